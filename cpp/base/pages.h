@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+namespace zipfvec {
+
+/// Zeroed memory that starts on a cache line. Large blocks are taken on first touch, on huge pages:
+/// rows are read at random, so small pages would miss the TLB on nearly every row.
+class Pages {
+ public:
+  Pages() = default;
+  explicit Pages(std::size_t bytes);
+
+  template <class T>
+  [[nodiscard]] T* as() const {
+    return static_cast<T*>(start_);
+  }
+
+ private:
+  std::shared_ptr<void> mapping_;
+  void* start_ = nullptr;
+};
+
+}  // namespace zipfvec

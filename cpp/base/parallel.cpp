@@ -1,0 +1,89 @@
+#include "base/parallel.h"
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "base/limits.h"
+
+namespace zipfvec {
+
+void Crew::run(const std::function<void(const Seat&)>& task) const {
+  alignas(kCacheLine) std::atomic<bool> stop{false};
+  std::mutex mutex;
+  std::condition_variable ended;
+  std::exception_ptr failure;
+  int running = threads;
+
+  const auto guarded = [&](const auto& work) {
+    try {
+      work();
+    } catch (...) {
+      const std::lock_guard lock(mutex);
+      if (!failure) failure = std::current_exception();
+      stop = true;
+    }
+  };
+
+  std::vector<std::thread> workers;
+  guarded([&] {
+    poll();
+    for (int index = 0; index < threads; ++index) {
+      workers.emplace_back([&, index] {
+        guarded([&] { task({index, stop}); });
+        const std::lock_guard lock(mutex);
+        if (--running == 0) ended.notify_one();
+      });
+    }
+    for (;; poll()) {
+      std::unique_lock lock(mutex);
+      if (ended.wait_for(lock, std::chrono::milliseconds(50), [&] { return running == 0; })) break;
+    }
+  });
+  for (auto& worker : workers) worker.join();
+  if (failure) std::rethrow_exception(failure);
+}
+
+void Crew::for_each(std::size_t count,
+                    const std::function<void(std::size_t, const Seat&)>& task) const {
+  if (count == 0) return;
+  alignas(kCacheLine) std::atomic<std::size_t> next{0};
+  const Crew needed{static_cast<int>(std::min(count, static_cast<std::size_t>(threads))), poll};
+  needed.run([&](const Seat& seat) {
+    for (std::size_t item = next++; item < count; item = next++) {
+      seat.throw_if_cancelled();
+      task(item, seat);
+    }
+  });
+}
+
+void Crew::for_ranges(std::size_t count, std::size_t grain,
+                      const std::function<void(std::size_t, std::size_t)>& task) const {
+  for_each((count + grain - 1) / grain, [&](std::size_t item, const Seat&) {
+    task(item * grain, std::min(count, (item + 1) * grain));
+  });
+}
+
+void Barrier::wait(const Seat& seat) {
+  const unsigned phase = phase_;
+  if (++arrived_ == threads_) {
+    arrived_ = 0;
+    ++phase_;
+    return;
+  }
+  // Waits are usually shorter than a sleep, so yield first.
+  for (int turns = 0; phase_ == phase; ++turns) {
+    seat.throw_if_cancelled();
+    if (turns < 2000) {
+      std::this_thread::yield();
+    } else {
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
+    }
+  }
+}
+
+}  // namespace zipfvec

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "base/parallel.h"
+#include "corpus/corpus.h"
+#include "corpus/vocabulary.h"
+
+// The format is described in docs/formats.md.
+
+namespace zipfvec {
+
+/// A text file as it was when it was read.
+struct Source {
+  std::string path;
+  std::uint64_t size = 0;
+  std::uint64_t modified_ns = 0;
+
+  /// Nothing if `path` is not a regular file.
+  static std::optional<Source> of(const std::filesystem::path& path);
+  bool operator==(const Source&) const = default;
+};
+
+struct SavedCorpus {
+  Vocabulary vocabulary;
+  Corpus corpus;
+  std::uint64_t min_count;
+  std::vector<Source> sources;
+};
+
+void save_corpus(const Vocabulary& vocabulary, const Corpus& corpus, std::uint64_t min_count,
+                 const std::vector<Source>& sources, const Sink& sink);
+
+bool is_saved_corpus(const std::filesystem::path& path);
+
+/// The ids stay in the file. Refuses a file that is cut, damaged, newer, or older than its text.
+SavedCorpus load_corpus(const std::filesystem::path& path, const Crew& crew);
+
+/// A saved corpus has lost its rare words, so it serves only the `min_count` it was made with.
+void require_min_count(std::uint64_t saved, std::uint64_t wanted, const std::string& name);
+
+}  // namespace zipfvec

@@ -1,0 +1,30 @@
+#include "corpus/word_index.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace zipfvec {
+
+WordIndex::WordIndex() : slots_((mask_ + 1) * sizeof(Slot)) {}
+
+WordId WordIndex::insert(Slot& slot, const WordKey& key) {
+  if (key.text.size() > kMaxTokenBytes) {
+    throw Error("the token ", quote(key.text), " is over the limit of ", kMaxTokenBytes, " bytes");
+  }
+  if (size() == kMaxVocabulary) throw Error("more than ", kMaxVocabulary, " distinct words");
+  const auto id = static_cast<WordId>(size());
+  text_.append(key.text);
+  ends_.push_back(text_.size());
+  slot = {key.head, tag_of(key), id};
+  if (2 * size() > mask_) {
+    mask_ = 2 * mask_ + 1;
+    slots_ = Pages((mask_ + 1) * sizeof(Slot));
+    for (WordId known = 0; known <= id; ++known) {
+      const WordKey moved(word(known));
+      probe(moved) = {moved.head, tag_of(moved), known};
+    }
+  }
+  return id;
+}
+
+}  // namespace zipfvec

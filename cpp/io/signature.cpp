@@ -1,0 +1,60 @@
+#include "io/signature.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+
+namespace zipfvec {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Signature {
+  std::size_t offset;
+  std::string_view bytes;
+  const char* description;
+};
+
+constexpr const char* kUtf16 = "UTF-16 text: convert it first, as with `iconv -f UTF-16 -t UTF-8`";
+constexpr const char* kPickle =
+    "a Python pickle, such as gensim's save() writes: load it in gensim and export it";
+
+constexpr std::array kSignatures{
+    Signature{0, "\xFF\xFE", kUtf16},
+    Signature{0, "\xFE\xFF", kUtf16},
+    Signature{0, "\x1F\x8B", "gzip data: unpack it first, as with `gzip -dc`"},
+    Signature{4, "1AY&SY", "bzip2 data: unpack it first, as with `bzip2 -dc`"},
+    Signature{0, "\xFD\x37zXZ", "xz data: unpack it first, as with `xz -dc`"},
+    Signature{0, "\x28\xB5\x2F\xFD", "zstd data: unpack it first, as with `zstd -dc`"},
+    Signature{0, "PK\x03\x04", "a zip archive: unpack it first, as with `unzip -p`"},
+    Signature{0, "\xBA\x16\x4F\x2F", "a fastText model: use the .vec file beside it"},
+    Signature{0, "\x80\x02", kPickle},
+    Signature{0, "\x80\x03", kPickle},
+    Signature{0, "\x80\x04", kPickle},
+    Signature{0, "\x80\x05", kPickle},
+    Signature{0, "\x89ZVCORP\n",
+              "a saved zipfvec corpus, which must be given alone and as a plain file"},
+    Signature{6, "\0\0{\""sv, "a safetensors file: open a zipfvec model with load()"},
+};
+
+}  // namespace
+
+void refuse_known_format(std::string_view head, const std::string& name) {
+  for (const auto& [offset, bytes, description] : kSignatures) {
+    if (head.substr(std::min(offset, head.size())).starts_with(bytes)) {
+      throw Error(name, " is ", description);
+    }
+  }
+}
+
+void require_text(std::string_view head, const std::string& name) {
+  refuse_known_format(head, name);
+  head = head.substr(0, 1024);
+  // A stray NUL is part of a token; UTF-16 has one in every space and line end.
+  if (static_cast<std::size_t>(std::ranges::count(head, '\0')) * 16 > head.size()) {
+    throw Error(name, " is full of NUL bytes, so it is binary data or ", kUtf16);
+  }
+}
+
+}  // namespace zipfvec

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstddef>
+
+// Plain data only. This header is compiled for every instruction set, and the linker may hand any
+// copy of an inline function to baseline code.
+
+namespace zipfvec {
+
+inline constexpr int kMaxExamples = 16;
+inline constexpr int kMaxShared = 32;
+
+/// One prediction: from the mean of some input rows (one in skip-gram), tell the target's output
+/// row from the step's shared rows.
+struct Example {
+  float* const* context;  ///< `count` rows, with the entry at index `gap` passed over.
+  int count;
+  int gap;
+  float* target;        ///< Null in every example of a step, or in none.
+  float target_offset;  ///< Added to the target's score.
+};
+
+/// One step of gradient descent on the logistic loss. Every gradient is taken before any row
+/// changes. Rows are aligned and zero-padded to 64 bytes, and may repeat.
+struct Step {
+  const Example* examples;
+  int example_count;
+  float* const* shared;  ///< Output rows that every example is scored against.
+  int shared_count;
+  const float* shared_signs;    ///< +1 for a row that should score high, -1 for low.
+  const float* shared_offsets;  ///< Added to the scores. Null for none, the targets' included.
+  bool skip_own_target;  ///< Whether an example ignores its own target among the shared rows.
+  bool sum_context;      ///< Sum the context going forward, and divide the gradient instead.
+  /// The update of `context[i]` goes to `context[i + update_shift]`, which lets rows be frozen.
+  std::ptrdiff_t update_shift;
+  float rate;
+  int columns;
+  float* hidden;                 ///< Scratch: kMaxExamples padded rows.
+  const float* const* upcoming;  ///< Rows to fetch into the cache along the way.
+  int upcoming_count;
+};
+
+/// c = keep * c + scale * a b. Rows of `b` and `c` are aligned and padded to 64 bytes; `a` has any
+/// layout, so its transpose is free.
+struct Product {
+  const float* a;
+  std::size_t a_row_stride;
+  std::size_t a_depth_stride;
+  const float* b;
+  std::size_t b_stride;
+  float* c;
+  std::size_t c_stride;
+  std::size_t rows;
+  std::size_t columns;
+  std::size_t depth;
+  float keep;
+  float scale;
+};
+
+/// row += weight * sum(copy - start), for copies that were trained apart from one starting point.
+struct Merge {
+  float* row;
+  const float* start;  ///< May be `row`.
+  const float* const* copies;
+  int copy_count;
+  int columns;
+  float weight;
+  const float* axis;  ///< A unit vector, along which `axis_weight` applies instead.
+  float axis_weight;
+};
+
+struct Kernels {
+  const char* name;
+  /// Returns the step's summed loss.
+  float (*step)(const Step&);
+  void (*multiply)(const Product&);
+  void (*merge)(const Merge&);
+};
+
+}  // namespace zipfvec

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+// Vectors of ZIPFVEC_LANES floats, on the vector extensions of GCC and Clang. Everything has
+// internal linkage, so that code for one instruction set can never serve another.
+
+#define ZIPFVEC_INLINE [[gnu::always_inline]] inline
+#define ZIPFVEC_UNROLL _Pragma("GCC unroll 16")
+
+namespace zipfvec {
+namespace {
+
+constexpr int kLanes = ZIPFVEC_LANES;
+constexpr int kLineFloats = 16;
+
+using Floats = float __attribute__((vector_size(4 * kLanes), may_alias));
+using Ints = int __attribute__((vector_size(4 * kLanes), may_alias));
+using UnalignedFloats = float __attribute__((vector_size(4 * kLanes), may_alias, aligned(4)));
+using EveryLane = std::make_integer_sequence<int, kLanes>;
+
+constexpr int ceil_divide(int count, int size) { return (count + size - 1) / size; }
+constexpr int smaller(int a, int b) { return a < b ? a : b; }
+
+ZIPFVEC_INLINE Floats* vectors(float* row) { return reinterpret_cast<Floats*>(row); }
+ZIPFVEC_INLINE const Floats* vectors(const float* row) {
+  return reinterpret_cast<const Floats*>(row);
+}
+
+/// The same address, with its origin hidden. GCC would otherwise keep `column + i` for every i of
+/// an unrolled loop in registers, run out of them, and reload the rest in the inner loop.
+template <class T>
+ZIPFVEC_INLINE T* opaque(T* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
+}
+
+ZIPFVEC_INLINE Floats splat(float value) { return value - Floats{}; }
+ZIPFVEC_INLINE Ints bits_of(Floats values) { return __builtin_bit_cast(Ints, values); }
+ZIPFVEC_INLINE Floats from_bits(Ints bits) { return __builtin_bit_cast(Floats, bits); }
+
+ZIPFVEC_INLINE UnalignedFloats& unaligned(float* at) {
+  return *reinterpret_cast<UnalignedFloats*>(at);
+}
+ZIPFVEC_INLINE Floats unaligned(const float* at) {
+  return *reinterpret_cast<const UnalignedFloats*>(at);
+}
+
+/// The same value, held in a register. GCC would otherwise load it again for each use.
+ZIPFVEC_INLINE Floats loaded(Floats values) {
+#if (defined(__AVX2__) && ZIPFVEC_LANES == 8) || defined(__AVX512F__)
+  asm("" : "+v"(values));
+#endif
+  return values;
+}
+
+/// Lanes of `a`, numbered from 0, and of `b`, numbered from kLanes.
+template <int... Index>
+ZIPFVEC_INLINE Floats shuffle(Floats a, Floats b) {
+#ifdef __clang__
+  return __builtin_shufflevector(a, b, Index...);
+#else
+  return __builtin_shuffle(a, b, Ints{Index...});
+#endif
+}
+
+/// Adds lanes `Distance` apart: those of `a` where the lane's number lacks that bit, else of `b`.
+template <int Distance, int... Lane>
+ZIPFVEC_INLINE Floats fold(Floats a, Floats b, std::integer_sequence<int, Lane...> /*lanes*/) {
+  return shuffle<((Lane & Distance) != 0 ? kLanes + Lane : Lane)...>(a, b) +
+         shuffle<(((Lane & Distance) != 0 ? kLanes + Lane : Lane) ^ Distance)...>(a, b);
+}
+
+/// Lane i of the result is the sum of the lanes of `values[i]`.
+template <int Distance = kLanes / 2>
+ZIPFVEC_INLINE Floats transposed_sums(const Floats* values) {
+  if constexpr (Distance == 0) {
+    return *values;
+  } else {
+    return fold<Distance>(transposed_sums<Distance / 2>(values),
+                          transposed_sums<Distance / 2>(values + Distance), EveryLane{});
+  }
+}
+
+template <int Distance = kLanes / 2>
+ZIPFVEC_INLINE float sum_lanes(Floats values) {
+  if constexpr (Distance == 0) {
+    return values[0];
+  } else {
+    return sum_lanes<Distance / 2>(fold<Distance>(values, values, EveryLane{}));
+  }
+}
+
+/// table[index] in each lane, for indices below 8: one register permutation. `table` is aligned,
+/// and readable for 16 floats.
+ZIPFVEC_INLINE Floats look_up(const float* table, Ints index) {
+#ifdef __clang__
+  Floats found;
+  ZIPFVEC_UNROLL
+  for (int lane = 0; lane < kLanes; ++lane)
+    found[lane] = kLanes < 8 ? table[index[lane]] : (*vectors(table))[index[lane]];
+  return found;
+#else
+  if constexpr (kLanes < 8) return __builtin_shuffle(vectors(table)[0], vectors(table)[1], index);
+  return __builtin_shuffle(*vectors(table), index);
+#endif
+}
+
+template <int N>
+struct Constant {
+  static constexpr int kValue = N;
+};
+
+/// Calls `task(Constant<size>)` for a size from 1 to Most.
+template <int Most, class Task>
+ZIPFVEC_INLINE void with_constant(int size, const Task& task) {
+  [&]<int... Size>(std::integer_sequence<int, Size...>) {
+    static_cast<void>(((size == Size + 1 && (task(Constant<Size + 1>{}), true)) || ...));
+  }
+  (std::make_integer_sequence<int, Most>{});
+}
+
+/// Splits `count` items into nearly equal blocks of at most Most, and calls
+/// `task(Constant<size>, first)` for each. Even blocks leave no narrow, latency-bound tail.
+template <int Most, class Task>
+ZIPFVEC_INLINE void for_blocks(int count, const Task& task) {
+  for (int first = 0, left = ceil_divide(count, Most); left > 0; --left) {
+    const int size = left == 1   ? count - first
+                     : left == 2 ? (count - first) / 2
+                                 : (count - first) / left;
+    with_constant<Most>(size, [&](auto constant) { task(constant, first); });
+    first += size;
+  }
+}
+
+}  // namespace
+}  // namespace zipfvec

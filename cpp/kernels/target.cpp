@@ -1,0 +1,14 @@
+// Compiled once for each instruction set, with ZIPFVEC_TARGET and ZIPFVEC_LANES defined.
+
+#include "kernels/merge.h"
+#include "kernels/multiply.h"
+#include "kernels/step.h"
+
+#define ZIPFVEC_QUOTE(name) #name
+#define ZIPFVEC_NAME(name) ZIPFVEC_QUOTE(name)
+
+namespace zipfvec::ZIPFVEC_TARGET {
+
+extern const Kernels kKernels{ZIPFVEC_NAME(ZIPFVEC_TARGET), step, multiply, merge};
+
+}  // namespace zipfvec::ZIPFVEC_TARGET

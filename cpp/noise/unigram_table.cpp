@@ -1,0 +1,48 @@
+#include "noise/unigram_table.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+
+namespace zipfvec {
+
+std::vector<double> noise_probabilities(std::span<const double> weights) {
+  double heaviest = 0;
+  for (std::size_t id = 0; id < weights.size(); ++id) {
+    if (!std::isfinite(weights[id]) || weights[id] < 0) {
+      throw Error("noise weights must be finite and not negative, but weight ", id, " is ",
+                  weights[id]);
+    }
+    heaviest = std::max(heaviest, weights[id]);
+  }
+  if (heaviest == 0) throw Error("all noise weights are zero");
+  std::vector<double> probabilities;
+  double total = 0;
+  for (const double weight : weights) total += probabilities.emplace_back(weight / heaviest);
+  for (double& probability : probabilities) probability /= total;
+  return probabilities;
+}
+
+UnigramTable::UnigramTable(std::span<const double> probabilities) {
+  std::vector<double> mass;
+  std::vector<WordId> light, heavy;
+  for (WordId id = 0; id < probabilities.size(); ++id) {
+    mass.push_back(probabilities[id] * static_cast<double>(probabilities.size()));
+    (mass[id] < 1 ? light : heavy).push_back(id);
+    buckets_.push_back({0, id});  // What rounding leaves over is a full bucket.
+  }
+  while (!light.empty() && !heavy.empty()) {
+    const WordId taker = light.back();
+    const WordId giver = heavy.back();
+    light.pop_back();
+    buckets_[taker] = {static_cast<std::uint32_t>(mass[taker] * 0x1p32), giver};
+    mass[giver] = (mass[giver] + mass[taker]) - 1;
+    if (mass[giver] < 1) {
+      heavy.pop_back();
+      light.push_back(giver);
+    }
+  }
+}
+
+}  // namespace zipfvec

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "train/model.h"
+#include "train/plan.h"
+
+namespace zipfvec {
+
+/// Combines the changes that several workers made to their own copies of a matrix's rows.
+///
+/// A copy covers the share 1 - exp(-x) of the way to where its row belongs, x being the row's
+/// updates times their rate times the loss's curvature. Working in turn, m workers would cover
+/// 1 - exp(-m x), so the sum of their changes is scaled to match. Rare rows get the whole sum,
+/// where a mean would starve them; busy rows get the mean, where a sum would overshoot.
+///
+/// The curvature is far higher along one axis, the mean of the rows that this matrix is multiplied
+/// by. One scale for all directions would either diverge or under-train, so that axis has its own.
+class Combiner {
+ public:
+  Combiner(const Plan& plan, const Model& model, Layer layer);
+
+  /// Readies the merges that follow `effort`: the ids that each worker trained on, times the rate.
+  /// Reads the model.
+  void prepare(double effort);
+
+  /// Adds to `row` the combined change of `copies` from `start`. `workers` had a copy in all.
+  void merge(std::size_t id, float* row, const float* start, std::span<const float* const> copies,
+             std::size_t workers) const;
+
+ private:
+  const Plan& plan_;
+  std::span<const float> activity_;
+  MatrixView partner_;
+  Matrix axis_;
+  float effort_ = 0;
+};
+
+}  // namespace zipfvec

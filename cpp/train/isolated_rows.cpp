@@ -1,0 +1,91 @@
+#include "train/isolated_rows.h"
+
+#include <algorithm>
+
+namespace zipfvec {
+namespace {
+
+constexpr std::size_t kRowsAhead = 6;
+
+void prefetch_row(const float* row, std::size_t columns) {
+  for (std::size_t at = 0; at < columns; at += padded_width(1)) __builtin_prefetch(row + at);
+}
+
+}  // namespace
+
+Round::Round(MatrixView matrix, std::size_t shards, std::size_t threads) : matrix_(matrix) {
+  // Room for every row costs address space alone: pages are taken as copies fill them.
+  while (shards_.size() < shards)
+    shards_.push_back(
+        {Matrix(matrix.rows, matrix.columns), std::vector<std::vector<Copy>>(threads)});
+}
+
+Round::IsolatedRows::IsolatedRows(Round& round) : round_(round), numbers_(round.matrix_.rows) {}
+
+void Round::IsolatedRows::forget() {
+  for (const WordId id : seen_) numbers_[id] = 0;
+  seen_.clear();
+}
+
+void Round::IsolatedRows::begin(std::size_t shard) {
+  forget();
+  shard_ = shard;
+  for (auto& copies : round_.shards_[shard].by_thread) copies.clear();
+}
+
+void Round::IsolatedRows::resolve(std::span<const WordId> ids, float** rows) {
+  const MatrixView matrix = round_.matrix_;
+  Shard& shard = round_.shards_[shard_];
+  const std::size_t known = seen_.size();
+  auto count = static_cast<std::uint32_t>(known);
+  seen_.resize(known + ids.size());
+  for (const WordId id : ids) {
+    const std::uint32_t fresh = numbers_[id] == 0 ? 1 : 0;  // Too random for a branch.
+    seen_[count] = id;
+    count += fresh;
+    numbers_[id] += count * fresh;
+    *rows++ = shard.copies.row(numbers_[id] - 1);
+  }
+  seen_.resize(count);
+  for (std::size_t number = known; number < count; ++number) {
+    if (number + kRowsAhead < count)
+      prefetch_row(matrix.row(seen_[number + kRowsAhead]), matrix.columns);
+    const WordId id = seen_[number];
+    std::copy_n(matrix.row(id), matrix.stride, shard.copies.row(number));
+    shard.by_thread[id % static_cast<WordId>(shard.by_thread.size())].push_back(
+        {id, static_cast<std::uint32_t>(number)});
+  }
+}
+
+void Round::IsolatedRows::merge(std::size_t thread, const Combiner& combiner) {
+  forget();
+  links_.clear();
+  for (const Shard& shard : round_.shards_) {
+    for (const auto [id, number] : shard.by_thread[thread]) {
+      if (numbers_[id] == 0) seen_.push_back(id);
+      links_.push_back({shard.copies.row(number), numbers_[id]});
+      numbers_[id] = static_cast<std::uint32_t>(links_.size());
+    }
+  }
+  const MatrixView matrix = round_.matrix_;
+  std::vector<const float*> copies;
+  for (std::size_t index = 0; index < seen_.size(); ++index) {
+    if (index + kRowsAhead < seen_.size()) {
+      const WordId ahead = seen_[index + kRowsAhead];
+      prefetch_row(matrix.row(ahead), matrix.columns);
+      for (auto link = numbers_[ahead]; link != 0; link = links_[link - 1].next)
+        prefetch_row(links_[link - 1].copy, matrix.columns);
+    }
+    copies.clear();
+    for (auto link = numbers_[seen_[index]]; link != 0; link = links_[link - 1].next)
+      copies.push_back(links_[link - 1].copy);
+    float* const row = matrix.row(seen_[index]);
+    if (copies.size() == 1) {
+      std::copy_n(copies[0], matrix.stride, row);
+    } else {
+      combiner.merge(seen_[index], row, row, copies, copies.size());
+    }
+  }
+}
+
+}  // namespace zipfvec

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "base/matrix.h"
+#include "train/combiner.h"
+#include "train/rows.h"
+
+namespace zipfvec {
+
+/// One matrix during a deterministic round. Each shard trains its own copies of the rows it
+/// touches, while the matrix is only read. Then the copies are merged in the order of the shards,
+/// so nothing depends on which thread did what, or when.
+class Round {
+ public:
+  /// One thread's access, for one shard at a time.
+  class IsolatedRows final : public Rows {
+   public:
+    explicit IsolatedRows(Round& round);
+
+    void begin(std::size_t shard);
+    void resolve(std::span<const WordId> ids, float** rows) override;
+    /// Merges every shard's copies of the rows that are this thread's. All shards must be done.
+    void merge(std::size_t thread, const Combiner& combiner);
+
+   private:
+    struct Link {
+      const float* copy;
+      std::uint32_t next;
+    };
+    void forget();
+
+    Round& round_;
+    std::size_t shard_ = 0;
+    // For each word: one more than the number of its copy, or of its first link; else zero.
+    std::vector<std::uint32_t> numbers_;
+    std::vector<WordId> seen_;
+    std::vector<Link> links_;
+  };
+
+  Round(MatrixView matrix, std::size_t shards, std::size_t threads);
+
+ private:
+  struct Copy {
+    WordId id;
+    std::uint32_t number;
+  };
+  struct alignas(kCacheLine) Shard {
+    Matrix copies;
+    std::vector<std::vector<Copy>> by_thread;  // Filed under the thread that will merge them.
+  };
+
+  MatrixView matrix_;
+  std::vector<Shard> shards_;
+};
+
+}  // namespace zipfvec

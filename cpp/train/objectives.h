@@ -1,0 +1,157 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "train/plan.h"
+#include "train/rows.h"
+#include "train/step_queue.h"
+
+// An objective turns examples into steps. The worker calls `open` at each centre word, `add` for
+// each of its examples, `close` after them, and `flush` at the end of the chunk.
+
+namespace zipfvec {
+
+/// Negative sampling and NCE, which differ only in the offsets of the scores.
+class NoiseObjective {
+ public:
+  NoiseObjective(const Plan& plan, StepQueue& queue) : plan_(plan), queue_(queue) {
+    signs_.fill(-1);
+  }
+
+  /// The settings common to this objective's steps.
+  Step begin(std::span<const WordId> words, Rows& rows, Random random, std::size_t most_examples) {
+    words_ = words;
+    rows_ = &rows;
+    random_ = random;
+    targets_.resize(words.size());
+    rows.resolve(words, targets_.data());
+    const auto draws = static_cast<std::size_t>(plan_.options.noise_count());
+    const std::size_t steps = most_examples / static_cast<std::size_t>(plan_.sharing) + 1;
+    noise_ids_.resize(draws * std::min(steps, 1 + 512 / draws));
+    noise_rows_.resize(noise_ids_.size());
+    next_noise_ = noise_ids_.size();
+    Step step{};
+    step.shared_signs = signs_.data();
+    step.skip_own_target = plan_.nce_offsets.empty();  // NCE's estimate needs every draw.
+    return step;
+  }
+
+  void open(std::size_t position, float rate) {
+    rate_ = rate;
+    target_ = targets_[position];
+    if (!plan_.nce_offsets.empty()) target_offset_ = plan_.nce_offsets[words_[position]];
+    queue_.draft().fetch(target_);
+  }
+
+  void add(float* const* context, int count, int gap) {
+    queue_.draft().add({context, count, gap, target_, target_offset_});
+    if (queue_.draft().step.example_count == plan_.sharing) flush();
+  }
+
+  void close() {}
+
+  void flush() {
+    StepQueue::Draft* draft = &queue_.draft();
+    if (draft->step.example_count == 0) return;
+    for (int left = plan_.options.noise_count();; draft = &queue_.draft()) {
+      const int count = std::min(left, kMaxShared);
+      attach_noise(*draft, static_cast<std::size_t>(count));
+      queue_.submit(rate_);
+      if ((left -= count) == 0) return;
+      // The noise that did not fit meets the same examples, without their targets.
+      for (const Example& example :
+           std::span(draft->step.examples, static_cast<std::size_t>(draft->step.example_count))) {
+        queue_.draft().add({example.context, example.count, example.gap, nullptr, 0});
+      }
+    }
+  }
+
+ private:
+  void attach_noise(StepQueue::Draft& draft, std::size_t count) {
+    if (next_noise_ == noise_ids_.size()) {
+      Random random = random_;
+      for (WordId& id : noise_ids_) id = plan_.noise.draw(random);
+      random_ = random;
+      rows_->resolve(noise_ids_, noise_rows_.data());
+      next_noise_ = 0;
+    }
+    for (std::size_t k = 0; k < count; ++k)
+      draft.fetch(draft.shared[k] = noise_rows_[next_noise_ + k]);
+    if (!plan_.nce_offsets.empty()) {
+      for (std::size_t k = 0; k < count; ++k)
+        draft.offsets[k] = plan_.nce_offsets[noise_ids_[next_noise_ + k]];
+      draft.step.shared_offsets = draft.offsets.data();
+    }
+    draft.step.shared_count = static_cast<int>(count);
+    next_noise_ += count;
+  }
+
+  const Plan& plan_;
+  StepQueue& queue_;
+  std::array<float, kMaxShared> signs_{};
+  std::span<const WordId> words_;
+  Rows* rows_ = nullptr;
+  Random random_{0};
+  std::vector<float*> targets_;
+  std::vector<WordId> noise_ids_;
+  std::vector<float*> noise_rows_;
+  std::size_t next_noise_ = 0;
+  float* target_ = nullptr;
+  float target_offset_ = 0;
+  float rate_ = 0;
+};
+
+/// Hierarchical softmax: the examples of one centre word share the nodes on its path.
+class TreeObjective {
+ public:
+  TreeObjective(const Plan& plan, StepQueue& queue) : tree_(plan.tree), queue_(queue) {}
+
+  Step begin(std::span<const WordId> words, Rows& rows, Random /*random*/,
+             std::size_t /*most_examples*/) {
+    words_ = words;
+    rows_ = &rows;
+    return {};
+  }
+
+  void open(std::size_t position, float rate) {
+    rate_ = rate;
+    word_ = words_[position];
+  }
+
+  void add(float* const* context, int count, int gap) {
+    queue_.draft().add({context, count, gap, nullptr, 0});
+    if (queue_.draft().step.example_count == kMaxExamples) flush();
+  }
+
+  void close() { flush(); }
+
+  void flush() {
+    constexpr std::size_t kCachedLevels = 6;
+    StepQueue::Draft* draft = &queue_.draft();
+    if (draft->step.example_count == 0) return;
+    const std::span<const WordId> nodes = tree_.nodes(word_);
+    for (std::size_t first = 0;; draft = &queue_.draft()) {
+      const std::size_t count = std::min<std::size_t>(nodes.size() - first, kMaxShared);
+      rows_->resolve(nodes.subspan(first, count), draft->shared.data());
+      for (std::size_t k = kCachedLevels; k < count; ++k) draft->fetch(draft->shared[k]);
+      draft->step.shared_signs = tree_.signs(word_) + first;
+      draft->step.shared_count = static_cast<int>(count);
+      queue_.submit(rate_);
+      if ((first += count) == nodes.size()) return;
+      queue_.draft().examples = draft->examples;
+      queue_.draft().step.example_count = draft->step.example_count;
+    }
+  }
+
+ private:
+  const HuffmanTree& tree_;
+  StepQueue& queue_;
+  std::span<const WordId> words_;
+  Rows* rows_ = nullptr;
+  WordId word_ = 0;
+  float rate_ = 0;
+};
+
+}  // namespace zipfvec

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+
+#include "corpus/corpus.h"
+#include "train/model.h"
+#include "train/plan.h"
+#include "train/worker.h"
+
+namespace zipfvec {
+
+/// One pass over the corpus, or one of several equal parts of it.
+struct Pass {
+  /// Picks the random numbers: the same pass of the same model repeats exactly.
+  std::uint64_t number = 0;
+  /// Over the whole pass.
+  Rates rates{};
+  std::uint64_t part = 0;
+  std::uint64_t parts = 1;
+};
+
+/// Called on the calling thread about every 50 ms with the pass's work so far. It cancels the pass
+/// by throwing.
+using Report = std::function<void(const Tally&)>;
+
+/// Trains on all threads. Every word of the corpus is in exactly one chunk of one part.
+Tally train_pass(const Plan& plan, const Corpus& corpus, const Model& model, const Pass& pass,
+                 const Report& report);
+
+}  // namespace zipfvec
