@@ -1,0 +1,107 @@
+"""The programs under comparison, each as a command line that does the same job."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+ARCHITECTURES = ("skip-gram", "cbow")
+
+
+@dataclass(frozen=True)
+class Job:
+    """One training run. The defaults are the paper's settings with word2vec.c's noise."""
+
+    corpus: str
+    architecture: str
+    epochs: int = 1
+    size: int = 100
+    negative: int = 10
+    hs: int = 0
+    min_count: int = 10
+    threads: int = 2
+    window: int = 5
+    sample: float = 1e-4
+
+    @property
+    def skip_gram(self) -> int:
+        return int(self.architecture == "skip-gram")
+
+    @property
+    def alpha(self) -> float:
+        return 0.025 if self.skip_gram else 0.05
+
+
+def find_program(name: str) -> str:
+    """Look beside this Python first, so that a venv need not be activated."""
+    found = shutil.which(name, path=Path(sys.executable).parent) or shutil.which(name)
+    if found is None:
+        raise SystemExit(f"{name} is not installed: see docs/performance.md")
+    return found
+
+
+def word2vec_flags(job: Job, output: Path) -> list[str]:
+    return [
+        *("-train", job.corpus, "-output", str(output)),
+        *f"-size {job.size} -window {job.window} -negative {job.negative} -hs {job.hs}".split(),
+        *f"-sample {job.sample} -min-count {job.min_count} -threads {job.threads}".split(),
+        *f"-iter {job.epochs} -cbow {1 - job.skip_gram} -alpha {job.alpha}".split(),
+        *("-binary", "1", "-debug", "0"),
+    ]
+
+
+def zipfvec_command(job: Job, output: Path, *flags: str) -> list[str]:
+    program = find_program("zipfvec-train")
+    return [program, *word2vec_flags(job, output), "-noise", "power:0.75", *flags]
+
+
+def python_command(library: str, job: Job, output: Path, *, from_list: bool) -> list[str]:
+    """The same program for gensim and zipfvec. From a list, it prints the time of the call."""
+    module = "gensim.models" if library == "gensim" else library
+    source = "sentences=lines" if from_list else f"corpus_file={job.corpus!r}"
+    program = f"""
+import time
+from {module} import Word2Vec
+lines = [line.split() for line in open({job.corpus!r}, encoding="utf-8")] if {from_list} else None
+start = time.perf_counter()
+model = Word2Vec({source}, vector_size={job.size}, window={job.window}, hs={job.hs},
+    negative={job.negative}, sample={job.sample}, min_count={job.min_count}, sg={job.skip_gram},
+    workers={job.threads}, epochs={job.epochs}, alpha={job.alpha}, ns_exponent=0.75)
+if {from_list}:
+    print("seconds", time.perf_counter() - start)
+model.wv.save_word2vec_format({str(output)!r}, binary=True)
+"""
+    return [sys.executable, "-c", program]
+
+
+def fasttext_command(job: Job, output: Path) -> list[str]:
+    """Words alone, without n-grams. fastText fixes its noise exponent at 0.5."""
+    return [
+        *(find_program("fasttext"), "skipgram" if job.skip_gram else "cbow"),
+        *("-input", job.corpus, "-output", str(output.with_suffix(""))),
+        *f"-dim {job.size} -ws {job.window} -neg {max(job.negative, 1)} -t {job.sample}".split(),
+        *f"-minCount {job.min_count} -thread {job.threads} -epoch {job.epochs}".split(),
+        *f"-lr {job.alpha} -loss {'hs' if job.hs else 'ns'} -maxn 0 -bucket 0 -verbose 0".split(),
+    ]
+
+
+def command(contender: str, job: Job, output: Path) -> tuple[list[str], Path]:
+    """The command for a contender, and the vector file that it leaves.
+
+    A contender is a name, or the path of a binary that takes word2vec.c's flags. Flags may follow
+    `zipfvec`, and `zipfvec@avx2` forces a kernel.
+    """
+    name, *flags = contender.split()
+    name, _, kernel = name.partition("@")
+    if name == "zipfvec":
+        forced = ["env", f"ZIPFVEC_SIMD={kernel}"] if kernel else []
+        return forced + zipfvec_command(job, output, *flags), output
+    if name in ("gensim", "gensim-list", "zipfvec-python", "zipfvec-list"):
+        library = name.partition("-")[0]
+        return python_command(library, job, output, from_list=name.endswith("-list")), output
+    if name == "fasttext":
+        return fasttext_command(job, output), output.with_suffix(".vec")
+    program = find_program("word2vec" if name == "word2vec.c" else contender)
+    return [program, *word2vec_flags(job, output)], output

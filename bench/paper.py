@@ -1,0 +1,124 @@
+"""Reproduce the tables and figure of Jiao, King and Lyu. Each command resumes where it stopped."""
+
+from __future__ import annotations
+
+import argparse
+from functools import cache
+from itertools import product
+from pathlib import Path
+
+from zipfvec import Corpus, Word2Vec, completion, datasets, zipf
+from zipfvec.compare import compare, summary
+from zipfvec.evaluation.suite import Task
+from zipfvec.prepare import prepare
+from zipfvec.tabulate import table
+
+SETTINGS = {"vector_size": 100, "window": 5, "negative": 10, "sample": 1e-4, "epochs": 2}
+SETS = ("google", "rg", "mc", "ws353", "men", "rw", "esl", "wordnet-synonyms")
+UNIGRAM_3_4 = "power:0.75"
+
+
+@cache
+def encoded(path: Path, min_count: int) -> Corpus:
+    return Corpus.read(corpus_file=path, min_count=min_count)
+
+
+def holmes(work: Path) -> Corpus:
+    if not (work / "holmes.txt").exists():
+        prepare(datasets.fetch("holmes"), work / "holmes.txt")
+    return encoded(work / "holmes.txt", 5)
+
+
+def grid(arguments: argparse.Namespace, folder: str, seeds: int, **axes: list[object]) -> str:
+    if arguments.corpus is None:
+        raise SystemExit("this experiment needs --corpus")
+    corpus, tasks = encoded(arguments.corpus, 10), [Task.of(name) for name in SETS]
+    seed_list = range(1, 1 + (arguments.seeds or seeds))
+    return summary(compare(corpus, axes, tasks, arguments.work / folder, seed_list, **SETTINGS))
+
+
+def table1(arguments: argparse.Namespace) -> str:
+    corpus = holmes(arguments.work)
+    variants = {
+        "as a word": [corpus.vocabulary.line_ends, *corpus.counts],
+        "left out": corpus.counts,
+    }
+    rows = [
+        [name, *(f"{1e6 * zipf.fit(counts, method).rate:.3f}" for method in ("wlse1", "wlse2"))]
+        for name, counts in variants.items()
+    ]
+    return f"{corpus.tokens:,} tokens, {len(corpus.keys):,} words\n" + table(
+        ["line ends", "wLSE-1", "wLSE-2"], rows
+    )
+
+
+def table2(arguments: argparse.Namespace) -> str:
+    return grid(arguments, "table2", 4, sg=[1, 0], noise=[UNIGRAM_3_4, "sub-l1", "sub-l2"])
+
+
+def table3(arguments: argparse.Namespace) -> str:
+    return grid(
+        arguments, "table3", 2, nce=[10], noise=[UNIGRAM_3_4, "unigram", "sub:1e-5", "sub-l2"]
+    )
+
+
+def figure3(arguments: argparse.Namespace) -> str:
+    negatives = grid(
+        arguments, "figure3ab", 1, sg=[1, 0], negative=[2, 5, 15], noise=[UNIGRAM_3_4, "sub-l2"]
+    )
+    rates = grid(
+        arguments,
+        "figure3c",
+        1,
+        sg=[1, 0],
+        noise=[f"sub-l2*{multiple}" for multiple in (0.1, 1, 10)],
+    )
+    return f"{negatives}\n\n{rates}"
+
+
+def completion_model(work: Path, sg: int, size: int, noise: str) -> Word2Vec:
+    """The paper's section 5.5.2. A finished checkpoint is reused as it is."""
+    epochs = (5 if sg else 10) * (1 if size == 100 else 2)
+    return Word2Vec(
+        holmes(work), vector_size=size, sg=sg, window=10 if sg else 5, negative=20, sample=1e-4,
+        epochs=epochs, noise=noise, checkpoint=work / f"holmes-{sg}-{size}-{noise}.zipfvec",
+    )  # fmt: skip
+
+
+def table4(arguments: argparse.Namespace) -> str:
+    questions = completion.read_questions(
+        datasets.fetch("msr-completion"), datasets.fetch("msr-completion-answers")
+    )
+    columns = [("cm", "all"), ("cms", "all"), ("swm", "all"), ("swm", "test"), ("pmi", "test")]
+    rows = []
+    for size, sg, noise in product((100, 300), (1, 0), (UNIGRAM_3_4, "sub-l2")):
+        model = completion_model(arguments.work, sg, size, noise)
+        results = [
+            completion.evaluate(model, questions, scorer=name, part=part) for name, part in columns
+        ]
+        rows.append(
+            [
+                size,
+                "skip-gram" if sg else "CBOW",
+                noise,
+                *(f"{100 * r.accuracy:.1f}" for r in results),
+            ]
+        )
+    return table(["dimension", "model", "noise", *map(" ".join, columns)], rows)
+
+
+def main() -> None:
+    experiments = {run.__name__: run for run in (table1, table2, table3, figure3, table4)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("experiments", nargs="+", choices=experiments)
+    parser.add_argument("--corpus", type=Path, help="The text for tables 2 and 3 and figure 3")
+    parser.add_argument("--seeds", type=int, help="In place of each experiment's own number")
+    parser.add_argument("--work", type=Path, default=Path("results/paper"))
+    arguments = parser.parse_args()
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    for name in arguments.experiments:
+        print(f"## {name}\n\n{experiments[name](arguments)}\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,121 @@
+#include "bindings/convert.h"
+
+#include "base/error.h"
+#include "base/machine.h"
+#include "base/text.h"
+
+namespace zipfvec {
+namespace {
+
+constexpr std::string_view kIntegerMark("\xFF\0", 2);
+constexpr const char* kMatrixCapsule = "zipfvec.Matrix";
+
+template <class Object = py::object>
+Object checked(PyObject* object) {
+  if (object == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<Object>(object);
+}
+
+std::string brief(py::handle object) { return quote(py::repr(object).cast<std::string>()); }
+
+std::string decimal(py::handle key) {
+  const py::object integer = checked(PyNumber_Index(key.ptr()));
+  int overflow = 0;
+  const long long value = PyLong_AsLongLongAndOverflow(integer.ptr(), &overflow);
+  return overflow == 0 ? std::to_string(value) : py::str(integer).cast<std::string>();
+}
+
+}  // namespace
+
+void check_signals() {
+  const py::gil_scoped_acquire gil;
+  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+}
+
+Crew python_crew(int threads) { return {threads > 0 ? threads : usable_cores(), check_signals}; }
+
+std::string_view key_bytes(py::handle key, std::deque<std::string>& storage) {
+  if (PyUnicode_Check(key.ptr())) {
+    Py_ssize_t size = 0;
+    if (const char* const utf8 = PyUnicode_AsUTF8AndSize(key.ptr(), &size))
+      return {utf8, static_cast<std::size_t>(size)};
+    PyErr_Clear();
+    return storage.emplace_back(
+        checked<py::bytes>(PyUnicode_AsEncodedString(key.ptr(), "utf-8", "surrogateescape")));
+  }
+  if (PyIndex_Check(key.ptr()) != 0 && !PyBool_Check(key.ptr()))
+    return storage.emplace_back(kIntegerMark).append(decimal(key));
+  throw py::type_error(
+      concat("a token must be a str or an int, not ", Py_TYPE(key.ptr())->tp_name, " ", brief(key),
+             ": drop missing values, and convert others with str(token) or token.decode()"));
+}
+
+py::str text_object(std::string_view bytes) {
+  return checked<py::str>(
+      PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "surrogateescape"));
+}
+
+py::object key_object(std::string_view bytes) {
+  if (bytes.starts_with(kIntegerMark)) {
+    const std::string digits(bytes.substr(kIntegerMark.size()));
+    if (PyObject* const integer = PyLong_FromString(digits.c_str(), nullptr, 10))
+      return checked(integer);
+    PyErr_Clear();
+  }
+  return text_object(bytes);
+}
+
+py::object token_sequence(py::handle sentence) {
+  if (PyList_Check(sentence.ptr()) || PyTuple_Check(sentence.ptr()))
+    return py::reinterpret_borrow<py::object>(sentence);
+  if (PyUnicode_Check(sentence.ptr()) || PyBytes_Check(sentence.ptr())) {
+    throw py::type_error(
+        concat("a sentence must be a list of tokens, not the string ", brief(sentence),
+               ": pass [text.split() for text in texts], or corpus_file= for paths"));
+  }
+  if (!py::isinstance<py::iterable>(sentence)) {
+    throw py::type_error(concat("a sentence must be a list of tokens, not ", brief(sentence),
+                                ": drop missing rows, as with dropna()"));
+  }
+  return py::list(py::hasattr(sentence, "tolist") ? sentence.attr("tolist")()
+                                                  : py::reinterpret_borrow<py::object>(sentence));
+}
+
+py::array matrix_array(const Matrix& matrix) {
+  const py::capsule owner(new Matrix(matrix), kMatrixCapsule,
+                          [](void* held) { delete static_cast<Matrix*>(held); });
+  return py::array_t<float>({matrix.rows, matrix.columns},
+                            {matrix.stride * sizeof(float), sizeof(float)}, matrix.data, owner);
+}
+
+bool is_matrix(const py::array& array) {
+  py::object base = array.base();
+  while (base && py::isinstance<py::array>(base)) base = base.cast<py::array>().base();
+  if (!base || PyCapsule_IsValid(base.ptr(), kMatrixCapsule) == 0 || array.ndim() != 2 ||
+      !array.writeable())
+    return false;
+  const Matrix& owner = *base.cast<py::capsule>().get_pointer<Matrix>();
+  return array.dtype().is(py::dtype::of<float>()) &&
+         static_cast<std::size_t>(array.shape(1)) == owner.columns &&
+         static_cast<std::size_t>(array.strides(0)) == owner.stride * sizeof(float) &&
+         array.strides(1) == sizeof(float);
+}
+
+MatrixView rows_view(const py::array& array) {
+  if (array.ndim() != 2 || !py::isinstance<py::array_t<float>>(array) ||
+      (array.size() > 0 &&
+       (array.strides(0) < 0 || (array.shape(1) > 1 && array.strides(1) != sizeof(float))))) {
+    throw py::type_error("expected a float32 matrix with contiguous rows");
+  }
+  return {const_cast<float*>(static_cast<const float*>(array.data())),
+          static_cast<std::size_t>(array.shape(0)), static_cast<std::size_t>(array.shape(1)),
+          static_cast<std::size_t>(array.strides(0)) / sizeof(float)};
+}
+
+MatrixView matrix_view(const std::optional<py::array>& array) {
+  if (!array || array->size() == 0) return {};
+  if (!is_matrix(*array)) throw py::type_error("expected an array made by new_matrix");
+  return rows_view(*array);
+}
+
+}  // namespace zipfvec

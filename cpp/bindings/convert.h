@@ -1,0 +1,63 @@
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
+
+#include <deque>
+
+#include "base/matrix.h"
+#include "base/parallel.h"
+#include "corpus/vocabulary.h"
+
+namespace zipfvec {
+
+namespace py = pybind11;
+using namespace py::literals;
+
+using WithoutGil = py::call_guard<py::gil_scoped_release>;
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+template <class T>
+std::span<const T> span_of(const Array<T>& array) {
+  return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+template <class Range>
+auto array_of(const Range& values) {
+  return py::array_t<typename Range::value_type>(static_cast<py::ssize_t>(values.size()),
+                                                 values.data());
+}
+
+/// Raises KeyboardInterrupt after Ctrl-C. Callable with or without the GIL.
+void check_signals();
+/// A crew that Ctrl-C stops. -1 threads is all usable cores.
+Crew python_crew(int threads = -1);
+
+/// A key's bytes: UTF-8 with surrogateescape for a string, or a marked decimal for an integer.
+/// The view lasts as long as `key` and `storage` do.
+std::string_view key_bytes(py::handle key, std::deque<std::string>& storage);
+py::object key_object(std::string_view bytes);
+py::str text_object(std::string_view bytes);
+
+/// A sentence's tokens as a list or tuple. A string is refused with the fix.
+py::object token_sequence(py::handle sentence);
+
+/// A NumPy view that keeps `matrix` alive.
+py::array matrix_array(const Matrix& matrix);
+/// Whether `array` has the layout and the zero padding of a Matrix, and can be written.
+bool is_matrix(const py::array& array);
+/// An empty view for None; refuses an array that is not a Matrix.
+MatrixView matrix_view(const std::optional<py::array>& array);
+/// Any float32 array whose rows are contiguous.
+MatrixView rows_view(const py::array& array);
+
+void bind_corpus(py::module_& module);
+void bind_files(py::module_& module);
+void bind_phrases(py::module_& module);
+void bind_training(py::module_& module);
+
+}  // namespace zipfvec

@@ -1,0 +1,173 @@
+#include "base/error.h"
+#include "bindings/convert.h"
+#include "corpus/corpus_file.h"
+#include "corpus/text_reader.h"
+#include "io/atomic_file.h"
+
+namespace zipfvec {
+namespace {
+
+Vocabulary make_vocabulary(const py::iterable& keys, const Array<std::uint64_t>& counts) {
+  Vocabulary vocabulary;
+  std::deque<std::string> storage;
+  for (const py::handle key : keys) {
+    const std::size_t id = vocabulary.size();
+    const std::uint64_t count = counts.at(static_cast<py::ssize_t>(id));
+    if (vocabulary.add(WordKey(key_bytes(key, storage)), count) != id)
+      throw Error("the key ", py::repr(key).cast<std::string>(), " is listed twice");
+    vocabulary.top_count = std::max(vocabulary.top_count, count);
+    storage.clear();
+  }
+  return vocabulary;
+}
+
+py::list keys_of(const WordCounts& words) {
+  py::list keys(words.size());
+  for (std::size_t id = 0; id < words.size(); ++id) keys[id] = key_object(words.words.word(id));
+  return keys;
+}
+
+void add_sentences(RawCorpus& corpus, const py::iterable& sentences) {
+  constexpr std::size_t kBlockIds = std::size_t{1} << 15;
+  RawCorpus::Writer& writer = corpus.writer(0);
+  std::deque<std::string> storage;
+  std::vector<WordKey> keys;
+  const auto commit_if_full = [&] {
+    if (writer.pending() < kBlockIds) return;
+    corpus.commit(writer, corpus.extend(1));
+    check_signals();
+  };
+  for (const py::handle sentence : sentences) {
+    const py::object tokens = token_sequence(sentence);
+    const auto size = [&] { return PySequence_Fast_GET_SIZE(tokens.ptr()); };
+    for (Py_ssize_t at = 0; at < size(); commit_if_full()) {
+      for (; at < size() && keys.size() < 128; ++at) {
+        if (at + 8 < size()) __builtin_prefetch(PySequence_Fast_GET_ITEM(tokens.ptr(), at + 8));
+        writer.prefetch(
+            keys.emplace_back(key_bytes(PySequence_Fast_GET_ITEM(tokens.ptr(), at), storage)));
+      }
+      for (const WordKey& key : keys) writer.add_token(key);
+      keys.clear();
+      storage.clear();
+    }
+    writer.end_line();
+    commit_if_full();
+  }
+  corpus.commit(writer, corpus.extend(1));
+}
+
+void add_stream(TextReader& reader, const py::function& read, const std::filesystem::path& name) {
+  const py::gil_scoped_release release;
+  reader.add_stream(
+      [&](std::span<char> buffer) {
+        const py::gil_scoped_acquire gil;
+        check_signals();
+        const py::bytes piece = read(buffer.size());
+        return std::string_view(piece).copy(buffer.data(), buffer.size());
+      },
+      name);
+}
+
+}  // namespace
+
+void bind_corpus(py::module_& module) {
+  using Path = std::filesystem::path;
+  module.attr("GROUPS") = Lexicon::kGroups;
+  module.attr("SENTENCE_END") = kSentenceEnd;
+
+  py::class_<WordCounts>(module, "WordCounts")
+      .def("__len__", &WordCounts::size)
+      .def("keys", keys_of)
+      .def("counts", [](const WordCounts& words) { return array_of(words.counts); });
+  py::class_<Vocabulary, WordCounts>(module, "Vocabulary")
+      .def(py::init(&make_vocabulary))
+      .def_readwrite("line_ends", &Vocabulary::line_ends)
+      .def_readwrite("top_count", &Vocabulary::top_count)
+      .def("ranked", [](const Vocabulary& words, std::uint64_t min_count) {
+        return rank_words({static_cast<const WordCounts*>(&words), 1}, min_count);
+      });
+  module.def("read_vocabulary", [](const Path& path, std::uint64_t min_count) {
+    return parse_vocabulary(read_whole(path), path, min_count);
+  });
+
+  py::class_<CorpusTotals>(module, "CorpusTotals")
+      .def(py::init<std::uint64_t, std::uint64_t, std::uint64_t>())
+      .def_readonly("tokens", &CorpusTotals::tokens)
+      .def_readonly("words", &CorpusTotals::words)
+      .def_readonly("sentences", &CorpusTotals::sentences);
+  py::class_<Corpus>(module, "Corpus")
+      .def("__len__", &Corpus::size)
+      .def_property_readonly("totals", &Corpus::totals)
+      .def_property_readonly("spilled_bytes", &Corpus::spilled_bytes)
+      .def("read", [](const Corpus& corpus, std::uint64_t first, std::size_t count) {
+        std::vector<WordId> ids;
+        corpus.read(first, count, ids);
+        return array_of(ids);
+      });
+  module.def("require_trainable",
+             [](const CorpusTotals& totals, const Vocabulary& vocabulary, std::uint64_t min_count,
+                const Path& name) { require_trainable(totals, vocabulary, min_count, name); });
+
+  py::class_<RawCorpus>(module, "RawCorpus")
+      .def(py::init([](int threads, std::uint64_t budget, const std::optional<Path>& scratch) {
+        return std::make_unique<RawCorpus>(python_crew(threads),
+                                           Budget{budget, scratch.value_or("")});
+      }))
+      .def_property_readonly("tokens", &RawCorpus::tokens)
+      .def_property_readonly("line_ends", &RawCorpus::line_ends)
+      .def("add_sentences", add_sentences)
+      .def("count", &RawCorpus::count, WithoutGil())
+      .def("count_group", &RawCorpus::count_group, WithoutGil())
+      .def(
+          "encode",
+          [](RawCorpus& corpus, const Vocabulary& vocabulary, std::optional<WordId> unknown) {
+            return corpus.encode(vocabulary.words, {.unknown = unknown.value_or(kNoWord)});
+          },
+          "vocabulary"_a, "unknown"_a = py::none(), WithoutGil());
+
+  py::class_<TextReader>(module, "TextReader")
+      .def(py::init<RawCorpus&>(), py::keep_alive<1, 2>())
+      .def(
+          "add_file",
+          [](TextReader& reader, const Path& path) {
+            File file = File::open(path);
+            reader.add_file(file);
+          },
+          WithoutGil())
+      .def(
+          "add_range",
+          [](TextReader& reader, const Path& path, std::uint64_t first, std::uint64_t last) {
+            reader.add_range(File::open(path), first, last);
+          },
+          WithoutGil())
+      .def("add_stream", add_stream)
+      .def("flush", &TextReader::flush, WithoutGil());
+
+  py::class_<Source>(module, "Source").def_static("of", Source::of);
+  module.def("is_saved_corpus", is_saved_corpus);
+  module.def("require_min_count", [](std::uint64_t saved, std::uint64_t wanted, const Path& name) {
+    require_min_count(saved, wanted, name);
+  });
+  module.def(
+      "save_corpus",
+      [](const Vocabulary& vocabulary, const Corpus& corpus, std::uint64_t min_count,
+         const std::vector<Source>& sources, const Path& path) {
+        AtomicFile file(path);
+        save_corpus(vocabulary, corpus, min_count, sources, [&](std::string_view bytes) {
+          check_signals();
+          file.write(bytes);
+        });
+        file.commit();
+      },
+      WithoutGil());
+  module.def(
+      "load_corpus",
+      [](const Path& path, int threads) {
+        SavedCorpus saved = load_corpus(path, python_crew(threads));
+        return std::tuple(std::move(saved.vocabulary), std::move(saved.corpus), saved.min_count,
+                          std::move(saved.sources));
+      },
+      WithoutGil());
+}
+
+}  // namespace zipfvec

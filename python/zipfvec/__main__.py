@@ -1,0 +1,5 @@
+import sys
+
+from zipfvec.cli import main
+
+sys.exit(main())

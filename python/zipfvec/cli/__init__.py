@@ -1,0 +1,67 @@
+"""The `zipfvec` command. Results go to standard output, and progress to standard error."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import NoReturn
+
+from zipfvec import __version__
+from zipfvec.cli import (
+    compare,
+    complete,
+    convert,
+    datasets,
+    demo,
+    evaluate,
+    prepare,
+    similar,
+    train,
+    zipf,
+)
+from zipfvec.cli.common import USER_ERRORS, describe
+
+_COMMANDS = {
+    "demo": demo, "prepare": prepare, "train": train, "zipf": zipf, "eval": evaluate, "complete": complete,
+    "compare": compare, "similar": similar, "convert": convert, "datasets": datasets,
+}  # fmt: skip
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _Parser(
+        prog="zipfvec", description="A fast word2vec, with noise fitted to Zipf's law."
+    )
+    parser.add_argument("--version", action="version", version=f"zipfvec {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, module in _COMMANDS.items():
+        command = commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    arguments = parser.parse_args(argv)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print(
+                f"zipfvec: warning: {message}", file=sys.stderr
+            )
+            arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader has gone, as after `| head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        print("zipfvec: interrupted", file=sys.stderr)
+        return 130
+    except USER_ERRORS as error:
+        print(f"zipfvec: {describe(error)}", file=sys.stderr)
+        return 1
+    return 0

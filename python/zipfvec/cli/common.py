@@ -1,0 +1,142 @@
+"""What the commands share."""
+
+from __future__ import annotations
+
+import argparse
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from zipfvec import _core
+from zipfvec.evaluation.suite import KINDS, Task
+from zipfvec.files import expand, require_writable
+from zipfvec.tabulate import printable, to_json
+
+USER_ERRORS = (ImportError, LookupError, MemoryError, OSError, RuntimeError, TypeError, ValueError)
+
+_SWITCHES = ("sg", "hs", "deterministic", "cbow_mean", "shrink_windows")
+_HELP = _core.option_help() | {
+    "sg": "1 for skip-gram, 0 for CBOW",
+    "min_alpha": "Last learning rate (default 0.0001)",
+    "noise": "sub-l2, sub-l1, sub-mandelbrot, sub-search, sub-l2*MULTIPLE, sub:RATE, power:EXPONENT, unigram, uniform or file:PATH",
+    "ns_exponent": "The same as --noise power:EXPONENT",
+    "max_final_vocab": "Keep at most this many words",
+    "preset": "best: tuned settings, for the options that are not given",
+}
+TRAINING_OPTIONS: dict[str, Any] = {
+    name: type(value) for name, value in _core.Options().values().items() if name != "cbow"
+} | {"sg": int, "ns_exponent": float, "max_final_vocab": int, "preset": str}
+
+
+def describe(error: BaseException) -> str:
+    """An error as one line."""
+    if isinstance(error, OSError) and error.strerror:
+        return printable(
+            f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+        )
+    return printable(
+        error.args[0] if isinstance(error, KeyError) else str(error) or type(error).__name__
+    )
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="Print the figures as JSON")
+
+
+def show(arguments: argparse.Namespace, figures: Any, text: str) -> None:
+    print(to_json(figures) if arguments.json else text)
+
+
+def add_corpus(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "corpus",
+        nargs="+",
+        help="Files or folders of text, plain or compressed; - for standard input",
+    )
+    parser.add_argument("--encoding", help="The text's encoding, if it is not UTF-8")
+    parser.add_argument(
+        "--memory-mb",
+        type=int,
+        help="Memory for the corpus; the rest goes to disk (default: a quarter of the machine's)",
+    )
+    parser.add_argument("--scratch", help="The folder for that rest (default $TMPDIR, or /var/tmp)")
+
+
+def reading(arguments: argparse.Namespace) -> dict[str, Any]:
+    return given(arguments, ("encoding", "memory_mb", "scratch", "workers"))
+
+
+def add_training_options(parser: argparse.ArgumentParser, listed: Iterable[str] = ()) -> None:
+    """Word2Vec's arguments with dashes. The ``listed`` ones take several values, between commas."""
+    group = parser.add_argument_group("training")
+    for name, kind in TRAINING_OPTIONS.items():
+        options: dict[str, Any] = {
+            "type": kind,
+            "help": _HELP[name],
+            "metavar": kind.__name__.upper(),
+        }
+        if name in listed:
+            options |= {"type": _list_of(kind), "metavar": "A,B", "action": "extend"}
+        elif name in _SWITCHES:
+            options |= {"nargs": "?", "const": 1, "metavar": "0|1"}
+        group.add_argument(f"--{name.replace('_', '-')}", **options)
+
+
+def _list_of(kind: Any) -> Any:
+    def values(text: str) -> list[Any]:
+        return [kind(value) for value in text.split(",")]
+
+    return values
+
+
+def given(arguments: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
+
+
+def add_tasks(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--sets",
+        type=_list_of(str),
+        action="extend",
+        metavar="A,B",
+        help="Test sets by name; see `zipfvec datasets`",
+    )
+    for kind in KINDS:
+        parser.add_argument(
+            f"--{kind}",
+            action="append",
+            metavar="PATH",
+            help=f"A file of {kind} questions, or a name",
+        )
+
+
+def tasks(arguments: argparse.Namespace, names: Iterable[str] = ()) -> list[Task]:
+    chosen = [Task.of(name) for name in (*names, *(arguments.sets or ()))]
+    chosen += [Task.of(path, kind) for kind in KINDS for path in getattr(arguments, kind) or ()]
+    return chosen or [Task.of(name) for name in ("google", "ws353", "men", "rw", "simlex999")]
+
+
+def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str] = ()) -> None:
+    """Before any work, refuse an output that cannot be written or that would destroy a file."""
+    taken = {Path(path).resolve() for path in expand(list(inputs))}
+    for path in filter(None, outputs):
+        require_writable(path)
+        if Path(path).resolve() in taken and not Path(path).is_char_device():
+            raise ValueError(
+                f"{path} is named twice, so writing it would destroy an input or another output"
+            )
+        taken.add(Path(path).resolve())
+
+
+def log_to_stderr() -> None:
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("zipfvec").setLevel(logging.INFO)
+
+
+def percent(value: float) -> str:
+    return "-" if value != value else f"{100 * value:.1f}"
+
+
+def span(interval: tuple[float, float]) -> str:
+    return " to ".join(map(percent, interval))

@@ -1,0 +1,67 @@
+"""Train every combination of the listed settings over several seeds, and compare them."""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import asdict
+
+from zipfvec import Corpus
+from zipfvec.cli import common
+from zipfvec.compare import compare, summary
+
+# The last axis that varies is the one along which runs are paired.
+_AXES = (
+    "sg",
+    "vector_size",
+    "window",
+    "epochs",
+    "alpha",
+    "sample",
+    "hs",
+    "negative",
+    "nce",
+    "noise",
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    common.add_corpus(parser)
+    parser.add_argument(
+        "-o",
+        "--output",
+        default="results",
+        help="The folder for results, from which a run resumes (default results)",
+    )
+    parser.add_argument(
+        "--seeds", type=int, default=3, help="How many seeds, counting up from --seed (default 3)"
+    )
+    common.add_tasks(parser)
+    common.add_json(parser)
+    common.add_training_options(parser, _AXES)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    settings = common.given(arguments, common.TRAINING_OPTIONS)
+    listed = {name: list(dict.fromkeys(settings.pop(name))) for name in _AXES if name in settings}
+    grid = {name: values for name, values in listed.items() if len(values) > 1}
+    settings |= {name: values[0] for name, values in listed.items() if name not in grid}
+    if not grid:
+        grid = {
+            "noise": [settings.pop("noise")] if "noise" in settings else ["power:0.75", "sub-l2"]
+        }
+    first_seed, tasks = settings.pop("seed", 1), common.tasks(arguments)
+    common.log_to_stderr()
+    corpus = Corpus.read(
+        corpus_file=arguments.corpus,
+        min_count=settings.get("min_count", 5),
+        **common.reading(arguments),
+    )
+    cells = compare(
+        corpus,
+        grid,
+        tasks,
+        arguments.output,
+        range(first_seed, first_seed + arguments.seeds),
+        **settings,
+    )
+    common.show(arguments, [asdict(cell) for cell in cells], summary(cells))

@@ -1,0 +1,51 @@
+"""Convert any vector or model file to another format."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from zipfvec.files import is_plain, require_writable
+from zipfvec.keyedvectors import load_vectors
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "input", help="word2vec's text or binary format, GloVe's text, or a model file"
+    )
+    parser.add_argument(
+        "output", help="By its ending: .bin is binary, .zipfvec a model file, and any other text"
+    )
+    parser.add_argument(
+        "--to",
+        choices=("text", "binary", "glove", "zipfvec", "projector"),
+        help="The format, whatever the ending",
+    )
+    parser.add_argument("--limit", type=int, metavar="N", help="Keep only the first N words")
+
+
+def is_binary(path: str) -> bool:
+    """Whether the name ends in .bin, before any ending for compression."""
+    return Path(path if is_plain(path) else Path(path).stem).suffix.lower() == ".bin"
+
+
+def run(arguments: argparse.Namespace) -> None:
+    output = arguments.output
+    target = arguments.to or (
+        "binary" if is_binary(output) else "zipfvec" if output.endswith(".zipfvec") else "text"
+    )
+    if Path(output).resolve() == Path(arguments.input).resolve():
+        raise ValueError(f"{output} is the input, which converting would destroy")
+    if arguments.limit is not None and arguments.limit < 1:
+        raise ValueError(f"--limit must be 1 or more, not {arguments.limit}")
+    if target != "projector":
+        require_writable(output)
+    wv = load_vectors(arguments.input)
+    if arguments.limit:
+        wv = wv.vectors_for_all(wv.index_to_key[: arguments.limit], copy_vecattrs=True)
+    if target == "projector":
+        wv.save_projector(output)
+    elif target == "zipfvec":
+        wv.save(output)
+    else:
+        wv.save_word2vec_format(output, binary=target == "binary", write_header=target != "glove")

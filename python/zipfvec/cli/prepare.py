@@ -1,0 +1,36 @@
+"""Lower-case text and delete its punctuation, as the paper does."""
+
+from __future__ import annotations
+
+import argparse
+
+from zipfvec.cli.common import check_outputs
+from zipfvec.prepare import prepare
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs", nargs="+", help="Files or folders, plain or compressed; - for standard input"
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        default="/dev/stdout",
+        help="The corpus to write (default: standard output)",
+    )
+    parser.add_argument("--paragraphs", action="store_true", help="Join lines up to a blank line")
+    parser.add_argument(
+        "--unicode", action="store_true", help="Keep the letters of every script, not only ASCII"
+    )
+    parser.add_argument("--encoding", help="The text's encoding, if it is not UTF-8")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    check_outputs([arguments.output], arguments.inputs)
+    prepare(
+        arguments.inputs,
+        arguments.output,
+        paragraphs=arguments.paragraphs,
+        unicode=arguments.unicode,
+        encoding=arguments.encoding,
+    )

@@ -1,0 +1,88 @@
+"""Train a model on text, and write its vectors or the whole model."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any
+
+from zipfvec import Corpus, Word2Vec, plots
+from zipfvec._extras import optional
+from zipfvec.cli import common
+from zipfvec.cli.convert import is_binary
+from zipfvec.team import team_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    common.add_corpus(parser)
+    parser.add_argument(
+        "--vectors",
+        help="Write the vectors: word2vec's binary format for a name ending in .bin, else text",
+    )
+    parser.add_argument("--save", help="Write the whole model")
+    parser.add_argument(
+        "--save-corpus", help="Write the encoded corpus, which later runs take in place of the text"
+    )
+    parser.add_argument("--checkpoint", help="Save here after each epoch, and resume from here")
+    parser.add_argument("--initial-vectors", help="Start from any vector file")
+    parser.add_argument("--plot-loss", metavar="IMAGE", help="Plot the loss of each epoch")
+    parser.add_argument("--mpi", action="store_true", help="Train on all ranks of this MPI job")
+    parser.add_argument("--quiet", action="store_true", help="Show no progress")
+    common.add_json(parser)
+    common.add_training_options(parser)
+
+
+def _train(arguments: argparse.Namespace, comm: Any) -> Any:
+    settings = common.given(arguments, (*common.TRAINING_OPTIONS, "checkpoint", "initial_vectors"))
+    settings |= common.reading(arguments) | ({"progress": False} if arguments.quiet else {})
+    if not arguments.save_corpus:
+        return Word2Vec(corpus_file=arguments.corpus, comm=comm, **settings)
+    min_count = Word2Vec(**common.given(arguments, common.TRAINING_OPTIONS)).min_count
+    corpus = Corpus.read(
+        corpus_file=arguments.corpus, min_count=min_count, **common.reading(arguments)
+    )
+    corpus.save(arguments.save_corpus)
+    return Word2Vec(corpus, **settings) if arguments.vectors or arguments.save else None
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if not (arguments.vectors or arguments.save or arguments.save_corpus):
+        raise ValueError("nothing would be written: give --vectors or --save")
+    if arguments.mpi and arguments.save_corpus:
+        raise ValueError(
+            "--save-corpus does not go with --mpi, where each rank reads only its share"
+        )
+    comm = optional("mpi4py.MPI").COMM_WORLD if arguments.mpi else None
+    team = team_of(comm)
+    with team.together():
+        if team.leads:
+            outputs = [
+                arguments.vectors,
+                arguments.save,
+                arguments.save_corpus,
+                arguments.plot_loss,
+            ]
+            common.check_outputs(outputs, arguments.corpus)
+            if arguments.checkpoint != arguments.save:
+                common.check_outputs([arguments.checkpoint], arguments.corpus)
+            if arguments.plot_loss:
+                optional("matplotlib")
+            if not arguments.quiet:
+                common.log_to_stderr()
+    model = _train(arguments, comm)
+    if model is None or not team.leads:
+        return
+    if arguments.save:
+        model.save(arguments.save)
+    if arguments.vectors:
+        model.wv.save_word2vec_format(arguments.vectors, binary=is_binary(arguments.vectors))
+    if arguments.plot_loss:
+        plots.save(plots.loss(model.losses), arguments.plot_loss)
+    figures = {
+        "words": len(model.wv),
+        "tokens": model.corpus_total_words,
+        "noise_rate": model.noise_rate,
+        "losses": model.losses,
+        "training_seconds": model.total_train_time,
+    }
+    text = f"{len(model.wv):,} words from {model.corpus_total_words:,} tokens; loss {model.losses[-1]:.4f} after {model.total_train_time:.1f} s"
+    common.show(arguments, figures, text)

@@ -1,0 +1,8 @@
+"""Word similarity, synonym selection and analogies. Results carry coverage and a 95% interval."""
+
+from zipfvec.evaluation.analogies import AnalogyResult, analogy
+from zipfvec.evaluation.scores import Accuracy
+from zipfvec.evaluation.synonym_selection import synonyms
+from zipfvec.evaluation.word_similarity import SimilarityResult, similarity
+
+__all__ = ["Accuracy", "AnalogyResult", "SimilarityResult", "analogy", "similarity", "synonyms"]

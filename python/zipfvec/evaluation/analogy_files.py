@@ -1,0 +1,87 @@
+"""Analogy questions, from Google's and MSR's files, tables, and the pair lists of BATS."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from itertools import permutations
+from pathlib import Path
+from typing import NamedTuple
+
+from zipfvec._types import PathLike
+from zipfvec.evaluation.tables import Row, drop_row_numbers, pick, read_rows, split_header
+from zipfvec.files import expand
+
+_COLUMNS = (
+    ("word1", "w1", "a"),
+    ("word2", "w2", "b"),
+    ("word3", "w3", "c"),
+    ("target", "word4", "w4", "answer", "d"),
+)
+_MOST_PAIRS = 2000
+
+
+class Question(NamedTuple):
+    """``a`` is to ``b`` as ``c`` is to any of ``answers``."""
+
+    a: str
+    b: str
+    c: str
+    answers: tuple[str, ...]
+
+
+def is_syntactic(section: str) -> bool | None:
+    """Google's gram sections, BATS's morphology and MSR's tag pairs are; no section is neither."""
+    if not section:
+        return None
+    return bool(
+        re.match(r"gram|[ID]\d\d\b|[A-Z]{2,4}_[A-Z]{2,5}$", section)
+        or section.lower().startswith("gram")
+    )
+
+
+def _from_pairs(rows: list[Row]) -> list[Question]:
+    if len(rows) > _MOST_PAIRS:
+        rows[_MOST_PAIRS].refuse(f"a list of pairs may have {_MOST_PAIRS} at most")
+    pairs = [
+        (word, tuple(filter(None, related.split("/"))))
+        for word, related in (row.fields for row in rows)
+    ]
+    return [Question(a, b[0], c, d) for (a, b), (c, d) in permutations(pairs, 2) if b]
+
+
+def _read_file(path: str, default_section: str, sections: dict[str, list[Question]]) -> None:
+    header, rows = split_header(
+        read_rows(path), lambda row: all(row.column(*names) is not None for names in _COLUMNS)
+    )
+    if header is None and all(len(row.fields) == 2 and row.fields[0] != ":" for row in rows):
+        sections[Path(path).stem] += _from_pairs(rows)
+        return
+    if header is None:
+        drop_row_numbers(rows, 4)
+    columns = [header.column(*names) or 0 for names in _COLUMNS] if header else [0, 1, 2, 3]
+    named = header.column("type", "section", "category", "relation") if header else None
+    marks = [index for index, row in enumerate(rows[:5]) if row.fields[0].startswith(":")]
+    section = default_section
+    for index, row in enumerate(rows):
+        if row.fields[0].startswith(":"):
+            section = " ".join(row.fields)[1:].strip()
+        elif header is not None or len(row.fields) == 4:
+            a, b, c, d = pick(row, columns)
+            sections[section if named is None else pick(row, [named])[0]].append(
+                Question(a, b, c, (d,))
+            )
+        elif not marks or index > marks[0]:  # Above the first section, it is a title.
+            row.refuse(f"expected four words, found {len(row.fields)}")
+
+
+def read_analogies(path: PathLike) -> dict[str, list[Question]]:
+    """The questions of a file, or of a folder's ``.txt`` files, by section."""
+    sections: dict[str, list[Question]] = defaultdict(list)
+    is_folder = Path(path).is_dir()
+    for file in expand(path):
+        if not is_folder or file.lower().endswith(".txt"):
+            _read_file(file, Path(file).stem if is_folder else "", sections)
+    if not any(sections.values()):
+        raise ValueError(f"{path} holds no analogy questions")
+    return dict(sections)

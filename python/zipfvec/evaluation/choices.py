@@ -1,0 +1,113 @@
+"""Multiple-choice questions: a prompt, options, and which of them is right."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from string import ascii_lowercase
+
+from zipfvec._types import PathLike
+from zipfvec.evaluation.tables import Row, drop_row_numbers, pick, read_rows, split_header
+from zipfvec.files import read_lines
+
+_PROMPT = ("question", "stem", "sentence", "word", "prompt", "target")
+_ANSWER = ("answer", "correct", "solution", "key")
+_OPTION = re.compile(r"[a-h]|(option|choice|candidate|distractor|alternative)[a-h]?\d*")
+_NUMBERED = re.compile(r"(\d+)[.)]\s+(.+)")
+_LETTERED = re.compile(r"([a-h])[.)]\s+(.+)", re.IGNORECASE)
+# "1) [d] swear", "1d) ...", "1,d", or TOEFL's "1 (a,a,1) - d".
+_KEYED = re.compile(r"\W*(\d+)(?:\s+\(.*\)\s+-)?\W*([a-h])\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Choice:
+    name: str
+    prompt: str
+    options: tuple[str, ...]
+    answer: int | None = None
+
+
+def content_lines(path: PathLike) -> list[tuple[int, str]]:
+    numbered = ((index, line.strip()) for index, line in enumerate(read_lines(path), 1))
+    return [(index, line) for index, line in numbered if line and not line.startswith("#")]
+
+
+def read_lettered(path: PathLike) -> list[Choice]:
+    """Numbered prompts, each above its lettered options. Empty if the file is not like that."""
+    lines = content_lines(path)
+    if not any(_LETTERED.fullmatch(line) for _, line in lines[:10]):
+        return []
+    choices: list[Choice] = []
+    for index, line in lines:
+        option = _LETTERED.fullmatch(line)
+        if prompt := _NUMBERED.fullmatch(line):
+            choices.append(Choice(prompt[1], prompt[2], ()))
+        elif (
+            choices
+            and option
+            and ascii_lowercase.index(option[1].lower()) == len(choices[-1].options)
+        ):
+            choices[-1] = replace(choices[-1], options=(*choices[-1].options, option[2]))
+        elif choices:
+            raise ValueError(
+                f"{path}, line {index}: expected a numbered question or its next option: {line!r:.100}"
+            )
+    return choices
+
+
+def _find_answer(row: Row, answer: str, options: list[str]) -> int:
+    """The answer is an option's text or letter. Any other word is one more option."""
+    folded = [option.lower() for option in options]
+    for names in (folded, list(ascii_lowercase[: len(options)])):
+        if answer.lower() in names:
+            return names.index(answer.lower())
+    if answer.isdecimal() or len(answer) == 1:
+        row.refuse(f"the answer {answer!r} is neither an option nor an option's letter")
+    options.append(answer)
+    return len(options) - 1
+
+
+def _is_header(row: Row) -> bool:
+    return row.column(*_PROMPT) is not None and any(map(_OPTION.fullmatch, row.names))
+
+
+def read_table(path: PathLike) -> list[Choice]:
+    """A table with named columns; or without a header, the prompt, the answer, then the rest."""
+    header, rows = split_header(read_rows(path), _is_header)
+    if header is None:
+        drop_row_numbers(rows, 3)
+        for row in rows:
+            if len(row.fields) < 3 or not all(row.fields):
+                row.refuse("expected a word, its answer, and the other options")
+        return [
+            Choice(str(n), row.fields[0], tuple(row.fields[1:]), 0) for n, row in enumerate(rows, 1)
+        ]
+    prompt, answer, name = header.column(*_PROMPT), header.column(*_ANSWER), header.column("id")
+    lettered = sorted((text, at) for at, text in enumerate(header.names) if _OPTION.fullmatch(text))
+    choices = []
+    for number, row in enumerate(rows, 1):
+        text, *options = pick(row, [prompt or 0, *(at for _, at in lettered)])
+        right = None if answer is None else _find_answer(row, pick(row, [answer])[0], options)
+        choices.append(
+            Choice(
+                str(number) if name is None else pick(row, [name])[0], text, tuple(options), right
+            )
+        )
+    return choices
+
+
+def with_answers(choices: Sequence[Choice], path: PathLike) -> list[Choice]:
+    """Take the answers from a key, whose lines give a question's number and a letter."""
+    key: dict[str, int] = {}
+    for index, line in content_lines(path):
+        if match := _KEYED.match(line):
+            letter = ascii_lowercase.index(match[2].lower())
+            if key.setdefault(match[1], letter) != letter:
+                raise ValueError(f"{path}, line {index}: question {match[1]} has two answers")
+    for choice in choices:
+        if key.get(choice.name, len(choice.options)) >= len(choice.options):
+            raise ValueError(
+                f"{path} has no answer for question {choice.name}: expected lines such as '1,c'"
+            )
+    return [replace(choice, answer=key[choice.name]) for choice in choices]

@@ -1,0 +1,61 @@
+"""Test sets given by name or by path, each with its kind of evaluation."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from zipfvec import datasets
+from zipfvec.evaluation import (
+    Accuracy,
+    AnalogyResult,
+    SimilarityResult,
+    analogy,
+    similarity,
+    synonyms,
+)
+
+KINDS = ("analogy", "similarity", "synonyms")
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    kind: str
+    path: Path
+    answers: Path | None = None
+
+    @classmethod
+    def of(cls, name_or_path: str, kind: str | None = None) -> Task:
+        """A data set's name, or with ``kind`` also a path."""
+        if kind is not None and (
+            Path(name_or_path).exists() or name_or_path.lower() not in datasets.CATALOGUE
+        ):
+            return cls(name_or_path, kind, Path(name_or_path))
+        dataset = datasets.describe(name_or_path)
+        if dataset.kind not in ((kind,) if kind else KINDS):
+            raise ValueError(f"{dataset.name} is a {dataset.kind} set, which does not fit here")
+        return cls(dataset.name, dataset.kind, datasets.fetch(dataset.name))
+
+    def run(self, wv: Any, method: str = "3cosadd", **options: Any) -> Accuracy | SimilarityResult:
+        if self.kind == "analogy":
+            return analogy(wv, self.path, method=method, **options)
+        if self.kind == "synonyms":
+            return synonyms(wv, self.path, self.answers, **options)
+        return similarity(wv, self.path, **options)
+
+    def headline(self, wv: Any) -> dict[str, float]:
+        """The main figures, in percent."""
+        result = self.run(wv)
+        if isinstance(result, SimilarityResult):
+            return {self.name: 100 * result.pearson}
+        figures = {self.name: 100 * result.accuracy}
+        if (
+            isinstance(result, AnalogyResult)
+            and result.semantic.answered
+            and result.syntactic.answered
+        ):
+            figures[f"{self.name} semantic"] = 100 * result.semantic.accuracy
+            figures[f"{self.name} syntactic"] = 100 * result.syntactic.accuracy
+        return figures

@@ -1,0 +1,112 @@
+"""Rows of fields, from the text files and spreadsheets that test sets come in."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import NoReturn
+
+from zipfvec._types import PathLike
+from zipfvec.files import read_lines
+from zipfvec.sentences import split
+
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?")
+
+
+@dataclass
+class Row:
+    path: PathLike
+    line: int
+    fields: list[str]
+
+    def refuse(self, cause: str) -> NoReturn:
+        raise ValueError(f"{self.path}, line {self.line}: {cause}: {' '.join(self.fields)!r:.100}")
+
+    @property
+    def names(self) -> list[str]:
+        """The fields as column names: lower case, with letters and digits alone."""
+        return [re.sub(r"[\W_]", "", field).lower() for field in self.fields]
+
+    def column(self, *choices: str) -> int | None:
+        """The column of the first of these names that this header has."""
+        return next((self.names.index(name) for name in choices if name in self.names), None)
+
+
+def number(field: str) -> float | None:
+    """The field as a number, whose decimal mark may be a comma."""
+    return float(field.replace(",", ".")) if _NUMBER.fullmatch(field) else None
+
+
+def _separator(lines: Collection[str]) -> str | None:
+    """The separator that most lines have, or None for spaces."""
+    for separator in "\t|;,":
+        # A comma between digits alone may be a decimal mark.
+        pattern = re.compile(r"(?<!\d),|,(?!\d)" if separator == "," else re.escape(separator))
+        if 2 * sum(bool(pattern.search(line)) for line in lines) > len(lines):
+            return separator
+    return None
+
+
+def read_rows(path: PathLike) -> list[Row]:
+    """The rows that are not blank or a ``#`` comment, without empty fields at their ends."""
+    lines = {
+        index: line.rstrip("\n")
+        for index, line in enumerate(read_lines(path), 1)
+        if line.strip() and not line.lstrip('" ').startswith(("#", "sep="))
+    }
+    separator = _separator([line for line in lines.values() if not line.startswith(":")])
+    rows = []
+    for index, line in lines.items():
+        # Hand-made files mix tabs and spaces.
+        if separator is None or (separator == "\t" and separator not in line):
+            fields = [field.strip('"') if field[0] == field[-1] else field for field in split(line)]
+        else:
+            try:
+                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            except csv.Error as error:
+                raise ValueError(f"{path}, line {index}: {error}") from error
+            fields = [cell.strip() for cell in cells]
+        while fields and not fields[-1]:
+            fields.pop()
+        if fields:
+            rows.append(Row(path, index, fields))
+    if not rows:
+        raise ValueError(f"{path} holds no data")
+    return rows
+
+
+def split_header(
+    rows: Sequence[Row], is_header: Callable[[Row], bool]
+) -> tuple[Row | None, list[Row]]:
+    """The header, if there is one near the top, and the rows of data.
+
+    Titles are dropped: any row above a header, or else the first rows while they have one field.
+    """
+    for index, row in enumerate(rows[:10]):
+        if is_header(row):
+            return row, [later for later in rows[index + 1 :] if later.fields != row.fields]
+    titles = 0
+    while (
+        titles < len(rows) - 1
+        and len(rows[titles].fields) == 1
+        and rows[titles].fields[0][0] != ":"
+    ):
+        titles += 1
+    return None, list(rows[titles:])
+
+
+def drop_row_numbers(rows: Sequence[Row], fields_needed: int) -> None:
+    """Remove a first column that only counts the rows."""
+    first = [row.fields[0] for row in rows]
+    counting = any(first == [str(n) for n in range(start, start + len(rows))] for start in (0, 1))
+    if counting and all(len(row.fields) > fields_needed for row in rows):
+        for row in rows:
+            del row.fields[0]
+
+
+def pick(row: Row, columns: Sequence[int]) -> list[str]:
+    if max(columns) >= len(row.fields) or not all(row.fields[column] for column in columns):
+        row.refuse("a field is missing")
+    return [row.fields[column] for column in columns]

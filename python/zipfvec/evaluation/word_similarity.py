@@ -1,0 +1,159 @@
+"""Word similarity: how well cosines follow people's ratings."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from zipfvec._extras import optional
+from zipfvec._types import Doubles, PathLike
+from zipfvec.evaluation.lookup import Lookup
+from zipfvec.evaluation.scores import Z_95
+from zipfvec.evaluation.tables import Row, drop_row_numbers, number, pick, read_rows, split_header
+
+_FIRST = ("word1", "w1", "worda", "term1", "first")
+_SECOND = ("word2", "w2", "wordb", "term2", "second")
+_SCORE = (
+    "simlex999",
+    "similarity",
+    "score",
+    "humanmean",
+    "sim",
+    "rating",
+    "gold",
+    "relatedness",
+    "mean",
+)
+_PART_OF_SPEECH = re.compile(r"-[nvja]$", re.IGNORECASE)
+
+
+def _correlation(a: Doubles, b: Doubles) -> float:
+    return float(np.corrcoef(a, b)[0, 1]) if len(a) > 1 and a.std() and b.std() else math.nan
+
+
+@dataclass(frozen=True)
+class SimilarityResult:
+    ratings: Doubles = field(repr=False)
+    cosines: Doubles = field(repr=False)
+    total: int
+    """All pairs, those that were skipped for an unknown word included."""
+
+    @property
+    def answered(self) -> int:
+        return len(self.ratings)
+
+    @property
+    def skipped(self) -> int:
+        return self.total - self.answered
+
+    @property
+    def coverage(self) -> float:
+        return self.answered / self.total
+
+    @property
+    def pearson(self) -> float:
+        return _correlation(self.ratings, self.cosines)
+
+    @property
+    def spearman(self) -> float:
+        ranks = optional("scipy.stats").rankdata
+        return _correlation(ranks(self.ratings), ranks(self.cosines))
+
+    def _fisher(self, correlation: float, variance: float) -> tuple[float, float]:
+        if self.answered <= 3:
+            return -1.0, 1.0
+        centre = np.arctanh(np.clip(correlation, -1 + 1e-15, 1 - 1e-15))
+        half = Z_95 * math.sqrt(variance / (self.answered - 3))
+        return math.tanh(centre - half), math.tanh(centre + half)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The 95% interval of ``pearson``, by Fisher's transformation."""
+        return self._fisher(self.pearson, 1)
+
+    @property
+    def spearman_interval(self) -> tuple[float, float]:
+        return self._fisher(
+            self.spearman, 1 + self.spearman**2 / 2
+        )  # Bonett and Wright's variance.
+
+    def as_dict(self) -> dict[str, Any]:
+        names = (
+            "pearson",
+            "interval",
+            "spearman",
+            "spearman_interval",
+            "coverage",
+            "answered",
+            "total",
+        )
+        return {name: getattr(self, name) for name in names}
+
+
+def _named_columns(header: Row, first: Row) -> list[int]:
+    columns = [header.column(*names) for names in (_FIRST, _SECOND, _SCORE)]
+    if columns[2] is None:
+        numeric = [
+            index
+            for index, (name, value) in enumerate(zip(header.names, first.fields, strict=False))
+            if number(value) is not None
+            and name not in ("", "id", "index")
+            and index not in columns
+        ]
+        columns[2] = numeric[0] if len(numeric) == 1 else None
+    if None in columns:
+        header.refuse("name the columns word1, word2 and score")
+    return [column for column in columns if column is not None]
+
+
+def read_pairs(path: PathLike) -> list[tuple[str, str, float]]:
+    """Without a header, a row is two words, and then the score as its first number."""
+    header, rows = split_header(read_rows(path), lambda row: row.column(*_FIRST[:-1]) is not None)
+    if not rows:
+        raise ValueError(f"{path} holds no word pairs")
+    if header is not None:
+        columns = _named_columns(header, rows[0])
+    else:
+        drop_row_numbers(rows, 3)
+        numeric = [
+            at for at, value in enumerate(rows[0].fields) if at > 1 and number(value) is not None
+        ]
+        if not numeric:
+            rows[0].refuse(
+                "expected two words and a score, or a header with word1, word2 and score"
+            )
+        columns = [0, 1, numeric[0]]
+    pairs = []
+    for row in rows:
+        first, second, text = pick(row, columns)
+        score = number(text)
+        if score is None:
+            row.refuse(f"the score {text!r} is not a number")
+        pairs.append((first, second, score))
+    if all(
+        _PART_OF_SPEECH.search(word) for pair in pairs for word in pair[:2]
+    ):  # MEN's lemma form.
+        return [(first[:-2], second[:-2], score) for first, second, score in pairs]
+    return pairs
+
+
+def similarity(
+    wv: Any,
+    path: PathLike,
+    *,
+    restrict_vocab: int | None = None,
+    case_insensitive: bool = True,
+    unknown_as_zero: bool = False,
+) -> SimilarityResult:
+    """Correlate cosines with a file's ratings. Pairs with an unknown word are skipped and counted."""
+    lookup, pairs = Lookup(wv, restrict_vocab, case_insensitive), read_pairs(path)
+    rows = np.array([(lookup.row(first), lookup.row(second)) for first, second, _ in pairs])
+    ratings, cosines = np.array([score for _, _, score in pairs]), np.zeros(len(pairs))
+    known = (rows >= 0).all(axis=1)
+    cosines[known] = (lookup.units(rows[known, 0]) * lookup.units(rows[known, 1])).sum(axis=1)
+    used = known | unknown_as_zero
+    return SimilarityResult(ratings[used], cosines[used], len(pairs))

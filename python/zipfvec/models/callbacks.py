@@ -1,0 +1,3 @@
+from zipfvec import CallbackAny2Vec
+
+__all__ = ["CallbackAny2Vec"]

@@ -1,0 +1,3 @@
+from zipfvec import KeyedVectors
+
+__all__ = ["KeyedVectors"]

@@ -1,0 +1,3 @@
+from zipfvec import LineSentence, PathLineSentences, Text8Corpus, Word2Vec
+
+__all__ = ["LineSentence", "PathLineSentences", "Text8Corpus", "Word2Vec"]

@@ -1,0 +1,127 @@
+"""Plots, each returned as a matplotlib Figure. Users' words are drawn as plain text."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from zipfvec._extras import optional
+from zipfvec._types import Array, Key, PathLike
+from zipfvec.files import atomic_output
+from zipfvec.tabulate import printable
+from zipfvec.vector_table import unit
+from zipfvec.zipf import ZipfFit
+
+if TYPE_CHECKING:
+    from zipfvec.compare import Cell
+
+
+def new_axes(xlabel: str, ylabel: str) -> Any:
+    axes = optional("matplotlib.figure").Figure(figsize=(7, 4.5), layout="constrained").subplots()
+    axes.set(xlabel=xlabel, ylabel=ylabel)
+    axes.grid(alpha=0.3)
+    return axes
+
+
+def _literal(text: object) -> str:
+    return printable(text).replace("$", r"\$")
+
+
+def save(figure: Any, path: PathLike) -> None:
+    """Write in the format of the name's ending."""
+    with atomic_output(path) as file:
+        figure.savefig(file, format=Path(path).suffix[1:] or "png", dpi=130)
+
+
+def _spread_ranks(words: int) -> Array:
+    return np.unique(np.geomspace(1, words, 2000).round().astype(int))
+
+
+def zipf_fit(counts: ArrayLike, fits: Sequence[ZipfFit], keys: Sequence[Key] | None = None) -> Any:
+    """Count against rank, with each fitted law and its critical word. Counts are in rank order."""
+    values = np.asarray(counts)
+    ranks = _spread_ranks(len(values))
+    axes = new_axes("Rank", "Count")
+    axes.loglog(ranks, values[ranks - 1], ".", color="0.5", markersize=3, label="corpus")
+    for fit in fits:
+        word = (
+            f"rank {fit.critical_rank}"
+            if keys is None
+            else f"“{_literal(keys[fit.critical_rank - 1])}”"
+        )
+        label = f"{fit.method}: β = {fit.beta:.3f}, critical word {word}"
+        (line,) = axes.loglog(ranks, fit.predict(ranks), linewidth=1, label=label)
+        axes.plot(
+            fit.critical_rank,
+            fit.critical_count,
+            "o",
+            color=line.get_color(),
+            fillstyle="none",
+            markersize=9,
+        )
+    axes.legend()
+    return axes.figure
+
+
+def noise_distributions(probabilities: Mapping[str, Array]) -> Any:
+    """Each named distribution over the words in rank order."""
+    axes = new_axes("Rank", "Probability of being drawn")
+    for name, values in probabilities.items():
+        ranks = _spread_ranks(len(values))
+        axes.loglog(ranks, values[ranks - 1], label=_literal(name))
+    axes.legend()
+    return axes.figure
+
+
+def loss(losses: Sequence[float]) -> Any:
+    axes = new_axes("Epoch", "Mean loss per example")
+    axes.plot(range(1, len(losses) + 1), losses, "o-")
+    axes.xaxis.get_major_locator().set_params(integer=True)
+    return axes.figure
+
+
+def neighbourhood(wv: Any, keys: Sequence[Key], asked: int = 1) -> Any:
+    """The keys on their first two principal components, with the first ``asked`` highlighted."""
+    vectors = unit(wv[keys])
+    left, strengths, _ = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
+    points = np.pad(left * strengths, ((0, 0), (0, 1)))[:, :2]
+    axes = new_axes("First principal component", "Second principal component")
+    axes.scatter(*points.T, c=["C3" if index < asked else "C0" for index in range(len(keys))])
+    for key, point in zip(keys, points, strict=True):
+        axes.annotate(_literal(key), point, xytext=(4, 3), textcoords="offset points")
+    axes.margins(0.12)
+    return axes.figure
+
+
+def comparison(cells: Sequence[Cell], metric: str) -> Any:
+    """One score with its intervals: the longest axis of the grid across, the others as series."""
+    values = {
+        name: list(dict.fromkeys(str(c.settings[name]) for c in cells))
+        for name in cells[0].settings
+    }
+    across = max(values, key=lambda name: len(values[name]))
+    series: dict[str, list[Cell]] = {}
+    for cell in cells:
+        others = (f"{name} {value}" for name, value in cell.settings.items() if name != across)
+        series.setdefault(", ".join(others), []).append(cell)
+    axes = new_axes(across, _literal(metric))
+    for label, members in series.items():
+        means, margins = zip(
+            *((c.scores[metric].mean, c.scores[metric].margin) for c in members), strict=True
+        )
+        axes.errorbar(
+            range(len(members)),
+            means,
+            np.nan_to_num(margins),
+            fmt="o-",
+            capsize=3,
+            label=_literal(label),
+        )
+    axes.set_xticks(range(len(values[across])), map(_literal, values[across]))
+    if len(series) > 1:
+        axes.legend()
+    return axes.figure

@@ -1,0 +1,60 @@
+"""A run's progress: a bar in terminals and notebooks, and a log line for each epoch."""
+
+from __future__ import annotations
+
+import logging
+import sys
+import time
+from typing import Any
+
+from zipfvec import _core
+
+logger = logging.getLogger("zipfvec")
+
+
+def mean_loss(tally: _core.Tally) -> float:
+    return tally.loss / max(tally.examples, 1)
+
+
+class Progress:
+    def __init__(self, epoch_words: int, first_epoch: int, epochs: int, shown: bool | None) -> None:
+        self._epoch_words, self._epoch, self._epochs = epoch_words, first_epoch, epochs
+        self._epoch_start = time.perf_counter()
+        self._bar: Any = None
+        if shown is None:
+            shown = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+        if shown:
+            from tqdm.auto import tqdm
+
+            done = first_epoch * epoch_words
+            self._bar = tqdm(
+                total=epochs * epoch_words, initial=done, unit=" words", unit_scale=True
+            )
+
+    def update(self, tally: _core.Tally) -> None:
+        """Show the current epoch's work so far."""
+        if self._bar is not None and tally.examples:
+            self._bar.set_description(f"Epoch {self._epoch + 1}/{self._epochs}", refresh=False)
+            self._bar.set_postfix_str(f"loss {mean_loss(tally):.4f}", refresh=False)
+            self._bar.update(self._epoch * self._epoch_words + tally.words - self._bar.n)
+
+    def end_epoch(self, tally: _core.Tally) -> None:
+        self.update(tally)
+        self._epoch += 1
+        seconds = time.perf_counter() - self._epoch_start
+        self._epoch_start += seconds
+        logger.info(
+            "epoch %d/%d: loss %.4f, %d words in %.1f s, %.0f words/s",
+            *(
+                self._epoch,
+                self._epochs,
+                mean_loss(tally),
+                tally.words,
+                seconds,
+                tally.words / seconds,
+            ),
+        )
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()

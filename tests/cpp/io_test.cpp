@@ -1,0 +1,117 @@
+#include <doctest.h>
+
+#include <bit>
+#include <cmath>
+#include <cstdlib>
+
+#include "corpus/corpus_file.h"
+#include "helpers.h"
+#include "io/vector_reader.h"
+#include "io/vector_writer.h"
+
+namespace zipfvec {
+namespace {
+
+std::string written(MatrixView vectors, VectorFormat format) {
+  std::string text;
+  const Sink sink = [&](std::string_view bytes) { text += bytes; };
+  write_vector_header(vectors.rows, vectors.columns, sink);
+  write_vector_rows(
+      [](std::size_t row) { return std::string_view("abcdefghij").substr(row % 9, 2); }, vectors,
+      format, {2}, sink);
+  return text;
+}
+
+TEST_CASE("text numbers equal printf's, and exact text reads back exactly") {
+  Random random(1);
+  const Matrix vectors(1, 5000);
+  std::string expected = "1 5000\nab ";
+  for (float& value : std::span(vectors.data, vectors.columns)) {
+    value =
+        std::ldexp(std::round(random.symmetric() * 4096), static_cast<int>(random.below(70)) - 40);
+    expected += std::to_string(value) + " ";
+  }
+  CHECK(written(vectors, VectorFormat::text) == expected + "\n");
+  const std::string exact = written(vectors, VectorFormat::exact_text);
+  CHECK(std::equal(vectors.data, vectors.data + 5000,
+                   parse_vectors(exact, "file", {}, {}).values.as<float>()));
+}
+
+std::string mutated(std::string bytes, Random& random) {
+  const std::array<std::string_view, 9> pieces{
+      " ", "\n", "\r", "-", "e99", "nan", "99999999999999", "\xFF\xFF\xFF\xFF", "."};
+  for (auto edits = 1 + random.below(3); edits > 0 && !bytes.empty(); --edits) {
+    const std::size_t at = random.below(bytes.size());
+    switch (random.below(4)) {
+      case 0:
+        bytes[at] = static_cast<char>(random.below(256));
+        break;
+      case 1:
+        bytes.erase(at, 1 + random.below(20));
+        break;
+      case 2:
+        bytes.insert(at, pieces[random.below(pieces.size())]);
+        break;
+      default:
+        bytes[at] = static_cast<char>(bytes[at] ^ (1 << random.below(8)));
+    }
+  }
+  return bytes;
+}
+
+/// Each mutant must be read, or refused with an Error. ZIPFVEC_FUZZ_RUNS asks for a longer run.
+void fuzz(const std::string& seed, const std::function<void(std::string_view)>& read) {
+  const char* const asked = std::getenv("ZIPFVEC_FUZZ_RUNS");
+  const long runs = asked != nullptr ? std::atol(asked) : 1500;
+  Random random(7);
+  long refused = 0;
+  read(seed);
+  for (long run = 0; run < runs; ++run) {
+    const std::string mutant = mutated(seed, random);
+    const std::vector<char> exact(mutant.begin(),
+                                  mutant.end());  // No slack for an overrun to hide in.
+    try {
+      read({exact.data(), exact.size()});
+    } catch (const Error&) {
+      ++refused;
+    }
+  }
+  CHECK(refused > runs / 20);
+}
+
+TEST_CASE("fuzz: vector files") {
+  const Matrix vectors(4, 3);
+  for (std::size_t row = 0; row < 4; ++row)
+    std::fill_n(vectors.row(row), 3, 0.37F * static_cast<float>(row));
+  for (const bool binary : {false, true}) {
+    const std::string file = written(vectors, binary ? VectorFormat::binary : VectorFormat::text);
+    for (const bool has_header : {true, binary}) {
+      fuzz(has_header ? file : file.substr(4), [&](std::string_view bytes) {
+        const VectorTable table = parse_vectors(bytes, "file", {binary, has_header}, {});
+        REQUIRE(std::ranges::all_of(
+            std::span(table.values.as<float>(), table.keys.size() * table.columns),
+            [](float value) { return std::isfinite(value); }));
+      });
+    }
+  }
+}
+
+TEST_CASE("fuzz: vocabulary files") {
+  fuzz("</s> 4\nthe 5000000000\ncat 7\n", [](std::string_view bytes) {
+    REQUIRE(std::ranges::is_sorted(parse_vocabulary(bytes, "file", 1).counts, std::greater{}));
+  });
+}
+
+TEST_CASE("fuzz: saved corpora") {
+  const Encoded text = encode_text("the cat sat\nthe dog sat down\n");
+  std::string file;
+  save_corpus(text.vocabulary, text.corpus, 1, {}, [&](std::string_view bytes) { file += bytes; });
+  const ScratchFolder folder;
+  fuzz(file, [&](std::string_view bytes) {
+    SavedCorpus saved = load_corpus(folder.write("corpus", bytes), {});
+    REQUIRE(Encoded{std::move(saved.vocabulary), saved.corpus}.ids() == text.ids());
+  });
+}
+
+}  // namespace
+}  // namespace zipfvec

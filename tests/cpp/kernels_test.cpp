@@ -1,0 +1,231 @@
+#include <doctest.h>
+
+#include <cmath>
+#include <vector>
+
+#include "base/matrix.h"
+#include "base/random.h"
+#include "kernels/dispatch.h"
+
+namespace zipfvec {
+namespace sixteen_lanes {
+extern const Kernels kKernels;
+}
+namespace {
+
+using Table = std::vector<std::vector<double>>;
+
+std::vector<const Kernels*> all_kernels() {
+  auto kernels = available_kernels();
+  kernels.push_back(&sixteen_lanes::kKernels);
+  return kernels;
+}
+
+Matrix random_matrix(std::size_t rows, std::size_t columns, Random& random, float range = 1) {
+  Matrix matrix(rows, columns);
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t column = 0; column < columns; ++column)
+      matrix.row(row)[column] = range * random.symmetric();
+  }
+  return matrix;
+}
+
+Table table_of(const Matrix& matrix) {
+  Table table;
+  for (std::size_t row = 0; row < matrix.rows; ++row)
+    table.emplace_back(matrix.row(row), matrix.row(row) + matrix.columns);
+  return table;
+}
+
+/// Over the padding too, which must stay zero.
+double largest_error(const Matrix& matrix, const Table& expected) {
+  double largest = 0;
+  for (std::size_t row = 0; row < matrix.rows; ++row) {
+    for (std::size_t column = 0; column < matrix.stride; ++column) {
+      const double error =
+          std::abs(matrix.row(row)[column] - (column < matrix.columns ? expected[row][column] : 0));
+      if (!(error <= largest)) largest = error;
+    }
+  }
+  return largest;
+}
+
+/// A step over twelve input rows and twelve output rows of one matrix, so that rows repeat.
+struct Problem {
+  static constexpr float kRate = 0.1F;
+  Matrix weights;
+  std::vector<std::vector<std::size_t>> contexts;
+  std::vector<std::size_t> targets, shared;
+  std::vector<float> signs, offsets, target_offsets;
+  bool skip_own, sum_context;
+
+  Problem(std::size_t columns, Random& random, std::uint64_t most_context, float range)
+      : weights(random_matrix(24, columns, random,
+                              range / std::pow(static_cast<float>(columns), 0.25F))),
+        contexts(1 + random.below(kMaxExamples)),
+        shared(1 + random.below(kMaxShared)),
+        skip_own(random.below(2) == 0),
+        sum_context(random.below(3) == 0) {
+    const bool has_targets = random.below(4) > 0, has_offsets = random.below(2) == 0;
+    for (auto& context : contexts) {
+      context.resize(1 + random.below(most_context));
+      for (auto& row : context) row = random.below(12);
+      if (has_targets) targets.push_back(12 + random.below(12));
+      target_offsets.push_back(has_offsets ? random.symmetric() : 0);
+    }
+    for (auto& row : shared) row = 12 + random.below(12);
+    for (int k = 0; k < kMaxShared; ++k) {
+      signs.push_back(random.below(2) == 0 ? 1 : -1);
+      if (has_offsets) offsets.push_back(random.symmetric());
+    }
+  }
+
+  /// The loss in double precision. Adds the descent step to `next` if it is given.
+  double reference(const Table& rows, Table* next = nullptr) const {
+    double loss = 0;
+    for (std::size_t n = 0; n < contexts.size(); ++n) {
+      const auto count = static_cast<double>(contexts[n].size());
+      std::vector<double> hidden(weights.columns);
+      for (const auto row : contexts[n]) {
+        for (std::size_t i = 0; i < hidden.size(); ++i)
+          hidden[i] += rows[row][i] / (sum_context ? 1 : count);
+      }
+      const auto pair = [&](std::size_t output, double sign, double score) {
+        for (std::size_t i = 0; i < hidden.size(); ++i) score += hidden[i] * rows[output][i];
+        loss += std::log1p(std::exp(-sign * score));
+        const double gradient = kRate * sign / (1 + std::exp(sign * score));
+        for (std::size_t i = 0; next != nullptr && i < hidden.size(); ++i) {
+          (*next)[output][i] += gradient * hidden[i];
+          for (const auto row : contexts[n])
+            (*next)[row][i] += gradient * rows[output][i] / (sum_context ? count : 1);
+        }
+      };
+      if (!targets.empty()) pair(targets[n], 1, target_offsets[n]);
+      for (std::size_t k = 0; k < shared.size(); ++k) {
+        if (!skip_own || targets.empty() || shared[k] != targets[n])
+          pair(shared[k], signs[k], offsets.empty() ? 0 : offsets[k]);
+      }
+    }
+    return loss;
+  }
+
+  [[nodiscard]] float run(const Kernels& kernels) const {
+    std::vector<std::vector<float*>> rows(contexts.size());
+    std::vector<Example> examples;
+    for (std::size_t n = 0; n < contexts.size(); ++n) {
+      const auto count = static_cast<int>(contexts[n].size()),
+                 gap = static_cast<int>(n) % (count + 1);
+      for (const auto row : contexts[n]) rows[n].push_back(weights.row(row));
+      rows[n].insert(rows[n].begin() + gap, nullptr);
+      examples.push_back({rows[n].data(), count, gap,
+                          targets.empty() ? nullptr : weights.row(targets[n]), target_offsets[n]});
+    }
+    std::vector<float*> outputs;
+    for (const auto row : shared) outputs.push_back(weights.row(row));
+    const Matrix hidden(kMaxExamples, weights.columns);
+    return kernels.step({examples.data(), static_cast<int>(examples.size()), outputs.data(),
+                         static_cast<int>(outputs.size()), signs.data(),
+                         offsets.empty() ? nullptr : offsets.data(), skip_own, sum_context, 0,
+                         kRate, static_cast<int>(weights.columns), hidden.data, outputs.data(), 1});
+  }
+};
+
+TEST_CASE("a step matches the double-precision reference at awkward sizes") {
+  for (const Kernels* kernels : all_kernels()) {
+    MESSAGE("kernel ", std::string(kernels->name));
+    Random random(1);
+    for (const std::size_t columns : {1,  3,   7,   8,   15,  16,  17,  33,  50,  63,  75,
+                                      90, 100, 105, 128, 150, 175, 192, 209, 300, 1000}) {
+      for (int trial = 0; trial < 6; ++trial) {
+        CAPTURE(columns);
+        const Problem problem(columns, random, 5, 1.2F);
+        Table expected = table_of(problem.weights);
+        const double loss = problem.reference(table_of(problem.weights), &expected);
+        CHECK(problem.run(*kernels) == doctest::Approx(loss).epsilon(3e-4));
+        CHECK(largest_error(problem.weights, expected) < 1e-3);
+      }
+    }
+  }
+}
+
+TEST_CASE("a step descends the gradient that finite differences give") {
+  for (const Kernels* kernels : all_kernels()) {
+    Random random(2);
+    for (int trial = 0; trial < 8; ++trial) {
+      const Problem problem(5, random, 1, 1.5F);
+      Table moved = table_of(problem.weights), expected = moved;
+      for (std::size_t row = 0; row < moved.size(); ++row) {
+        for (std::size_t i = 0; i < moved[row].size(); ++i) {
+          const double start = moved[row][i], nudge = 1e-5;
+          moved[row][i] = start + nudge;
+          const double above = problem.reference(moved);
+          moved[row][i] = start - nudge;
+          expected[row][i] -= Problem::kRate * (above - problem.reference(moved)) / (2 * nudge);
+          moved[row][i] = start;
+        }
+      }
+      static_cast<void>(problem.run(*kernels));
+      CHECK(largest_error(problem.weights, expected) < 1e-3);
+    }
+  }
+}
+
+TEST_CASE("the loss is right beyond the sigmoid table, and keeps a NaN") {
+  for (const Kernels* kernels : all_kernels()) {
+    Random random(3);
+    const Problem problem(20, random, 1, 12);
+    const double loss = problem.reference(table_of(problem.weights));
+    CHECK(problem.run(*kernels) == doctest::Approx(loss).epsilon(1e-3));
+    problem.weights.row(problem.contexts[0][0])[0] = NAN;
+    CHECK(std::isnan(problem.run(*kernels)));
+  }
+}
+
+TEST_CASE("multiply matches the reference, transposed or not") {
+  for (const Kernels* kernels : all_kernels()) {
+    Random random(4);
+    for (int trial = 0; trial < 30; ++trial) {
+      const std::size_t rows = 1 + random.below(14), columns = 1 + random.below(70),
+                        depth = 1 + random.below(trial < 3 ? 600 : 20);
+      const bool transposed = trial % 2 == 0;
+      const Matrix a =
+          transposed ? random_matrix(depth, rows, random) : random_matrix(rows, depth, random);
+      const Matrix b = random_matrix(depth, columns, random),
+                   c = random_matrix(rows, columns, random);
+      const float keep = static_cast<float>(trial % 3) / 2;
+      Table expected = table_of(c);
+      for (std::size_t i = 0; i < rows; ++i) {
+        for (std::size_t j = 0; j < columns; ++j) {
+          expected[i][j] *= keep;
+          for (std::size_t k = 0; k < depth; ++k)
+            expected[i][j] -= 2.0 * (transposed ? a.row(k)[i] : a.row(i)[k]) * b.row(k)[j];
+        }
+      }
+      kernels->multiply({a.data, transposed ? 1 : a.stride, transposed ? a.stride : 1, b.data,
+                         b.stride, c.data, c.stride, rows, columns, depth, keep, -2});
+      CHECK(largest_error(c, expected) < 1e-4);
+    }
+  }
+}
+
+TEST_CASE("merge weighs the axis apart from the other directions") {
+  for (const Kernels* kernels : all_kernels()) {
+    Random random(5);
+    for (const std::size_t columns : {1, 7, 100}) {
+      const Matrix rows = random_matrix(3, columns, random), axis(1, columns);
+      axis.data[columns - 1] = 1;
+      Table expected = table_of(rows);
+      for (std::size_t i = 0; i < columns; ++i) {
+        expected[0][i] +=
+            (i == columns - 1 ? 0.5 : 0.9) * (expected[1][i] + expected[2][i] - 2 * expected[0][i]);
+      }
+      const std::vector<const float*> copies{rows.row(1), rows.row(2)};
+      kernels->merge({rows.data, rows.data, copies.data(), 2, static_cast<int>(columns), 0.9F,
+                      axis.data, 0.5F});
+      CHECK(largest_error(rows, expected) < 1e-5);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace zipfvec

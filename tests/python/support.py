@@ -1,0 +1,63 @@
+"""Planted corpora and installed programs, for all tests."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from zipfvec import KeyedVectors
+
+TOPICS, WORDS = 8, 12
+
+
+def planted_sentences(count=1500, seed=0):
+    """Each sentence draws its words from one topic, with Zipf-like frequencies."""
+    random = np.random.default_rng(seed)
+    odds = 1 / np.arange(2, WORDS + 2)
+    draws = random.choice(WORDS, (count, 10), p=odds / odds.sum())
+    return [
+        [f"t{topic}w{word}" for word in row]
+        for topic, row in zip(random.integers(TOPICS, size=count), draws, strict=True)
+    ]
+
+
+def topic_purity(wv):
+    """The share of words whose three nearest neighbours are all of their own topic."""
+    words = [key for key in wv.index_to_key if str(key).startswith("t")]
+    return np.mean(
+        [all(other[:2] == word[:2] for other, _ in wv.most_similar(word, topn=3)) for word in words]
+    )
+
+
+def as_text(sentences):
+    return "".join(" ".join(sentence) + "\n" for sentence in sentences)
+
+
+def vectors_of(**rows):
+    return KeyedVectors.from_vectors(rows, list(rows.values()))
+
+
+def program(name):
+    return str(Path(sys.executable).with_name(name))
+
+
+def run(name, *arguments, **options):
+    command = [program(name), *map(str, arguments)]
+    return subprocess.run(
+        command, capture_output=True, errors="surrogateescape", timeout=300, **options
+    )
+
+
+def succeed(name, *arguments, **options):
+    result = run(name, *arguments, **options)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def refusal(name, *arguments, **options):
+    """The one line with which a program fails."""
+    result = run(name, *arguments, **options)
+    assert result.returncode > 0
+    (line,) = result.stderr.splitlines()
+    return line
