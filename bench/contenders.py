@@ -54,7 +54,12 @@ def word2vec_flags(job: Job, output: Path) -> list[str]:
 
 def zipfvec_command(job: Job, output: Path, *flags: str) -> list[str]:
     program = find_program("zipfvec-train")
-    return [program, *word2vec_flags(job, output), "-noise", "power:0.75", *flags]
+    if "-preset" in flags:
+        shape = (
+            f"-size {job.size} -min-count {job.min_count} -threads {job.threads} -binary 1 -debug 0"
+        )
+        return [program, *flags, "-train", job.corpus, "-output", str(output), *shape.split()]
+    return [program, *flags, *word2vec_flags(job, output), "-noise", "power:0.75"]
 
 
 def python_command(library: str, job: Job, output: Path, *, from_list: bool) -> list[str]:
@@ -87,7 +92,7 @@ def fasttext_command(job: Job, output: Path) -> list[str]:
     ]
 
 
-def command(contender: str, job: Job, output: Path) -> tuple[list[str], Path]:
+def command(contender: str, job: Job, output: Path, seed: int) -> tuple[list[str], Path]:
     """The command for a contender, and the vector file that it leaves.
 
     A contender is a name, or the path of a binary that takes word2vec.c's flags. Flags may follow
@@ -97,7 +102,7 @@ def command(contender: str, job: Job, output: Path) -> tuple[list[str], Path]:
     name, _, kernel = name.partition("@")
     if name == "zipfvec":
         forced = ["env", f"ZIPFVEC_SIMD={kernel}"] if kernel else []
-        return forced + zipfvec_command(job, output, *flags), output
+        return forced + zipfvec_command(job, output, *flags, "-seed", str(seed)), output
     if name in ("gensim", "gensim-list", "zipfvec-python", "zipfvec-list"):
         library = name.partition("-")[0]
         return python_command(library, job, output, from_list=name.endswith("-list")), output

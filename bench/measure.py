@@ -13,6 +13,8 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from contenders import Job, command, find_program
+from zipfvec import evaluation
+from zipfvec.keyedvectors import load_vectors
 
 
 @dataclass
@@ -41,7 +43,7 @@ def measure(contender: str, job: Job, repeat: int, work: Path) -> Run:
     work.mkdir(parents=True, exist_ok=True)
     identity = json.dumps([contender, asdict(job), repeat])
     record = work / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.json"
-    arguments, vectors = command(contender, job, record.with_suffix(".bin"))
+    arguments, vectors = command(contender, job, record.with_suffix(".bin"), seed=repeat + 1)
     if not record.exists():
         os.sync()
         record.write_text(json.dumps(run_process(arguments)))
@@ -52,7 +54,8 @@ def measure(contender: str, job: Job, repeat: int, work: Path) -> Run:
 
 def analogy_score(run: Run, questions: str) -> float:
     """The analogy total of a run's vectors, in percent."""
-    from zipfvec import KeyedVectors, evaluation
-
-    vectors = KeyedVectors.load_word2vec_format(run.vectors, binary=run.vectors.suffix == ".bin")
-    return 100 * evaluation.analogy(vectors, questions).accuracy
+    record = run.vectors.with_suffix(f".{Path(questions).stem}")
+    if not record.exists():
+        accuracy = evaluation.analogy(load_vectors(run.vectors), questions).accuracy
+        record.write_text(str(100 * accuracy))
+    return float(record.read_text())

@@ -3,6 +3,7 @@
 #include "bindings/convert.h"
 #include "noise/policy.h"
 #include "noise/zipf.h"
+#include "train/replica.h"
 #include "train/trainer.h"
 
 namespace zipfvec {
@@ -93,11 +94,41 @@ void bind_noise(py::module_& module) {
   });
 }
 
+void bind_replica(py::module_& module) {
+  py::class_<Replica>(module, "Replica")
+      .def(py::init([](const Plan& plan, const py::array& input, const OptionalArray& output,
+                       const OptionalArray& nodes) {
+             return std::make_unique<Replica>(
+                 plan, Model{matrix_view(input), matrix_view(output), matrix_view(nodes), {}});
+           }),
+           py::keep_alive<1, 2>(), py::keep_alive<1, 3>(), py::keep_alive<1, 4>(),
+           py::keep_alive<1, 5>())
+      .def("changed",
+           [](const Replica& replica, std::uint8_t layer, std::size_t first, std::size_t last) {
+             return array_of(replica.changed(Layer{layer}, first, last));
+           })
+      .def("pack",
+           [](const Replica& replica, std::uint8_t layer, const Array<WordId>& ids) {
+             py::array_t<float> changes({span_of(ids).size(), replica.columns()});
+             replica.pack(Layer{layer}, span_of(ids), changes.mutable_data());
+             return changes;
+           })
+      .def("apply",
+           [](Replica& replica, std::uint8_t layer, const Array<WordId>& ids,
+              const Array<float>& sums, const Array<std::uint32_t>& workers, double effort) {
+             if (workers.size() != ids.size() ||
+                 span_of(sums).size() != span_of(ids).size() * replica.columns())
+               throw Error("the changes do not match the rows");
+             replica.apply(Layer{layer}, span_of(ids), sums.data(), span_of(workers), effort);
+           });
+}
+
 }  // namespace
 
 void bind_training(py::module_& module) {
   bind_options(module);
   bind_noise(module);
+  bind_replica(module);
   module.def("new_matrix", [](std::size_t rows, std::size_t columns) {
     require_memory(
         static_cast<double>(rows) * static_cast<double>(padded_width(columns) * sizeof(float)),
@@ -121,10 +152,10 @@ void bind_training(py::module_& module) {
       }));
   py::class_<Pass>(module, "Pass")
       .def(py::init([](std::uint64_t number, double first_rate, double last_rate,
-                       std::uint64_t part, std::uint64_t parts) {
-             return Pass{number, {first_rate, last_rate}, part, parts};
+                       std::uint64_t begin, std::uint64_t end, std::uint64_t parts) {
+             return Pass{number, {first_rate, last_rate}, begin, end, parts};
            }),
-           "number"_a, "first_rate"_a, "last_rate"_a, "part"_a = 0, "parts"_a = 1);
+           "number"_a, "first_rate"_a, "last_rate"_a, "begin"_a = 0, "end"_a = 1, "parts"_a = 1);
   py::class_<Tally>(module, "Tally")
       .def(py::init<std::uint64_t, std::uint64_t, std::uint64_t, double>())
       .def_readonly("words", &Tally::words)

@@ -25,8 +25,8 @@ class PassRunner {
         rates_(pass.rates),
         random_(Random(static_cast<std::uint64_t>(plan.options.seed)).fork(pass.number)),
         order_(corpus, std::clamp<std::size_t>(corpus.size() / 256, 512, 16'384), random_),
-        first_(order_.count() * pass.part / pass.parts),
-        end_(order_.count() * (pass.part + 1) / pass.parts),
+        first_(order_.count() * pass.begin / pass.parts),
+        end_(order_.count() * pass.end / pass.parts),
         threads_(static_cast<std::size_t>(plan.options.thread_count())),
         shards_(plan.options.shards > 0 ? static_cast<std::size_t>(plan.options.shards) : threads_),
         tallies_(shards_) {}
@@ -163,7 +163,7 @@ Tally train_pass(const Plan& plan, const Corpus& corpus, const Model& model, con
   }
   if (corpus.size() == 0) return {};
   const Tally tally = PassRunner(plan, corpus, model, pass).run(report);
-  if (pass.part + 1 == pass.parts) {
+  if (pass.end == pass.parts) {
     const Crew crew{plan.options.thread_count(), [&] { report(tally); }};
     for (const MatrixView matrix : {model.input, model.output, model.nodes}) {
       if (!all_finite(matrix, crew)) throw_divergence();

@@ -9,13 +9,14 @@
 
 namespace zipfvec {
 
-/// One pass over the corpus, or one of several equal parts of it.
+/// One pass over the corpus, or the parts [begin, end) of its equal `parts`.
 struct Pass {
   /// Picks the random numbers: the same pass of the same model repeats exactly.
   std::uint64_t number = 0;
   /// Over the whole pass.
   Rates rates{};
-  std::uint64_t part = 0;
+  std::uint64_t begin = 0;
+  std::uint64_t end = 1;
   std::uint64_t parts = 1;
 };
 

@@ -99,9 +99,9 @@ def atomic_output(path: PathLike, *, compress: bool = True) -> Iterator[IO[bytes
         output: Any = io.BufferedWriter(_Output(file, path), 1 << 20)
         with output:
             if compress and not is_plain(path):
-                import smart_open
+                from smart_open.compression import compression_wrapper
 
-                with smart_open.open(output, "wb", compression=Path(path).suffix) as packed:
+                with compression_wrapper(output, "wb", Path(path).suffix.lower()) as packed:
                     yield packed
             else:
                 yield output

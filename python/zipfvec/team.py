@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from zipfvec import _core
@@ -15,6 +15,8 @@ class Team:
     """One process. Each method is where several would have to agree."""
 
     rank = 0
+    workers: int | None = None
+    """Threads for this member unless the user chooses. None is all usable cores."""
 
     @property
     def leads(self) -> bool:
@@ -46,7 +48,7 @@ class Team:
         self,
         plan: _core.Plan,
         corpus: _core.Corpus,
-        matrices: Sequence[Floats | None],
+        matrices: tuple[Floats, Floats | None, Floats | None],
         frozen: Array,
         schedule: tuple[int, float, float],
         report: Callable[[_core.Tally], None],
@@ -56,8 +58,8 @@ class Team:
 
 
 def team_of(comm: object) -> Team:
-    if comm is None:
-        return Team()
+    if comm is None or isinstance(comm, Team):
+        return comm or Team()
     from zipfvec.distributed import MpiTeam
 
     return MpiTeam(comm)

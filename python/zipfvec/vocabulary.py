@@ -49,5 +49,5 @@ def choose_words(
     keys = counted.keys()
     rows = np.flatnonzero(list(map(stays, keys, counts.tolist())))
     chosen = _core.Vocabulary([keys[row] for row in rows], counts[rows])
-    chosen.top_count = counted.top_count
+    chosen.top_count, chosen.line_ends = counted.top_count, counted.line_ends
     return chosen, min_count

@@ -106,7 +106,8 @@ class Word2Vec(Trainable):
         self.min_count = self.effective_min_count = min_count
         self.max_final_vocab = max_final_vocab
         self.alpha: Any = alpha
-        self.workers: Any = workers
+        team = team_of(comm)
+        self.workers: Any = team.workers if workers is None else workers
         self.min_alpha, self.epochs, self.seed = min_alpha, epochs, seed
         self.cbow_mean, self.shrink_windows = cbow_mean, shrink_windows
         self.init_range, self.add_context = init_range, add_context
@@ -132,10 +133,9 @@ class Word2Vec(Trainable):
                     "without a corpus, give callbacks, checkpoint and comm to train(), and initial_vectors to warm_start()"
                 )
             return
-        if checkpoint is not None:
-            require_writable(checkpoint)
-        team = team_of(comm)
         with team.together():
+            if checkpoint is not None and team.leads:
+                require_writable(checkpoint)
             corpus = self._build(self._input(sentences, corpus_file), team, trim_rule, update=False)
             if initial_vectors is not None:
                 self.warm_start(initial_vectors)
@@ -248,7 +248,8 @@ class Word2Vec(Trainable):
         if not update:
             _core.require_trainable(totals, words, min_count, source.name)
         self._install(words, min_count, update)
-        self.corpus_count, self.corpus_total_words = totals.sentences, totals.tokens
+        self.corpus_count = max(totals.sentences, words.line_ends)
+        self.corpus_total_words = totals.tokens
         logger.info("%d words from %d tokens of %s", len(self.wv), totals.tokens, source.name)
         return corpus
 

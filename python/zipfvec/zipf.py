@@ -74,8 +74,9 @@ def _mandelbrot_shift(ranks: Doubles, y: Doubles, weights: Doubles) -> float:
         beta, log_gamma = _line(x, y, weights, through_first=False)
         return float(weights @ (y - log_gamma + beta * x) ** 2)
 
-    # The first shifted rank runs from 0.05 to 1000.
-    found = optional("scipy.optimize").minimize_scalar(error, bounds=(-3, 6.9), method="bounded")
+    # The first shifted rank runs from 0.05 to the number of words.
+    bounds = (-3, np.log(len(ranks)))
+    found = optional("scipy.optimize").minimize_scalar(error, bounds=bounds, method="bounded")
     return float(np.expm1(found.x))
 
 

@@ -58,7 +58,8 @@ Outcome train(
   const Plan plan(options, text.vocabulary.counts, std::vector<double>(words, 1));
   Outcome outcome;
   for (std::uint64_t part = 0; part < parts; ++part)
-    outcome.tally += train_pass(plan, text.corpus, model, {1, {0.025, 0}, part, parts}, report);
+    outcome.tally +=
+        train_pass(plan, text.corpus, model, {1, {0.025, 0}, part, part + 1, parts}, report);
   outcome.weights.assign(all.data, all.row(all.rows));
   return outcome;
 }

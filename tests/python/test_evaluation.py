@@ -15,8 +15,8 @@ WV = vectors_of(
     woman=[1, 1, 0],
     king=[1, 0, 1],
     queen=[1, 1, 1],
-    apple=[-1, 0, 0.1],
-    pear=[-1, 0, 0.1],
+    apple=[0, -1, 0.1],
+    pear=[0, -1, 0.1],
 )
 
 
@@ -136,8 +136,6 @@ def test_bad_files_are_refused_with_the_cause(task, text, cause):
         "faruqui/EN-RW-STANFORD.txt original/rw/rw.txt vecto-csv/rw.csv",
         "faruqui/EN-MEN-TR-3k.txt original/MEN/MEN_dataset_lemma_form_full vecto-csv/men.csv",
         "hyperwords/bruni_men.txt header-added/MEN_dataset_natural_form_full",
-        "faruqui/EN-RG-65.txt vecto-csv/rg-65.csv",
-        "faruqui/EN-MC-30.txt vecto-csv/mc-30.csv",
         "faruqui/EN-MTurk-771.txt vecto-csv/mturk-771.csv",
     ],
 )

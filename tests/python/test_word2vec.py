@@ -163,8 +163,8 @@ def test_bad_noise_weights_are_refused(sentences, weight):
 
 
 def test_a_model_too_large_is_refused_with_its_size():
-    with pytest.raises(MemoryError, match=r"dimension 65536: 524\d\.\d GB needed"):
-        Word2Vec(np.arange(10**7).reshape(-1, 1000), vector_size=65_536, min_count=1)
+    with pytest.raises(MemoryError, match=r"dimension 65536: 524\.3 GB needed"):
+        Word2Vec(np.arange(10**6).reshape(-1, 1000), vector_size=65_536, min_count=1)
 
 
 @pytest.mark.parametrize("sg", [0, 1])

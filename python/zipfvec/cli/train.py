@@ -44,6 +44,14 @@ def _train(arguments: argparse.Namespace, comm: Any) -> Any:
     return Word2Vec(corpus, **settings) if arguments.vectors or arguments.save else None
 
 
+def _check_outputs(arguments: argparse.Namespace) -> None:
+    outputs = [arguments.vectors, arguments.save, arguments.save_corpus, arguments.plot_loss]
+    checkpoint = None if arguments.checkpoint == arguments.save else arguments.checkpoint
+    common.check_outputs([*outputs, checkpoint], arguments.corpus)
+    if arguments.plot_loss:
+        optional("matplotlib")
+
+
 def run(arguments: argparse.Namespace) -> None:
     if not (arguments.vectors or arguments.save or arguments.save_corpus):
         raise ValueError("nothing would be written: give --vectors or --save")
@@ -51,24 +59,18 @@ def run(arguments: argparse.Namespace) -> None:
         raise ValueError(
             "--save-corpus does not go with --mpi, where each rank reads only its share"
         )
-    comm = optional("mpi4py.MPI").COMM_WORLD if arguments.mpi else None
-    team = team_of(comm)
+    team = team_of(optional("mpi4py.MPI").COMM_WORLD if arguments.mpi else None)
     with team.together():
         if team.leads:
-            outputs = [
-                arguments.vectors,
-                arguments.save,
-                arguments.save_corpus,
-                arguments.plot_loss,
-            ]
-            common.check_outputs(outputs, arguments.corpus)
-            if arguments.checkpoint != arguments.save:
-                common.check_outputs([arguments.checkpoint], arguments.corpus)
-            if arguments.plot_loss:
-                optional("matplotlib")
+            _check_outputs(arguments)
             if not arguments.quiet:
                 common.log_to_stderr()
-    model = _train(arguments, comm)
+    try:
+        model = _train(arguments, team if arguments.mpi else None)
+    except common.USER_ERRORS:
+        if team.leads:
+            raise
+        raise SystemExit(0) from None  # All ranks met this error, and rank 0 reports it.
     if model is None or not team.leads:
         return
     if arguments.save:

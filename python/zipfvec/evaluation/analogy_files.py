@@ -12,12 +12,7 @@ from zipfvec._types import PathLike
 from zipfvec.evaluation.tables import Row, drop_row_numbers, pick, read_rows, split_header
 from zipfvec.files import expand
 
-_COLUMNS = (
-    ("word1", "w1", "a"),
-    ("word2", "w2", "b"),
-    ("word3", "w3", "c"),
-    ("target", "word4", "w4", "answer", "d"),
-)
+_COLUMNS = (("word1",), ("word2",), ("word3",), ("target", "word4", "answer"))
 _MOST_PAIRS = 2000
 
 
@@ -34,10 +29,7 @@ def is_syntactic(section: str) -> bool | None:
     """Google's gram sections, BATS's morphology and MSR's tag pairs are; no section is neither."""
     if not section:
         return None
-    return bool(
-        re.match(r"gram|[ID]\d\d\b|[A-Z]{2,4}_[A-Z]{2,5}$", section)
-        or section.lower().startswith("gram")
-    )
+    return bool(re.match(r"(?i:gram)|[ID]\d\d\b|[A-Z]{2,4}_[A-Z]{2,5}$", section))
 
 
 def _from_pairs(rows: list[Row]) -> list[Question]:
@@ -50,10 +42,12 @@ def _from_pairs(rows: list[Row]) -> list[Question]:
     return [Question(a, b[0], c, d) for (a, b), (c, d) in permutations(pairs, 2) if b]
 
 
+def _is_header(row: Row) -> bool:
+    return all(row.column(*names) is not None for names in _COLUMNS)
+
+
 def _read_file(path: str, default_section: str, sections: dict[str, list[Question]]) -> None:
-    header, rows = split_header(
-        read_rows(path), lambda row: all(row.column(*names) is not None for names in _COLUMNS)
-    )
+    header, rows = split_header(read_rows(path), _is_header)
     if header is None and all(len(row.fields) == 2 and row.fields[0] != ":" for row in rows):
         sections[Path(path).stem] += _from_pairs(rows)
         return

@@ -94,6 +94,10 @@ class SimilarityResult:
         return {name: getattr(self, name) for name in names}
 
 
+def _is_header(row: Row) -> bool:
+    return row.column(*_FIRST) is not None and all(number(field) is None for field in row.fields)
+
+
 def _named_columns(header: Row, first: Row) -> list[int]:
     columns = [header.column(*names) for names in (_FIRST, _SECOND, _SCORE)]
     if columns[2] is None:
@@ -112,7 +116,7 @@ def _named_columns(header: Row, first: Row) -> list[int]:
 
 def read_pairs(path: PathLike) -> list[tuple[str, str, float]]:
     """Without a header, a row is two words, and then the score as its first number."""
-    header, rows = split_header(read_rows(path), lambda row: row.column(*_FIRST[:-1]) is not None)
+    header, rows = split_header(read_rows(path), _is_header)
     if not rows:
         raise ValueError(f"{path} holds no word pairs")
     if header is not None:

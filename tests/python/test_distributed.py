@@ -1,0 +1,103 @@
+"""Real MPI jobs on this machine."""
+
+import gzip
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import as_text, program, run, succeed, topic_purity
+from zipfvec import Word2Vec
+
+pytestmark = pytest.mark.skipif(
+    not Path(program("mpiexec")).exists(), reason="needs `pip install mpi4py mpich`"
+)
+SMALL = ("--vector-size", 20, "--sample", 0, "--epochs", 10, "--quiet")
+PRELUDE = """
+import os, sys, zlib, zipfvec
+from mpi4py.MPI import COMM_WORLD as comm
+lines = list(zipfvec.LineSentence("corpus.txt"))
+settings = dict(vector_size=20, sample=0, sg=1, epochs=10, workers=1, comm=comm)
+"""
+
+
+def job(ranks, script):
+    return run("mpiexec", "-n", ranks, sys.executable, "-c", PRELUDE + script)
+
+
+def train(ranks, *arguments):
+    return (
+        "mpiexec",
+        "-n",
+        ranks,
+        program("zipfvec"),
+        "train",
+        *arguments,
+        "--mpi",
+        "--save",
+        "model",
+        *SMALL,
+    )
+
+
+def assert_like_one_process(model):
+    together = Word2Vec.load("model")
+    assert together.wv.index_to_key == model.wv.index_to_key
+    assert together.wv.expandos["count"].tolist() == model.wv.expandos["count"].tolist()
+    assert topic_purity(together.wv) > 0.95
+
+
+@pytest.mark.parametrize("options", [("--sg", 1), ("--hs", 1, "--nce", 3)])
+def test_ranks_split_a_file(corpus, model, options):
+    assert (
+        json.loads(succeed(*train(3, corpus, "--json", *options)))["noise_rate"] == model.noise_rate
+    )
+    assert_like_one_process(model)
+
+
+def test_uneven_and_empty_shares(sentences, model):
+    Path("a.gz").write_bytes(gzip.compress(as_text(sentences[:1400]).encode()))
+    Path("b.gz").write_bytes(gzip.compress(as_text(sentences[1400:]).encode()))
+    succeed(*train(3, "a.gz", "b.gz"))
+    assert_like_one_process(model)
+
+
+def test_ranks_end_with_the_same_vectors(corpus):
+    script = """
+model = zipfvec.Word2Vec(lines[comm.rank :: 2], **settings)
+assert len(set(comm.allgather(zlib.crc32(model.wv.vectors.tobytes())))) == 1
+assert model.corpus_total_words == 15_000
+"""
+    result = job(2, script)
+    assert result.returncode == 0, result.stderr
+
+
+def test_an_error_on_every_rank_is_one_line():
+    Path("empty").touch()
+    result = run(*train(2, "empty"))
+    assert result.returncode != 0
+    assert result.stderr.count("it is empty") == 1
+
+
+def test_an_error_on_one_rank_ends_the_job(corpus):
+    result = job(2, "zipfvec.Word2Vec(lines if comm.rank == 0 else [[None]], **settings)")
+    assert result.returncode != 0
+    assert "rank 1 failed" in result.stderr
+
+
+def test_a_killed_rank_ends_the_job_which_resumes(corpus):
+    script = """
+class Kill(zipfvec.CallbackAny2Vec):
+    def on_epoch_begin(self, model):
+        comm.Barrier()
+        if comm.rank == 1 and len(model.losses) == {epoch}:
+            os.kill(os.getpid(), 9)
+zipfvec.Word2Vec(corpus_file="corpus.txt", callbacks=[Kill()], checkpoint="{name}", **settings)
+"""
+    assert job(2, script.format(epoch=3, name="killed")).returncode != 0
+    assert len(Word2Vec.load("killed").losses) == 3
+    for epoch, name in ((0, "killed"), (-1, "whole")):  # A resumed run never sees epoch 0.
+        assert job(2, script.format(epoch=epoch, name=name)).returncode == 0
+    assert Path("killed").read_bytes()[-7000:] == Path("whole").read_bytes()[-7000:]
+    assert Word2Vec.load("killed").losses == Word2Vec.load("whole").losses
