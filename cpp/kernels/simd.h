@@ -7,13 +7,18 @@
 // internal linkage, so that code for one instruction set can never serve another.
 
 #define ZIPFVEC_INLINE [[gnu::always_inline]] inline
-#define ZIPFVEC_UNROLL _Pragma("GCC unroll 16")
+#define ZIPFVEC_UNROLL _Pragma("GCC unroll 32")
 
 namespace zipfvec {
 namespace {
 
 constexpr int kLanes = ZIPFVEC_LANES;
 constexpr int kLineFloats = 16;
+#ifdef __aarch64__
+constexpr int kRegisters = 32;
+#else
+constexpr int kRegisters = kLanes == 16 ? 32 : 16;
+#endif
 
 using Floats = float __attribute__((vector_size(4 * kLanes), may_alias));
 using Ints = int __attribute__((vector_size(4 * kLanes), may_alias));
@@ -119,6 +124,14 @@ ZIPFVEC_INLINE void with_constant(int size, const Task& task) {
     static_cast<void>(((size == Size + 1 && (task(Constant<Size + 1>{}), true)) || ...));
   }
   (std::make_integer_sequence<int, Most>{});
+}
+
+/// Calls `task(Constant<size>, first)` for groups of Size items, and then for each one left.
+template <int Size, class Task>
+ZIPFVEC_INLINE void in_groups(int count, const Task& task) {
+  int first = 0;
+  for (; first + Size <= count; first += Size) task(Constant<Size>{}, first);
+  for (; Size > 1 && first < count; ++first) task(Constant<1>{}, first);
 }
 
 /// Splits `count` items into nearly equal blocks of at most Most, and calls

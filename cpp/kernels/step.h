@@ -34,9 +34,13 @@ class StepKernel {
   }
 
  private:
-  // Both fit the 16 registers of SSE and AVX2.
   static constexpr int kBlock = 13;  // Vectors of one row held at once.
-  static constexpr int kTile = 6;    // Shared rows scored at once, against two examples.
+  static constexpr int kTile = 6;    // Shared rows scored at once.
+  static constexpr int kScoredRows = kRegisters / 8;  // The examples that they are scored against.
+  /// How many rows of this width can be updated at once.
+  static constexpr int rows_held(int width) {
+    return smaller(4, kRegisters < 32 ? 1 : (kRegisters - 2) / (width + 1));
+  }
   static constexpr int kMaxPairs = kMaxExamples * (kMaxShared + 1) + kLanes;
 
   [[nodiscard]] Floats* hidden(int example) const {
@@ -120,15 +124,16 @@ class StepKernel {
 
   template <int Tile>
   [[gnu::noinline]] void score_shared(int first) {
-    int n = 0;
-    for (; n + 2 <= examples_; n += 2) score_tile<2, Tile>(n, first);
-    if (n < examples_) score_tile<1, Tile>(n, first);
+    in_groups<kScoredRows>(examples_,
+                           [&](auto rows, int n) { score_tile<rows.kValue, Tile>(n, first); });
   }
 
   template <int Rows, int Tile>
   ZIPFVEC_INLINE void score_tile(int example, int first) {
     prefetch();
-    const Floats* const left[2] = {hidden(example), hidden(example + Rows - 1)};
+    const Floats* left[Rows];
+    ZIPFVEC_UNROLL
+    for (int n = 0; n < Rows; ++n) left[n] = hidden(example + n);
     const Floats* right[Tile];
     ZIPFVEC_UNROLL
     for (int k = 0; k < Tile; ++k) right[k] = vectors(step_.shared[first + k]);
@@ -153,11 +158,14 @@ class StepKernel {
     const bool has_offsets = step_.shared_offsets != nullptr;
     LogSum log_likelihood;
     Floats beyond_table = zero;
+    // Two short loops overlap their rounds better than one long one.
     for (int pair = 0, pairs = pairs_; pair < pairs; pair += kLanes) {
       Floats score = transposed_sums(products_ + pair);
       if (has_offsets) score += *vectors(offsets_ + pair);
-      const Floats sign = *vectors(signs_ + pair);
-      const Floats margin = sign * score;
+      *vectors(gradients_ + pair) = *vectors(signs_ + pair) * score;
+    }
+    for (int pair = 0, pairs = pairs_; pair < pairs; pair += kLanes) {
+      const Floats sign = *vectors(signs_ + pair), margin = *vectors(gradients_ + pair);
       const Floats tail = margin < range && sign != zero ? sigmoid_tail(margin) : zero;
       *vectors(gradients_ + pair) = rate * sign * (margin < zero ? one - tail : tail);
       log_likelihood.add(margin < zero ? tail : one - tail);
@@ -166,10 +174,16 @@ class StepKernel {
     return -log_likelihood.total() - sum_lanes(beyond_table);
   }
 
-  template <int Width>
-  ZIPFVEC_INLINE static void add_scaled(Floats (&sum)[Width], float scale, const Floats* row) {
+  /// Adds `row` to each of the sums, scaled by weights that lie `stride` apart.
+  template <int Rows, int Width>
+  ZIPFVEC_INLINE static void add_scaled(Floats (&sums)[Rows][Width], const float* weights,
+                                        std::ptrdiff_t stride, const Floats* row) {
     ZIPFVEC_UNROLL
-    for (int i = 0; i < Width; ++i) sum[i] += scale * row[i];
+    for (int i = 0; i < Width; ++i) {
+      const Floats value = Rows > 1 ? loaded(row[i]) : row[i];
+      ZIPFVEC_UNROLL
+      for (int r = 0; r < Rows; ++r) sums[r][i] += weights[r * stride] * value;
+    }
   }
 
   template <int Width>
@@ -178,44 +192,72 @@ class StepKernel {
     for (int i = 0; i < Width; ++i) row[i] += sum[i];
   }
 
-  template <int Width>
-  [[gnu::noinline]] void update(int column) {
-    const int examples = examples_, shared = shared_;
-    float* const* const shared_rows = step_.shared;
-    for (int n = 0; n < examples; ++n) {
+  template <int Rows, int Width>
+  ZIPFVEC_INLINE void update_inputs(int first, int column) {
+    Floats changes[Rows][Width] = {};
+    ZIPFVEC_UNROLL
+    for (int r = 0; r < Rows; ++r) {
       prefetch();
-      const Example example = step_.examples[n];
-      Floats change[Width] = {};
-      if (has_targets_)
-        add_scaled(change, gradients_[target_pair(n)], block(example.target, column));
-      const float* const gradients = gradients_ + n * shared;
-      for (int k = 0; k < shared; ++k)
-        add_scaled(change, gradients[k], block(shared_rows[k], column));
+      if (!has_targets_) continue;
+      const float gradient = gradients_[target_pair(first + r)];
+      const Floats* const target = block(step_.examples[first + r].target, column);
+      ZIPFVEC_UNROLL
+      for (int i = 0; i < Width; ++i) changes[r][i] = gradient * target[i];
+    }
+    const int shared = shared_;
+    for (int k = 0; k < shared; ++k)
+      add_scaled(changes, gradients_ + first * shared + k, shared, block(step_.shared[k], column));
+    const std::ptrdiff_t shift = step_.update_shift;
+    ZIPFVEC_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      const Example example = step_.examples[first + r];
       // As in word2vec.c, each word of an averaged context takes the whole gradient.
       if (step_.sum_context) {
         ZIPFVEC_UNROLL
-        for (int i = 0; i < Width; ++i) change[i] *= 1 / static_cast<float>(example.count);
+        for (int i = 0; i < Width; ++i) changes[r][i] *= 1 / static_cast<float>(example.count);
       }
-      const std::ptrdiff_t shift = step_.update_shift;
       for (int index = 0; index < example.count; ++index)
-        add_to(block(context_row(example, shift, index), column), change);
+        add_to(block(context_row(example, shift, index), column), changes[r]);
     }
-    const Floats* const first_hidden = hidden(0) + column;
-    const std::ptrdiff_t width = width_;
-    for (int k = 0; k < shared; ++k) {
-      prefetch();
-      Floats change[Width] = {};
-      for (int n = 0; n < examples; ++n)
-        add_scaled(change, gradients_[n * shared + k], opaque(first_hidden + n * width));
-      add_to(block(shared_rows[k], column), change);
+  }
+
+  template <int Rows, int Width>
+  ZIPFVEC_INLINE void update_shared(int first, int column) {
+    Floats changes[Rows][Width] = {};
+    ZIPFVEC_UNROLL
+    for (int r = 0; r < Rows; ++r) prefetch();
+    const std::ptrdiff_t shared = shared_, width = width_;
+    const float* gradients = gradients_ + first;
+    const Floats* source = hidden(0) + column;
+    for (int n = examples_; n > 0; --n, gradients += shared, source += width)
+      add_scaled(changes, gradients, 1, opaque(source));
+    ZIPFVEC_UNROLL
+    for (int r = 0; r < Rows; ++r) add_to(block(step_.shared[first + r], column), changes[r]);
+  }
+
+  template <int Width>
+  ZIPFVEC_INLINE void update_targets(int column) {
+    const Example* const examples = step_.examples;
+    const float* const gradients = gradients_ + target_pair(0);
+    const Floats* source = hidden(0) + column;
+    // The examples of a skip-gram window follow one another, and share their target.
+    for (int n = 0, count = examples_, width = width_; n < count;) {
+      float* const target = examples[n].target;
+      Floats change[1][Width] = {};
+      for (; n < count && examples[n].target == target; ++n, source += width)
+        add_scaled(change, gradients + n, 0, opaque(source));
+      add_to(block(target, column), change[0]);
     }
-    for (int n = 0; has_targets_ && n < examples; ++n) {
-      const float gradient = gradients_[target_pair(n)];
-      Floats* const target = block(step_.examples[n].target, column);
-      const Floats* const source = opaque(first_hidden + n * width);
-      ZIPFVEC_UNROLL
-      for (int i = 0; i < Width; ++i) target[i] += gradient * source[i];
-    }
+  }
+
+  template <int Width>
+  [[gnu::noinline]] void update(int column) {
+    constexpr int kRows = rows_held(Width);
+    in_groups<kRows>(examples_,
+                     [&](auto rows, int n) { update_inputs<rows.kValue, Width>(n, column); });
+    in_groups<kRows>(shared_,
+                     [&](auto rows, int k) { update_shared<rows.kValue, Width>(k, column); });
+    if (has_targets_) update_targets<Width>(column);
   }
 
   const Step step_;

@@ -1,5 +1,7 @@
 #include <doctest.h>
 
+#include <utility>
+
 #include <map>
 
 #include "corpus/tokenizer.h"

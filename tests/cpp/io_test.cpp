@@ -98,7 +98,8 @@ TEST_CASE("fuzz: vector files") {
 
 TEST_CASE("fuzz: vocabulary files") {
   fuzz("</s> 4\nthe 5000000000\ncat 7\n", [](std::string_view bytes) {
-    REQUIRE(std::ranges::is_sorted(parse_vocabulary(bytes, "file", 1).counts, std::greater{}));
+    const Vocabulary vocabulary = parse_vocabulary(bytes, "file", 1);
+    REQUIRE(std::ranges::is_sorted(vocabulary.counts, std::greater{}));
   });
 }
 
