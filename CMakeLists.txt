@@ -27,7 +27,7 @@ find_package(Threads REQUIRED)
 
 # An object library, because a static one would drop the noise policies, which register themselves.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-  cpp/base/*.cpp cpp/corpus/*.cpp cpp/io/*.cpp cpp/noise/*.cpp cpp/train/*.cpp)
+  cpp/base/*.cpp cpp/corpus/*.cpp cpp/io/*.cpp cpp/nnlm/*.cpp cpp/noise/*.cpp cpp/train/*.cpp)
 add_library(zipfvec_core OBJECT ${core_sources} cpp/kernels/dispatch.cpp)
 target_link_libraries(zipfvec_core PUBLIC Threads::Threads)
 

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
+from experiments import run_experiments
 from zipfvec import Corpus, Word2Vec, completion, datasets, zipf
 from zipfvec.compare import compare, summary
 from zipfvec.evaluation.suite import Task
@@ -108,16 +109,9 @@ def table4(arguments: argparse.Namespace) -> str:
 
 
 def main() -> None:
-    experiments = {run.__name__: run for run in (table1, table2, table3, figure3, table4)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("experiments", nargs="+", choices=experiments)
-    parser.add_argument("--corpus", type=Path, help="The text for tables 2 and 3 and figure 3")
     parser.add_argument("--seeds", type=int, help="In place of each experiment's own number")
-    parser.add_argument("--work", type=Path, default=Path("results/paper"))
-    arguments = parser.parse_args()
-    arguments.work.mkdir(parents=True, exist_ok=True)
-    for name in arguments.experiments:
-        print(f"## {name}\n\n{experiments[name](arguments)}\n", flush=True)
+    run_experiments(parser, "paper", table1, table2, table3, figure3, table4)
 
 
 if __name__ == "__main__":

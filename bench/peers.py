@@ -22,8 +22,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("corpus")
     parser.add_argument(
         "--contenders", nargs="+", default=["zipfvec", "word2vec.c", "gensim", "fasttext"],
-        help="Also gensim-list, zipfvec-list, zipfvec-python, zipfvec@KERNEL, 'zipfvec FLAGS', or a "
-        "binary's path. Times are given relative to the first.",
+        help="Also gensim-list, zipfvec-list, zipfvec-python, zipfvec@KERNEL, 'zipfvec FLAGS', "
+        "or a binary's path. Times are given relative to the first.",
     )  # fmt: skip
     parser.add_argument("--architectures", nargs="+", choices=ARCHITECTURES, default=ARCHITECTURES)
     parser.add_argument("--threads", nargs="+", type=int, default=[2], help="Several make a sweep")
@@ -54,26 +54,18 @@ def summarize(runs: list[Run], reference: list[Run], tokens: int, questions: str
 
 
 def as_table(results: list[dict[str, Any]]) -> str:
-    header = (
-        "model",
-        "threads",
-        "program",
-        "seconds",
-        "range",
-        "relative",
-        "M words/s",
-        "peak MB",
-        "analogy",
-    )
+    header = ("model", "threads", "program", "seconds", "range", "relative", "M words/s", "peak MB")
     rows = [
         (
             *(r["job"]["architecture"], r["job"]["threads"], r["contender"]),
-            *(f"{median(r['seconds']):.2f}", f"{min(r['seconds']):.2f} to {max(r['seconds']):.2f}"),
-            *(f"{r['relative_time']:.2f}", f"{r['words_per_second'] / 1e6:.2f}", f"{r['peak_mb']:.0f}", f"{r['analogy']:.1f}"),
+            f"{median(r['seconds']):.2f}",
+            f"{min(r['seconds']):.2f} to {max(r['seconds']):.2f}",
+            *(f"{r['relative_time']:.2f}", f"{r['words_per_second'] / 1e6:.2f}"),
+            *(f"{r['peak_mb']:.0f}", f"{r['analogy']:.1f}"),
         )
         for r in results
-    ]  # fmt: skip
-    return table(header, rows)
+    ]
+    return table((*header, "analogy"), rows)
 
 
 def as_plot(results: list[dict[str, Any]]) -> Any:

@@ -48,7 +48,8 @@ def train(arguments: argparse.Namespace, folder: str) -> str:
     text, rows = Path(arguments.corpus).read_bytes(), []
     for copies in arguments.copies:
         for memory in arguments.memory:
-            flags = f"-output {folder}/v -binary 1 -negative 10 -sample 1e-4 -iter 1 -min-count {10 * copies} -memory {memory}"
+            flags = f"-output {folder}/v -binary 1 -negative 10 -sample 1e-4 -iter 1"
+            flags += f" -min-count {10 * copies} -memory {memory}"
             log, seconds, peak = stream(repeat(text, copies), flags)
             words = int(re.findall(r"train file: (\d+)", log)[0])
             score = evaluation.analogy(

@@ -26,13 +26,13 @@ class Error : public std::runtime_error {
       : std::runtime_error(concat(first, rest...)) {}
 };
 
-/// Training produced a weight that is not finite.
+/// Training ran away, as to a weight that is not finite.
 class DivergenceError : public Error {
   using Error::Error;
 };
 
 [[noreturn]] inline void throw_divergence() {
-  throw DivergenceError("training diverged, and its weights are no longer finite: lower alpha");
+  throw DivergenceError("training diverged: lower alpha");
 }
 
 /// The job needs more memory than the machine has.

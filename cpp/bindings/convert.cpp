@@ -65,6 +65,14 @@ py::object key_object(std::string_view bytes) {
   return text_object(bytes);
 }
 
+Report python_report(const py::function& report) {
+  return [&report](const Tally& tally) {
+    const py::gil_scoped_acquire gil;
+    check_signals();
+    report(Tally(tally));
+  };
+}
+
 py::object token_sequence(py::handle sentence) {
   if (PyList_Check(sentence.ptr()) || PyTuple_Check(sentence.ptr()))
     return py::reinterpret_borrow<py::object>(sentence);

@@ -10,6 +10,7 @@
 #include "base/matrix.h"
 #include "base/parallel.h"
 #include "corpus/vocabulary.h"
+#include "train/trainer.h"
 
 namespace zipfvec {
 
@@ -36,6 +37,8 @@ auto array_of(const Range& values) {
 void check_signals();
 /// A crew that Ctrl-C stops. -1 threads is all usable cores.
 Crew python_crew(int threads = -1);
+/// Calls `report` with the GIL, and lets Ctrl-C stop the pass. `report` must outlive the result.
+Report python_report(const py::function& report);
 
 /// A key's bytes: UTF-8 with surrogateescape for a string, or a marked decimal for an integer.
 /// The view lasts as long as `key` and `storage` do.
@@ -57,6 +60,7 @@ MatrixView rows_view(const py::array& array);
 
 void bind_corpus(py::module_& module);
 void bind_files(py::module_& module);
+void bind_nnlm(py::module_& module);
 void bind_phrases(py::module_& module);
 void bind_training(py::module_& module);
 

@@ -42,4 +42,5 @@ PYBIND11_MODULE(_core, module) {
   bind_files(module);
   bind_phrases(module);
   bind_training(module);
+  bind_nnlm(module);
 }

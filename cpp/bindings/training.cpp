@@ -45,11 +45,7 @@ Tally train(const Plan& plan, const Corpus& corpus, const py::array& input,
             const Array<std::uint8_t>& frozen, const Pass& pass, const py::function& report) {
   const Model model{matrix_view(input), matrix_view(output), matrix_view(nodes), span_of(frozen)};
   const py::gil_scoped_release release;
-  return train_pass(plan, corpus, model, pass, [&](const Tally& tally) {
-    const py::gil_scoped_acquire gil;
-    check_signals();
-    report(Tally(tally));
-  });
+  return train_pass(plan, corpus, model, pass, python_report(report));
 }
 
 void bind_options(py::module_& module) {

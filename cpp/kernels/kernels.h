@@ -69,12 +69,26 @@ struct Merge {
   float axis_weight;
 };
 
+/// Turns each column of scores, with `priors` added down it, into probabilities. Rows are aligned
+/// and padded to 64 bytes.
+struct Softmax {
+  float* scores;
+  std::size_t rows;
+  std::size_t columns;
+  std::size_t stride;
+  const float* priors;
+  float* log_totals;  ///< Gets each column's log sum of exponentials. Padded as a row is.
+};
+
 struct Kernels {
   const char* name;
   /// Returns the step's summed loss.
   float (*step)(const Step&);
   void (*multiply)(const Product&);
   void (*merge)(const Merge&);
+  /// In place, on whole aligned cache lines.
+  void (*tanh)(float* values, std::size_t count);
+  void (*softmax)(const Softmax&);
 };
 
 }  // namespace zipfvec

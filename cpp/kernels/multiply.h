@@ -6,8 +6,8 @@
 namespace zipfvec {
 namespace {
 
-constexpr int kPanelDepth = 256;
-constexpr int kPanelWidth = 2;
+constexpr int kPanelWidth = kRegisters / 8;
+constexpr int kPanelDepth = smaller(256, 8192 / (kPanelWidth * kLanes));
 constexpr int kTileRows = 6;
 
 /// A piece of `b`, copied side by side so that it stays in the first-level cache.
@@ -59,8 +59,9 @@ inline void multiply(const Product& product) {
     panel.depth = left < kPanelDepth ? static_cast<int>(left) : kPanelDepth;
     for (panel.column = 0; panel.column < product.columns;
          panel.column += std::size_t{kPanelWidth} * kLanes) {
-      product.columns - panel.column > kLanes ? multiply_panel<kPanelWidth>(product, panel)
-                                              : multiply_panel<1>(product, panel);
+      const std::size_t width = (product.columns - panel.column + kLanes - 1) / kLanes;
+      with_constant<kPanelWidth>(width < kPanelWidth ? static_cast<int>(width) : kPanelWidth,
+                                 [&](auto size) { multiply_panel<size.kValue>(product, panel); });
     }
   }
 }

@@ -34,8 +34,8 @@ class StepKernel {
   }
 
  private:
-  static constexpr int kBlock = 13;  // Vectors of one row held at once.
-  static constexpr int kTile = 6;    // Shared rows scored at once.
+  static constexpr int kBlock = 13;                   // Vectors of one row held at once.
+  static constexpr int kTile = 6;                     // Shared rows scored at once.
   static constexpr int kScoredRows = kRegisters / 8;  // The examples that they are scored against.
   /// How many rows of this width can be updated at once.
   static constexpr int rows_held(int width) {

@@ -1,5 +1,6 @@
 // Compiled once for each instruction set, with ZIPFVEC_TARGET and ZIPFVEC_LANES defined.
 
+#include "kernels/activations.h"
 #include "kernels/merge.h"
 #include "kernels/multiply.h"
 #include "kernels/step.h"
@@ -9,6 +10,7 @@
 
 namespace zipfvec::ZIPFVEC_TARGET {
 
-extern const Kernels kKernels{ZIPFVEC_NAME(ZIPFVEC_TARGET), step, multiply, merge};
+extern const Kernels kKernels{
+    ZIPFVEC_NAME(ZIPFVEC_TARGET), step, multiply, merge, tanh_in_place, softmax};
 
 }  // namespace zipfvec::ZIPFVEC_TARGET

@@ -24,10 +24,11 @@ class ChunkOrder {
   [[nodiscard]] std::size_t length() const { return length_; }
   [[nodiscard]] std::uint64_t count() const { return count_; }
 
+  [[nodiscard]] std::uint64_t index(std::uint64_t turn) const {
+    return static_cast<std::uint64_t>((first_ + static_cast<Uint128>(turn) * stride_) % count_);
+  }
   std::span<const WordId> read(std::uint64_t turn, std::vector<WordId>& buffer) const {
-    const auto index =
-        static_cast<std::uint64_t>((first_ + static_cast<Uint128>(turn) * stride_) % count_);
-    return corpus_.read_chunk(index, length_, buffer);
+    return corpus_.read_chunk(index(turn), length_, buffer);
   }
 
  private:

@@ -5,6 +5,7 @@ from zipfvec._core import DivergenceError, __version__, kernel, kernels
 from zipfvec.callbacks import CallbackAny2Vec
 from zipfvec.corpus import Corpus
 from zipfvec.keyedvectors import KeyedVectors
+from zipfvec.nnlm import NNLM
 from zipfvec.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
 from zipfvec.sentences import LineSentence, PathLineSentences, Text8Corpus
 from zipfvec.vocabulary import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
@@ -12,6 +13,7 @@ from zipfvec.word2vec import Word2Vec
 
 __all__ = [
     "ENGLISH_CONNECTOR_WORDS",
+    "NNLM",
     "RULE_DEFAULT",
     "RULE_DISCARD",
     "RULE_KEEP",

@@ -167,3 +167,29 @@ class Replica:
     def apply(
         self, layer: int, ids: Array, sums: Floats, workers: Array, effort: float, /
     ) -> None: ...
+
+class Network:
+    def __init__(
+        self,
+        embeddings: Floats,
+        hidden: Floats,
+        outputs: Floats,
+        counts: Array,
+        noise: Array,
+        hs: int,
+        nce: int,
+        threads: int,
+        seed: int,
+        /,
+    ) -> None: ...
+    def train_pass(
+        self,
+        corpus: Corpus,
+        batch_size: int,
+        weight_decay: float,
+        part: Pass,
+        report: Callable[[Tally], None],
+        /,
+    ) -> Tally: ...
+    def log_probabilities(self, ids: Array, skip: int, /) -> Floats: ...
+    def next_probabilities(self, ids: Array, /) -> Floats: ...

@@ -60,7 +60,8 @@ class Input:
             raise TypeError("give either sentences or corpus_file, and not both")
         if isinstance(sentences, (str, bytes, os.PathLike)):
             raise TypeError(
-                f"sentences must hold lists of tokens: for a file pass corpus_file={sentences!r:.80}"
+                "sentences must hold lists of tokens: for a file pass "
+                f"corpus_file={sentences!r:.80}"
                 ", and for text pass [text.split()]"
             )
         if hasattr(sentences, "columns"):

@@ -154,7 +154,8 @@ class Phrases(_Detector):
     """Counts adjacent words exactly, and joins the pairs that score above ``threshold``.
 
     ``scoring`` is ``"default"`` (gensim's), ``"word2phrase"``, ``"npmi"``, or a function with
-    gensim's six arguments. A pair seen fewer than ``min_count`` times is a phrase only by a function.
+    gensim's six arguments. A pair seen fewer than ``min_count`` times is a phrase only by a
+    function.
     """
 
     def __init__(

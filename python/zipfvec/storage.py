@@ -125,7 +125,8 @@ def opened(
         raise ValueError(f"{path} is a safetensors file, but not a zipfvec model")
     if int(version) > FORMAT_VERSION:
         raise ValueError(
-            f"{path} has model format {version}, newer than this zipfvec's {FORMAT_VERSION}: upgrade zipfvec"
+            f"{path} has model format {version}, newer than this zipfvec's {FORMAT_VERSION}: "
+            "upgrade zipfvec"
         )
     if metadata.get("kind") not in kinds:
         raise ValueError(f"{path} holds a {metadata.get('kind')}, not a {kinds[0]}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +14,8 @@ from typing import Any, ClassVar, Literal, TypeVar
 import numpy as np
 
 from zipfvec import _core, noise, storage
-from zipfvec._types import Array, Floats, PathLike
+from zipfvec._types import Array, Floats, Key, PathLike, Paths, Sentences
+from zipfvec.corpus import Corpus, Input, Reading
 from zipfvec.files import require_writable
 from zipfvec.keyedvectors import KeyedVectors
 from zipfvec.progress import Progress, logger, mean_loss
@@ -57,6 +58,11 @@ class Trainable(ABC):
     """The constructor's arguments that are kept as attributes, and stored."""
     _STATE: ClassVar[tuple[str, ...]]
     """Other stored attributes."""
+    _FREE_ON_RESUME = ("workers", "comment")
+
+    encoding: str | None
+    memory_mb: int | None
+    scratch: PathLike | None
 
     def __init__(self, vector_size: int, policy: noise.NoisePolicy, progress: bool | None) -> None:
         self.wv = KeyedVectors(vector_size)
@@ -69,6 +75,10 @@ class Trainable(ABC):
         self.stop_training = False
         self._noise_weights: Array | None = None
         self._run: dict[str, Any] | None = None
+
+    @abstractmethod
+    def _options(self, **overrides: Any) -> _core.Options:
+        """The settings, checked."""
 
     @abstractmethod
     def _epoch_trainer(self, run: Run) -> EpochTrainer: ...
@@ -88,15 +98,24 @@ class Trainable(ABC):
     def _counts(self) -> Array:
         return self.wv.expandos["count"]
 
-    def _fit_noise(self, counts: Array) -> Array:
+    def _require_vocabulary(self) -> None:
+        if not len(self.wv):
+            raise RuntimeError("the model has no words yet: you must first build vocabulary")
+
+    def _input(self, sentences: Sentences | Corpus | None, corpus_file: Paths | None) -> Input:
+        workers = self._options().thread_count
+        return Input(
+            sentences, corpus_file, Reading(workers, self.encoding, self.memory_mb, self.scratch)
+        )
+
+    def _fit_noise(self, counts: Array, keys: Sequence[Key]) -> Array:
         if self.noise is not None:
-            fitted = noise.distribution(
-                self.noise, counts, self.wv.index_to_key if len(counts) == len(self.wv) else None
-            )
+            fitted = noise.distribution(self.noise, counts, keys)
             self._noise_weights, self.noise_rate = fitted.weights, fitted.rate
         if self._noise_weights is None or len(self._noise_weights) != len(counts):
             raise ValueError(
-                "this model's noise came from a function or a file, which was not stored: set model.noise again"
+                "this model's noise came from a function or a file, which was not stored: set "
+                "model.noise again"
             )
         return self._noise_weights
 
@@ -167,13 +186,12 @@ class Trainable(ABC):
                 self._adopt(stored)
         if differing:
             raise ValueError(
-                f"{run.checkpoint} is the checkpoint of another run, with other {differing[0]}: remove it, or name another file"
+                f"{run.checkpoint} is the checkpoint of another run, with other {differing[0]}: "
+                "remove it, or name another file"
             )
         done = len(self.losses) - identity["earlier_epochs"]
         logger.info("resuming from %s after epoch %d", run.checkpoint, done)
         return done
-
-    _FREE_ON_RESUME = ("workers", "comment")
 
     def _settings(self) -> dict[str, Any]:
         settings = {name: getattr(self, name) for name in self._SETTINGS}
@@ -181,6 +199,9 @@ class Trainable(ABC):
 
     def save(self, fname: PathLike) -> None:
         """Write the settings, counts, weights and training state as one file, atomically."""
+        for weights in (self.wv.vectors, *self._weights().values()):
+            if not np.isfinite(weights.sum(dtype=float)):
+                raise _core.DivergenceError("the model has diverged, so it is not saved")
         state, tensors = self.wv._stored()
         state |= {name: getattr(self, name) for name in (*_HISTORY, *self._STATE, "noise_rate")}
         state |= {"settings": self._settings(), "run": self._run}

@@ -58,7 +58,8 @@ def read(
     for row, key in enumerate(keys):
         first_rows.setdefault(key, row)
     warnings.warn(
-        f"{path} has duplicate keys, such as {Counter(keys).most_common(1)[0][0]!r}: kept the first "
+        f"{path} has duplicate keys, such as {Counter(keys).most_common(1)[0][0]!r}: kept the "
+        "first "
         f"row of each, and dropped {len(keys) - len(first_rows)}",
         stacklevel=3,
     )

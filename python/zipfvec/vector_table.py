@@ -71,7 +71,7 @@ class VectorTable:
 
     def __getitem__(self, key_or_keys: Key | Iterable[Key]) -> Floats:
         if isinstance(key_or_keys, KEY_TYPES):
-            return self.get_vector(key_or_keys)  # type: ignore[arg-type]
+            return self.get_vector(key_or_keys)
         return self.vectors[[self.get_index(key) for key in key_or_keys]]
 
     def __setitem__(self, keys: Key | Sequence[Key], weights: ArrayLike) -> None:

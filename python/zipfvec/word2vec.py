@@ -12,7 +12,7 @@ import numpy as np
 from zipfvec import _core, interop, storage
 from zipfvec._types import Array, Floats, Key, PathLike, Paths, Sentences
 from zipfvec.arguments import refuse_unsupported, takes_preset
-from zipfvec.corpus import Corpus, Input, Reading
+from zipfvec.corpus import Corpus, Input
 from zipfvec.files import require_writable
 from zipfvec.keyedvectors import KeyedVectors, load_vectors
 from zipfvec.noise import NoisePolicy, resolve
@@ -43,9 +43,9 @@ class Word2Vec(Trainable):
 
     _KIND = "Word2Vec"
     _SETTINGS = (
-        "vector_size", "window", "min_count", "sg", "hs", "negative", "sample", "alpha", "min_alpha",
-        "epochs", "workers", "seed", "nce", "cbow_mean", "shrink_windows", "max_final_vocab",
-        "init_range", "add_context", "deterministic", "shards", "comment",
+        "vector_size", "window", "min_count", "sg", "hs", "negative", "sample", "alpha",
+        "min_alpha", "epochs", "workers", "seed", "nce", "cbow_mean", "shrink_windows",
+        "max_final_vocab", "init_range", "add_context", "deterministic", "shards", "comment",
     )  # fmt: skip
     _STATE = ("effective_min_count", "_context_added")
 
@@ -130,7 +130,8 @@ class Word2Vec(Trainable):
                 or callbacks
             ):
                 raise ValueError(
-                    "without a corpus, give callbacks, checkpoint and comm to train(), and initial_vectors to warm_start()"
+                    "without a corpus, give callbacks, checkpoint and comm to train(), and "
+                    "initial_vectors to warm_start()"
                 )
             return
         with team.together():
@@ -151,12 +152,6 @@ class Word2Vec(Trainable):
     def _options(self, **overrides: Any) -> _core.Options:
         settings = {name: getattr(self, name) for name in self._SETTINGS}
         return _core.Options(**settings | {"cbow": 1 - self.sg} | overrides)
-
-    def _input(self, sentences: Sentences | Corpus | None, corpus_file: Paths | None) -> Input:
-        workers = self._options().thread_count
-        return Input(
-            sentences, corpus_file, Reading(workers, self.encoding, self.memory_mb, self.scratch)
-        )
 
     @property
     def sample_rate(self) -> float:
@@ -297,10 +292,6 @@ class Word2Vec(Trainable):
         """Keep these words' vectors as they are during training, or free them again."""
         self.wv.lock(keys, 0 if frozen else 1)
 
-    def _require_vocabulary(self) -> None:
-        if not len(self.wv):
-            raise RuntimeError("you must first build vocabulary before training the model")
-
     def train(
         self,
         corpus_iterable: Sentences | Corpus | None = None,
@@ -350,7 +341,11 @@ class Word2Vec(Trainable):
 
     def _epoch_trainer(self, run: Run) -> EpochTrainer:
         options = self._options(sample=self.sample_rate, seed=self.seed + run.team.rank)
-        weights = self._fit_noise(self._counts) if options.noise_count else np.zeros(0)
+        weights = (
+            self._fit_noise(self._counts, self.wv.index_to_key)
+            if options.noise_count
+            else np.zeros(0)
+        )
         plan = _core.Plan(options, self._counts, weights)
         logger.info(
             "kernel %s, %d threads, noise rate %s",

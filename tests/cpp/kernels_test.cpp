@@ -181,11 +181,41 @@ TEST_CASE("the loss is right beyond the sigmoid table, and keeps a NaN") {
   }
 }
 
+TEST_CASE("tanh and softmax match the standard library's") {
+  for (const Kernels* kernels : all_kernels()) {
+    Random random(6);
+    for (const float range : {0.01F, 3.0F, 500.0F}) {
+      const Matrix values = random_matrix(1, 70, random, range);
+      Table expected = table_of(values);
+      for (double& value : expected[0]) value = std::tanh(value);
+      kernels->tanh(values.data, values.stride);
+      CHECK(largest_error(values, expected) < 1e-6);
+
+      const Matrix scores = random_matrix(601, 19, random, range), totals(1, 19);
+      const Matrix priors = random_matrix(1, scores.rows, random);
+      const Table given = table_of(scores);
+      kernels->softmax(
+          {scores.data, scores.rows, scores.columns, scores.stride, priors.data, totals.data});
+      for (std::size_t column = 0; column < scores.columns; ++column) {
+        const auto odds = [&](std::size_t row) {
+          return std::exp(given[row][column] + priors.data[row]);
+        };
+        double total = 0, error = 0;
+        for (std::size_t row = 0; row < scores.rows; ++row) total += odds(row);
+        for (std::size_t row = 0; row < scores.rows; ++row)
+          error += std::abs(scores.row(row)[column] - odds(row) / total);
+        CHECK(error < 1e-4);
+        CHECK(totals.data[column] == doctest::Approx(std::log(total)).epsilon(1e-6));
+      }
+    }
+  }
+}
+
 TEST_CASE("multiply matches the reference, transposed or not") {
   for (const Kernels* kernels : all_kernels()) {
     Random random(4);
     for (int trial = 0; trial < 30; ++trial) {
-      const std::size_t rows = 1 + random.below(14), columns = 1 + random.below(70),
+      const std::size_t rows = 1 + random.below(14), columns = 1 + random.below(150),
                         depth = 1 + random.below(trial < 3 ? 600 : 20);
       const bool transposed = trial % 2 == 0;
       const Matrix a =

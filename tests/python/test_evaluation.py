@@ -29,8 +29,10 @@ def write(text, name="file"):
     "text",
     [
         "man woman 7.5\nking queen 8\nman apple 1\nman zebra 2\n",
-        "\ufeff# Ratings\r\nMan\tWoman\t7.5\r\n\r\nKING\tqueen\t8\r\nman\tapple\t1\r\nman\tzebra\t2",
-        "My ratings,,\n,,\nScore,Word 2,Word 1\n7.5,woman,man\n8,queen,king\n1,apple,man\n2,zebra,man\n",
+        "\ufeff# Ratings\r\nMan\tWoman\t7.5\r\n\r\nKING\tqueen\t8\r\nman\tapple\t1\r\n"
+        "man\tzebra\t2",
+        "My ratings,,\n,,\nScore,Word 2,Word "
+        "1\n7.5,woman,man\n8,queen,king\n1,apple,man\n2,zebra,man\n",
         'word1;word2;sim\n"man";"woman";7,5\nking;queen;8\nman;apple;1\nman;zebra;2\n',
         "0,man,woman,7.5\n1,king,queen,8\n2,man,apple,1\n3,man,zebra,2\n",
         "man-n woman-n N 7.5\nking-n queen-n N 8\nman-n apple-n N 1\nman-n zebra-n N 2\n",
@@ -62,7 +64,8 @@ def test_intervals_match_scipy():
     "text",
     [
         ": family\nman woman king queen\nman woman king zebra\n: gram1\nman woman king apple\n",
-        "\ufeffMy questions\r\n: family\r\nMAN\tWoman\tking\tqueen\r\n\r\nman woman king zebra\r\n: gram1\r\nman woman king apple",
+        "\ufeffMy questions\r\n: family\r\nMAN\tWoman\tking\tqueen\r\n\r\nman woman king "
+        "zebra\r\n: gram1\r\nman woman king apple",
         "target,type,word1,word2,word3\nqueen,family,man,woman,king\nzebra,family,man,woman,king\napple,gram1,man,woman,king\n",
     ],
 )
@@ -102,7 +105,8 @@ def test_blocks_agree_with_single_queries(monkeypatch, method):
         ("king | queen | apple | pear\nman | apple | pear\nman | zebra | pear\n", None),
         ("answer,question,a,b\nb,king,apple,queen\npear,man,apple,pear\na,man,zebra,pear\n", None),
         (
-            "1.\tking\na.\tapple\nb.\tqueen\n\n2. man\na. apple\nb. pear\n3. man\na. zebra\nb. pear\n",
+            "1.\tking\na.\tapple\nb.\tqueen\n\n2. man\na. apple\nb. pear\n3. man\na. zebra\nb. "
+            "pear\n",
             "1\t(a,a,1)\t-\tb\n2 a\n3,a\n",
         ),
     ],
@@ -130,7 +134,8 @@ def test_bad_files_are_refused_with_the_cause(task, text, cause):
 @pytest.mark.parametrize(
     "names",
     [
-        "faruqui/EN-WS-353-ALL.txt gensim/wordsim353.tsv original/wordsim353/combined.csv original/wordsim353/combined.tab",
+        "faruqui/EN-WS-353-ALL.txt gensim/wordsim353.tsv original/wordsim353/combined.csv "
+        "original/wordsim353/combined.tab",
         "faruqui/EN-SIMLEX-999.txt gensim/simlex999.txt original/SimLex-999/SimLex-999.txt",
         "faruqui/EN-SimVerb-3500.txt header-added/SimVerb-3500.txt vecto-csv/simverb-3500.csv",
         "faruqui/EN-RW-STANFORD.txt original/rw/rw.txt vecto-csv/rw.csv",

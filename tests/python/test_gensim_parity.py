@@ -38,7 +38,8 @@ QUERIES = [
     "wv.vectors_for_all(['w5', 'missing', 'w1']).vectors",
     "wv.evaluate_word_analogies('analogies')",
     "wv.evaluate_word_analogies('analogies', restrict_vocab=100, case_insensitive=False)",
-    "[tuple(part) for part in wv.evaluate_word_pairs('pairs')[:2]], wv.evaluate_word_pairs('pairs')[2]",
+    "[tuple(part) for part in wv.evaluate_word_pairs('pairs')[:2]], "
+    "wv.evaluate_word_pairs('pairs')[2]",
     "tuple(wv.evaluate_word_pairs('pairs', dummy4unknown=True)[0])",
 ]
 

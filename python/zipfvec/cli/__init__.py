@@ -25,8 +25,9 @@ from zipfvec.cli import (
 from zipfvec.cli.common import USER_ERRORS, describe
 
 _COMMANDS = {
-    "demo": demo, "prepare": prepare, "train": train, "zipf": zipf, "eval": evaluate, "complete": complete,
-    "compare": compare, "similar": similar, "convert": convert, "datasets": datasets,
+    "demo": demo, "prepare": prepare, "train": train, "zipf": zipf, "eval": evaluate,
+    "complete": complete, "compare": compare, "similar": similar, "convert": convert,
+    "datasets": datasets,
 }  # fmt: skip
 
 

@@ -19,7 +19,8 @@ _SWITCHES = ("sg", "hs", "deterministic", "cbow_mean", "shrink_windows")
 _HELP = _core.option_help() | {
     "sg": "1 for skip-gram, 0 for CBOW",
     "min_alpha": "Last learning rate (default 0.0001)",
-    "noise": "sub-l2, sub-l1, sub-mandelbrot, sub-search, sub-l2*MULTIPLE, sub:RATE, power:EXPONENT, unigram, uniform or file:PATH",
+    "noise": "sub-l2, sub-l1, sub-mandelbrot, sub-search, sub-l2*MULTIPLE, sub:RATE, "
+    "power:EXPONENT, unigram, uniform or file:PATH",
     "ns_exponent": "The same as --noise power:EXPONENT",
     "max_final_vocab": "Keep at most this many words",
     "preset": "best: tuned settings, for the options that are not given",
@@ -38,6 +39,10 @@ def describe(error: BaseException) -> str:
     return printable(
         error.args[0] if isinstance(error, KeyError) else str(error) or type(error).__name__
     )
+
+
+def flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -80,7 +85,7 @@ def add_training_options(parser: argparse.ArgumentParser, listed: Iterable[str] 
             options |= {"type": _list_of(kind), "metavar": "A,B", "action": "extend"}
         elif name in _SWITCHES:
             options |= {"nargs": "?", "const": 1, "metavar": "0|1"}
-        group.add_argument(f"--{name.replace('_', '-')}", **options)
+        group.add_argument(flag(name), **options)
 
 
 def _list_of(kind: Any) -> Any:

@@ -6,7 +6,7 @@ import argparse
 from dataclasses import asdict
 from typing import Any
 
-from zipfvec import Word2Vec, completion, datasets
+from zipfvec import NNLM, Word2Vec, completion, datasets, storage
 from zipfvec.cli import common
 from zipfvec.tabulate import table
 
@@ -50,7 +50,8 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.answers and not arguments.questions
     ):
         raise ValueError("give a sentence and its candidates, or --questions and --answers")
-    model = Word2Vec.load(arguments.model, mmap="r")
+    kind = NNLM if storage.kind_of(arguments.model) == "NNLM" else Word2Vec
+    model = kind.load(arguments.model, mmap="r")
     if arguments.sentence:
         _complete(arguments, model)
         return
@@ -62,7 +63,8 @@ def run(arguments: argparse.Namespace) -> None:
         )
     result = completion.evaluate(model, questions, answers, arguments.scorer, arguments.part)
     text = (
-        f"{common.percent(result.accuracy)}% of {result.total} questions (95% interval {common.span(result.interval)}); "
+        f"{common.percent(result.accuracy)}% of {result.total} questions (95% interval "
+        f"{common.span(result.interval)}); "
         f"{result.total - result.covered} had a candidate that could not be scored"
     )
     common.show(arguments, result.as_dict(), text)

@@ -55,9 +55,11 @@ def run(arguments: argparse.Namespace) -> None:
         "neighbours": neighbours,
     }
     lines = [
-        f"Corpus: {model.corpus_total_words:,} tokens from Python's standard library, {len(model.wv):,} words",
+        f"Corpus: {model.corpus_total_words:,} tokens from Python's standard library, "
+        f"{len(model.wv):,} words",
         f"Noise:  sub-l2, fitted rate {model.noise_rate:.3g}",
-        f"Speed:  {speed:,.0f} words/s (skip-gram, {model.epochs} epochs, {kernel()} kernel, {model.workers} threads)",
+        f"Speed:  {speed:,.0f} words/s (skip-gram, {model.epochs} epochs, {kernel()} kernel, "
+        f"{model.workers} threads)",
         "",
         *(f"{word:>10}: {', '.join(keys)}" for word, keys in neighbours.items()),
     ]

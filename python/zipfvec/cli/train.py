@@ -3,17 +3,29 @@
 from __future__ import annotations
 
 import argparse
+import inspect
 from typing import Any
 
-from zipfvec import Corpus, Word2Vec, plots
+from zipfvec import NNLM, Corpus, LineSentence, Word2Vec, plots
 from zipfvec._extras import optional
 from zipfvec.cli import common
 from zipfvec.cli.convert import is_binary
+from zipfvec.nnlm import OBJECTIVES
 from zipfvec.team import team_of
+
+_NNLM_OPTIONS: dict[str, dict[str, Any]] = {
+    "objective": {"choices": OBJECTIVES, "help": "The output layer (default nce)"},
+    "hidden_size": {"type": int, "help": "Units in the tanh layer"},
+    "direct": {"action": "store_const", "const": True, "help": "Connect words to outputs too"},
+    "weight_decay": {"type": float, "help": "The penalty on squared weights"},
+    "batch_size": {"type": int, "help": "Examples in one step"},
+    "validation": {"metavar": "TEXT", "help": "Stop when this text's perplexity rises"},
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_corpus(parser)
+    parser.add_argument("--model", choices=("word2vec", "nnlm"), default="word2vec")
     parser.add_argument(
         "--vectors",
         help="Write the vectors: word2vec's binary format for a name ending in .bin, else text",
@@ -25,15 +37,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--checkpoint", help="Save here after each epoch, and resume from here")
     parser.add_argument("--initial-vectors", help="Start from any vector file")
     parser.add_argument("--plot-loss", metavar="IMAGE", help="Plot the loss of each epoch")
-    parser.add_argument("--mpi", action="store_true", help="Train on all ranks of this MPI job")
+    parser.add_argument(
+        "--mpi", action="store_const", const=True, help="Train on all ranks of this MPI job"
+    )
     parser.add_argument("--quiet", action="store_true", help="Show no progress")
     common.add_json(parser)
     common.add_training_options(parser)
+    group = parser.add_argument_group("with --model nnlm")
+    for name, options in _NNLM_OPTIONS.items():
+        group.add_argument(common.flag(name), **options)
+
+
+def _check_options(arguments: argparse.Namespace) -> None:
+    if not (arguments.vectors or arguments.save or arguments.save_corpus):
+        raise ValueError("nothing would be written: give --vectors or --save")
+    if arguments.mpi and arguments.save_corpus:
+        raise ValueError("--save-corpus does not go with --mpi: each rank reads only its share")
+    foreign = set(_NNLM_OPTIONS)
+    if arguments.model == "nnlm":
+        foreign = {*common.TRAINING_OPTIONS, "initial_vectors", "save_corpus", "mpi"}
+        foreign -= inspect.signature(NNLM).parameters.keys()
+    for name in common.given(arguments, sorted(foreign)):
+        raise ValueError(f"{common.flag(name)} does not go with --model {arguments.model}")
 
 
 def _train(arguments: argparse.Namespace, comm: Any) -> Any:
-    settings = common.given(arguments, (*common.TRAINING_OPTIONS, "checkpoint", "initial_vectors"))
+    names = (*common.TRAINING_OPTIONS, *_NNLM_OPTIONS, "checkpoint", "initial_vectors")
+    settings = common.given(arguments, names)
     settings |= common.reading(arguments) | ({"progress": False} if arguments.quiet else {})
+    if arguments.model == "nnlm":
+        if arguments.validation:
+            settings["validation"] = LineSentence(arguments.validation)
+        return NNLM(corpus_file=arguments.corpus, **settings)
     if not arguments.save_corpus:
         return Word2Vec(corpus_file=arguments.corpus, comm=comm, **settings)
     min_count = Word2Vec(**common.given(arguments, common.TRAINING_OPTIONS)).min_count
@@ -47,18 +82,14 @@ def _train(arguments: argparse.Namespace, comm: Any) -> Any:
 def _check_outputs(arguments: argparse.Namespace) -> None:
     outputs = [arguments.vectors, arguments.save, arguments.save_corpus, arguments.plot_loss]
     checkpoint = None if arguments.checkpoint == arguments.save else arguments.checkpoint
-    common.check_outputs([*outputs, checkpoint], arguments.corpus)
+    inputs = [*arguments.corpus, *filter(None, [arguments.validation])]
+    common.check_outputs([*outputs, checkpoint], inputs)
     if arguments.plot_loss:
         optional("matplotlib")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if not (arguments.vectors or arguments.save or arguments.save_corpus):
-        raise ValueError("nothing would be written: give --vectors or --save")
-    if arguments.mpi and arguments.save_corpus:
-        raise ValueError(
-            "--save-corpus does not go with --mpi, where each rank reads only its share"
-        )
+    _check_options(arguments)
     team = team_of(optional("mpi4py.MPI").COMM_WORLD if arguments.mpi else None)
     with team.together():
         if team.leads:
@@ -86,5 +117,11 @@ def run(arguments: argparse.Namespace) -> None:
         "losses": model.losses,
         "training_seconds": model.total_train_time,
     }
-    text = f"{len(model.wv):,} words from {model.corpus_total_words:,} tokens; loss {model.losses[-1]:.4f} after {model.total_train_time:.1f} s"
+    text = (
+        f"{len(model.wv):,} words from {model.corpus_total_words:,} tokens; "
+        f"loss {model.losses[-1]:.4f} after {model.total_train_time:.1f} s"
+    )
+    if arguments.validation:
+        figures["validation_perplexities"] = model.validation_perplexities
+        text += f"; validation perplexity {min(model.validation_perplexities):.2f}"
     common.show(arguments, figures, text)

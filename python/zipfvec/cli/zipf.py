@@ -58,7 +58,8 @@ def _count(arguments: argparse.Namespace) -> tuple[list[Key], Array]:
     keys, counts = words.keys(), words.counts()
     if len(keys) < 2:
         raise ValueError(
-            f"fewer than two words reach min_count {arguments.min_count} (top count {words.top_count})"
+            f"fewer than two words reach min_count {arguments.min_count} (top count "
+            f"{words.top_count})"
         )
     if arguments.line_ends and words.line_ends:
         rank = int((counts > words.line_ends).sum())

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import groupby
-from os.path import commonprefix
+from itertools import groupby, takewhile
 
 from zipfvec._types import PathLike
 from zipfvec.evaluation.choices import (
@@ -60,6 +59,11 @@ def _marked_sentences(lines: list[tuple[int, str]]) -> list[list[str]]:
     return [match[1].split() for _, line in lines if (match := _MARKED.fullmatch(line))]
 
 
+def _shared_start(sentences: list[list[str]]) -> list[str]:
+    places = zip(*sentences, strict=False)
+    return [words[0] for words in takewhile(lambda words: len(set(words)) == 1, places)]
+
+
 def _read_marked(path: PathLike, lines: list[tuple[int, str]]) -> list[Choice]:
     sentences = _marked_sentences(lines)
     if len(sentences) != len(lines) or len(sentences) % _LM_OPTIONS:
@@ -67,8 +71,8 @@ def _read_marked(path: PathLike, lines: list[tuple[int, str]]) -> list[Choice]:
     choices = []
     for number, first in enumerate(range(0, len(sentences), _LM_OPTIONS), 1):
         group = sentences[first : first + _LM_OPTIONS]
-        before = list(commonprefix(group))
-        after = list(commonprefix([words[len(before) :][::-1] for words in group]))[::-1]
+        before = _shared_start(group)
+        after = _shared_start([words[len(before) :][::-1] for words in group])[::-1]
         options = tuple(" ".join(words[len(before) : len(words) - len(after)]) for words in group)
         choices.append(Choice(str(number), " ".join([*before, "___", *after]), options))
     return choices
@@ -107,7 +111,8 @@ def _check_named_answers(
             and _letters(choice.options[choice.answer or 0]) != _letters(named[2])
         ):
             raise ValueError(
-                f"{path}, line {index}: {named[2]!r} is not that option of question {named[1]}, so this is the key to other questions"
+                f"{path}, line {index}: {named[2]!r} is not that option of question {named[1]}, so "
+                "this is the key to other questions"
             )
 
 

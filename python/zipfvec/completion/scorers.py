@@ -145,7 +145,7 @@ def _score_sentences(model: Any, question: Question) -> list[Candidate]:
 def score_all(
     model: Any, questions: Sequence[Question], scorer: str | None = None
 ) -> list[list[Candidate]]:
-    """Each question's candidates, in the order given. The default is ``swm``, or ``lm`` for an NNLM."""
+    """Each question's candidates, in their order. The default is ``swm``; for an NNLM, ``lm``."""
     scorer = scorer or ("lm" if hasattr(model, "word_log_probabilities") else "swm")
     if scorer not in SCORERS:
         raise ValueError(f"unknown scorer {scorer!r}: choose from {', '.join(SCORERS)}")

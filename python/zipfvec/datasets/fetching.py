@@ -46,7 +46,8 @@ def _download(location: str) -> Path:
             pooch.retrieve(source.url, source.sha256, target.name, target.parent)
         except OSError as error:
             raise OSError(
-                f"cannot download {source.url} ({type(error).__name__}): check the connection, or set ZIPFVEC_DATA to a folder that holds {location}"
+                f"cannot download {source.url} ({type(error).__name__}): check the connection, or "
+                f"set ZIPFVEC_DATA to a folder that holds {location}"
             ) from error
     return cache_folder() / location
 

@@ -90,7 +90,7 @@ def analogy(
     restrict_vocab: int | None = None,
     case_insensitive: bool = True,
 ) -> AnalogyResult:
-    """Score a file or folder of analogies. Questions with an unknown word are skipped and counted."""
+    """Score a file or folder of analogies. Those with an unknown word are skipped and counted."""
     if method.lower() not in METHODS:
         raise ValueError(f"unknown method {method!r}: choose from {', '.join(METHODS)}")
     sections, lookup = read_analogies(path), Lookup(wv, restrict_vocab, case_insensitive)

@@ -51,7 +51,8 @@ def read_lettered(path: PathLike) -> list[Choice]:
             choices[-1] = replace(choices[-1], options=(*choices[-1].options, option[2]))
         elif choices:
             raise ValueError(
-                f"{path}, line {index}: expected a numbered question or its next option: {line!r:.100}"
+                f"{path}, line {index}: expected a numbered question or its next option: "
+                f"{line!r:.100}"
             )
     return choices
 

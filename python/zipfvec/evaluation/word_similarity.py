@@ -153,7 +153,7 @@ def similarity(
     case_insensitive: bool = True,
     unknown_as_zero: bool = False,
 ) -> SimilarityResult:
-    """Correlate cosines with a file's ratings. Pairs with an unknown word are skipped and counted."""
+    """Correlate cosines with ratings. Pairs with an unknown word are skipped and counted."""
     lookup, pairs = Lookup(wv, restrict_vocab, case_insensitive), read_pairs(path)
     rows = np.array([(lookup.row(first), lookup.row(second)) for first, second, _ in pairs])
     ratings, cosines = np.array([score for _, _, score in pairs]), np.zeros(len(pairs))

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "nnlm/forward.h"
+#include "train/hogwild_rows.h"
+#include "train/objectives.h"
+
+namespace zipfvec::nnlm {
+
+/// An embedding meets few of a batch's examples, so it takes steps this much longer than the dense
+/// layers can.
+inline const float kEmbeddingBoost = getenv("BOOST") ? atof(getenv("BOOST")) : 10;
+
+/// One thread's gradient descent. NCE and the tree are word2vec's objectives, given the features
+/// in place of a context word. Threads update the weights without locks.
+class Learner {
+ public:
+  Learner(const Network& network, std::size_t capacity, const Seat& seat);
+
+  /// Takes one step down the batch's summed loss, and returns that loss.
+  double learn(const Batch& batch, float rate, Random random);
+
+ private:
+  double learn_softmax(const Batch& batch, float rate);
+  template <class Objective>
+  double learn_with(Objective& objective, const Batch& batch, float rate, Random random);
+  void propagate(const Batch& batch);
+
+  const Network& network_;
+  Forward forward_;
+  // A change is the gradient times minus the rate.
+  Matrix feature_changes_;
+  Matrix hidden_changes_;
+  Matrix hidden_change_columns_;
+  Matrix input_change_columns_;
+  HogwildRows output_rows_;
+  StepQueue queue_;
+  NoiseObjective noise_;
+  TreeObjective tree_;
+  std::vector<WordId> targets_;
+  // Each example's features, and then where each one's change goes.
+  std::vector<float*> rows_;
+};
+
+}  // namespace zipfvec::nnlm
