@@ -8,7 +8,7 @@ namespace zipfvec::nnlm {
 
 /// An embedding meets few of a batch's examples, so it takes steps this much longer than the dense
 /// layers can.
-inline const float kEmbeddingBoost = getenv("BOOST") ? atof(getenv("BOOST")) : 10;
+inline constexpr float kEmbeddingBoost = 10;
 
 /// One thread's gradient descent. NCE and the tree are word2vec's objectives, given the features
 /// in place of a context word. Threads update the weights without locks.

@@ -29,6 +29,9 @@ class PassRunner {
         end_(order_.count() * pass.end / pass.parts),
         threads_(static_cast<std::size_t>(plan.options.thread_count())),
         shards_(plan.options.shards > 0 ? static_cast<std::size_t>(plan.options.shards) : threads_),
+        stint_(plan.options.deterministic != 0
+                   ? std::clamp<std::size_t>(8 / shards_, 1, 1 + order_.count() / 128)
+                   : 1),
         tallies_(shards_) {}
 
   Tally run(const Report& report) {
@@ -54,13 +57,15 @@ class PassRunner {
     return sum;
   }
 
-  void train_chunk(std::uint64_t turn, std::size_t shard, Worker& worker, const ModelRows& rows,
+  void train_stint(std::uint64_t first, std::size_t shard, Worker& worker, const ModelRows& rows,
                    std::vector<WordId>& buffer) {
-    const Tally tally = worker.train(order_.read(turn, buffer), rows,
-                                     rates_.piece(turn, order_.count()), random_.fork(turn));
-    if (!std::isfinite(tally.loss)) throw_divergence();
-    const std::lock_guard lock(tallies_[shard].mutex);
-    tallies_[shard].tally += tally;
+    for (std::uint64_t turn = first; turn < std::min(end_, first + stint_); ++turn) {
+      const Tally tally = worker.train(order_.read(turn, buffer), rows,
+                                       rates_.piece(turn, order_.count()), random_.fork(turn));
+      if (!std::isfinite(tally.loss)) throw_divergence();
+      const std::lock_guard lock(tallies_[shard].mutex);
+      tallies_[shard].tally += tally;
+    }
   }
 
   [[nodiscard]] std::array<Combiner, 3> make_combiners() const {
@@ -69,7 +74,7 @@ class PassRunner {
   }
 
   [[nodiscard]] double effort(std::uint64_t turn) const {
-    return rates_.piece(turn, order_.count()).first * static_cast<double>(order_.length());
+    return rates_.piece(turn, order_.count()).first * static_cast<double>(stint_ * order_.length());
   }
 
   void run_hogwild(const Crew& crew) {
@@ -83,8 +88,8 @@ class PassRunner {
                       HogwildRows(model_.nodes, 8 * hot)};
       auto combiners = make_combiners();
       std::vector<WordId> buffer;
-      for (std::uint64_t turn = next++; turn < end_; turn = next++) {
-        train_chunk(turn, static_cast<std::size_t>(seat.index), worker,
+      for (std::uint64_t turn = 0; (turn = next.fetch_add(stint_)) < end_;) {
+        train_stint(turn, static_cast<std::size_t>(seat.index), worker,
                     {rows[kInput], rows[kOutput], rows[kNodes]}, buffer);
         for (std::size_t layer = 0; crew.threads > 1 && layer < rows.size(); ++layer) {
           combiners[layer].prepare(effort(turn));
@@ -112,12 +117,12 @@ class PassRunner {
                       Round::IsolatedRows(rounds[kNodes])};
       auto combiners = make_combiners();
       std::vector<WordId> buffer;
-      for (std::uint64_t turn = first_; turn < end_; turn += shards_at(turn)) {
+      for (std::uint64_t turn = first_; turn < end_; turn += stint_ * shards_at(turn)) {
         for (std::size_t shard = thread; shard < shards_; shard += threads) {
           for (auto& layer : rows) layer.begin(shard);
-          if (shard < shards_at(turn) && turn + shard < end_) {
-            train_chunk(turn + shard, shard, worker, {rows[kInput], rows[kOutput], rows[kNodes]},
-                        buffer);
+          if (shard < shards_at(turn)) {
+            train_stint(turn + stint_ * shard, shard, worker,
+                        {rows[kInput], rows[kOutput], rows[kNodes]}, buffer);
           }
         }
         for (Combiner& combiner : combiners) combiner.prepare(effort(turn));
@@ -139,6 +144,8 @@ class PassRunner {
   std::uint64_t end_;
   std::size_t threads_;
   std::size_t shards_;
+  // The chunks that a worker trains between merges. A few shards can safely drift apart for longer.
+  std::size_t stint_;
   std::vector<SharedTally> tallies_;
 };
 

@@ -185,16 +185,8 @@ class NNLM(Trainable):
         self._special_counts = [max(unknown, 1), self.corpus_count]
 
         embeddings, hidden, outputs = (_core.new_matrix(*s) for s in self._shapes(len(words)))
-        _core.randomize(
-            embeddings, 0, float(__import__("os").getenv("EI", 0.1)), self.seed, self.workers
-        )
-        _core.randomize(
-            hidden,
-            1,
-            float(__import__("os").getenv("HI", 3)) / len(hidden) ** 0.5,
-            self.seed + 1,
-            self.workers,
-        )
+        _core.randomize(embeddings, 0, 0.1, self.seed, self.workers)
+        _core.randomize(hidden, 1, 3 / len(hidden) ** 0.5, self.seed + 1, self.workers)
         self.wv._fill(words.keys(), embeddings[:-2])
         self.wv.expandos = {"count": counts}
         self.special_vectors, self.hidden, self.outputs = embeddings[-2:], hidden, outputs
