@@ -112,18 +112,19 @@ def holmes_model(work: Path) -> tuple[NNLM, Path, Path]:
 
 
 def holmes(arguments: argparse.Namespace) -> str:
-    """MITLM's modified Kneser-Ney trigram predicts the very same tokens."""
-    model, *texts = holmes_model(arguments.work)
-    closed = [str(path.with_suffix(".closed")) for path in texts]
-    for source, target in zip(texts, closed, strict=True):
-        with Path(target).open("w") as file:
-            for words in LineSentence(source, max_sentence_length=1000):
-                print(*(word if word in model.wv else "UNKNOWN" for word in words), file=file)
-    command = [find_program("estimate-ngram"), "-text", closed[0], "-eval-perp", closed[1]]
-    log = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    trigram = float(re.findall(r"closed\s+([\d.]+)\s*$", log)[0])
+    """IRSTLM's modified Kneser-Ney trigram, unpruned, predicts the very same tokens."""
+    model, train, held_out = holmes_model(arguments.work)
+    for source in (train, held_out):
+        with source.with_suffix(".marked").open("w") as file:
+            for line in source.read_text().splitlines():
+                words = [word if word in model.wv else "UNKNOWN" for word in line.split()]
+                print("<s>", *words, "</s>", file=file)
+    flags = f"-tr={train.stem}.marked -te={held_out.stem}.marked -n=3 -lm=ikn -ps=no"
+    command = [find_program("irstlm"), "tlm", *flags.split()]
+    log = subprocess.run(command, cwd=arguments.work, check=True, capture_output=True).stdout
+    trigram = float(re.findall(rb"PP=([\d.]+)", log)[0])
     rows = [
-        ("NNLM", f"{model.perplexity(corpus_file=closed[1]):.1f}"),
+        ("NNLM", f"{model.perplexity(corpus_file=held_out):.1f}"),
         ("trigram", f"{trigram:.1f}"),
     ]
     return f"{len(model.wv)} words, {model.total_train_time:.0f} s\n" + table(

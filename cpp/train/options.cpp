@@ -39,7 +39,9 @@ const std::array kSpecs{
 // clang-format on
 
 // docs/performance.md tells how these were chosen.
-const std::vector<std::pair<std::string_view, double>> kBest{{"cbow", 1}, {"iter", 6}};
+const std::vector<std::pair<std::string_view, double>> kBest{{"cbow", 1},       {"iter", 6},
+                                                             {"negative", 10},  {"sample", 3e-5},
+                                                             {"init-range", 8}, {"add-context", 1}};
 
 }  // namespace
 
