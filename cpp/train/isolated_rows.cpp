@@ -13,7 +13,9 @@ void prefetch_row(const float* row, std::size_t columns) {
 
 }  // namespace
 
-Round::Round(MatrixView matrix, std::size_t shards, std::size_t threads) : matrix_(matrix) {
+Round::Round(MatrixView matrix, std::size_t shards, std::size_t threads,
+             std::span<const WordId> reserved)
+    : matrix_(matrix), claims_(matrix.rows, threads, reserved) {
   // Room for every row costs address space alone: pages are taken as copies fill them.
   while (shards_.size() < shards)
     shards_.push_back(
@@ -36,15 +38,27 @@ void Round::IsolatedRows::begin(std::size_t shard) {
 void Round::IsolatedRows::resolve(std::span<const WordId> ids, float** rows) {
   const MatrixView matrix = round_.matrix_;
   Shard& shard = round_.shards_[shard_];
+  // The choices in these loops are too random for branches.
+  places_.resize(std::max(places_.size(), ids.size()));
+  std::size_t contested = 0;
+  for (std::uint32_t place = 0; place < ids.size(); ++place) {
+    rows[place] = matrix.row(ids[place]);
+    places_[contested] = place;
+    contested += round_.claims_.is_contested(ids[place]) ? 1 : 0;
+  }
+  const std::span places(places_.data(), contested);
+  for (const std::uint32_t place : places) __builtin_prefetch(&numbers_[ids[place]]);
+
   const std::size_t known = seen_.size();
   auto count = static_cast<std::uint32_t>(known);
-  seen_.resize(known + ids.size());
-  for (const WordId id : ids) {
-    const std::uint32_t fresh = numbers_[id] == 0 ? 1 : 0;  // Too random for a branch.
+  seen_.resize(known + contested);
+  for (const std::uint32_t place : places) {
+    const WordId id = ids[place];
+    const std::uint32_t fresh = numbers_[id] == 0 ? 1 : 0;
     seen_[count] = id;
     count += fresh;
     numbers_[id] += count * fresh;
-    *rows++ = shard.copies.row(numbers_[id] - 1);
+    rows[place] = shard.copies.row(numbers_[id] - 1);
   }
   seen_.resize(count);
   for (std::size_t number = known; number < count; ++number) {

@@ -4,14 +4,15 @@
 #include <vector>
 
 #include "base/matrix.h"
+#include "train/claims.h"
 #include "train/combiner.h"
 #include "train/rows.h"
 
 namespace zipfvec {
 
-/// One matrix during a deterministic round. Each shard trains its own copies of the rows it
-/// touches, while the matrix is only read. Then the copies are merged in the order of the shards,
-/// so nothing depends on which thread did what, or when.
+/// One matrix during a deterministic round. A shard trains in place the rows that it alone has
+/// claimed, and its own copies of the contested ones. Then the copies are merged in the order of
+/// the shards, so nothing depends on which thread did what, or when.
 class Round {
  public:
   /// One thread's access, for one shard at a time.
@@ -36,10 +37,15 @@ class Round {
     // For each word: one more than the number of its copy, or of its first link; else zero.
     std::vector<std::uint32_t> numbers_;
     std::vector<WordId> seen_;
+    std::vector<std::uint32_t> places_;
     std::vector<Link> links_;
   };
 
-  Round(MatrixView matrix, std::size_t shards, std::size_t threads);
+  /// The rows in `reserved` are never trained in place, so any thread may read them meanwhile.
+  Round(MatrixView matrix, std::size_t shards, std::size_t threads,
+        std::span<const WordId> reserved);
+
+  Claims& claims() { return claims_; }
 
  private:
   struct Copy {
@@ -52,6 +58,7 @@ class Round {
   };
 
   MatrixView matrix_;
+  Claims claims_;
   std::vector<Shard> shards_;
 };
 

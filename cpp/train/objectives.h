@@ -28,14 +28,26 @@ class NoiseObjective {
     targets_.resize(words.size());
     rows.resolve(words, targets_.data());
     const auto draws = static_cast<std::size_t>(plan_.options.noise_count());
-    const std::size_t steps = most_examples / static_cast<std::size_t>(plan_.sharing) + 1;
-    noise_ids_.resize(draws * std::min(steps, 1 + 512 / draws));
+    noise_ids_.resize(draws * std::min(most_steps(most_examples), 1 + kBatch / draws));
     noise_rows_.resize(noise_ids_.size());
     next_noise_ = noise_ids_.size();
     Step step{};
     step.shared_signs = signs_.data();
     step.skip_own_target = plan_.nce_offsets.empty();  // NCE's estimate needs every draw.
     return step;
+  }
+
+  /// Gives `visit`, in batches, the noise words that these examples would meet after `begin`.
+  template <class Visit>
+  void foresee(Random random, std::size_t most_examples, const Visit& visit) const {
+    std::array<WordId, kBatch> ids;
+    auto left = most_steps(most_examples) * static_cast<std::size_t>(plan_.options.noise_count());
+    while (left > 0) {
+      const std::span batch = std::span(ids).first(std::min(left, kBatch));
+      for (WordId& id : batch) id = plan_.noise.draw(random);
+      visit(batch);
+      left -= batch.size();
+    }
   }
 
   void open(std::size_t position, float rate) {
@@ -69,6 +81,12 @@ class NoiseObjective {
   }
 
  private:
+  static constexpr std::size_t kBatch = 512;
+
+  [[nodiscard]] std::size_t most_steps(std::size_t most_examples) const {
+    return most_examples / static_cast<std::size_t>(plan_.sharing) + 1;
+  }
+
   void attach_noise(StepQueue::Draft& draft, std::size_t count) {
     if (next_noise_ == noise_ids_.size()) {
       Random random = random_;

@@ -1,6 +1,7 @@
 #include "train/trainer.h"
 
 #include <cmath>
+#include <deque>
 #include <mutex>
 
 #include "base/error.h"
@@ -29,9 +30,6 @@ class PassRunner {
         end_(order_.count() * pass.end / pass.parts),
         threads_(static_cast<std::size_t>(plan.options.thread_count())),
         shards_(plan.options.shards > 0 ? static_cast<std::size_t>(plan.options.shards) : threads_),
-        stint_(plan.options.deterministic != 0
-                   ? std::clamp<std::size_t>(8 / shards_, 1, 1 + order_.count() / 128)
-                   : 1),
         tallies_(shards_) {}
 
   Tally run(const Report& report) {
@@ -57,15 +55,15 @@ class PassRunner {
     return sum;
   }
 
-  void train_stint(std::uint64_t first, std::size_t shard, Worker& worker, const ModelRows& rows,
-                   std::vector<WordId>& buffer) {
-    for (std::uint64_t turn = first; turn < std::min(end_, first + stint_); ++turn) {
-      const Tally tally = worker.train(order_.read(turn, buffer), rows,
-                                       rates_.piece(turn, order_.count()), random_.fork(turn));
-      if (!std::isfinite(tally.loss)) throw_divergence();
-      const std::lock_guard lock(tallies_[shard].mutex);
-      tallies_[shard].tally += tally;
-    }
+  void load_chunk(std::uint64_t turn, Worker& worker, std::vector<WordId>& buffer) const {
+    worker.load(order_.read(turn, buffer), random_.fork(turn));
+  }
+
+  void train_chunk(std::uint64_t turn, std::size_t shard, Worker& worker, const ModelRows& rows) {
+    const Tally tally = worker.train(rows, rates_.piece(turn, order_.count()));
+    if (!std::isfinite(tally.loss)) throw_divergence();
+    const std::lock_guard lock(tallies_[shard].mutex);
+    tallies_[shard].tally += tally;
   }
 
   [[nodiscard]] std::array<Combiner, 3> make_combiners() const {
@@ -74,7 +72,7 @@ class PassRunner {
   }
 
   [[nodiscard]] double effort(std::uint64_t turn) const {
-    return rates_.piece(turn, order_.count()).first * static_cast<double>(stint_ * order_.length());
+    return rates_.piece(turn, order_.count()).first * static_cast<double>(order_.length());
   }
 
   void run_hogwild(const Crew& crew) {
@@ -88,9 +86,10 @@ class PassRunner {
                       HogwildRows(model_.nodes, 8 * hot)};
       auto combiners = make_combiners();
       std::vector<WordId> buffer;
-      for (std::uint64_t turn = 0; (turn = next.fetch_add(stint_)) < end_;) {
-        train_stint(turn, static_cast<std::size_t>(seat.index), worker,
-                    {rows[kInput], rows[kOutput], rows[kNodes]}, buffer);
+      for (std::uint64_t turn = 0; (turn = next++) < end_;) {
+        load_chunk(turn, worker, buffer);
+        train_chunk(turn, static_cast<std::size_t>(seat.index), worker,
+                    {rows[kInput], rows[kOutput], rows[kNodes]});
         for (std::size_t layer = 0; crew.threads > 1 && layer < rows.size(); ++layer) {
           combiners[layer].prepare(effort(turn));
           rows[layer].publish(combiners[layer], static_cast<std::size_t>(crew.threads));
@@ -102,34 +101,53 @@ class PassRunner {
   // A new model changes too fast for many copies to be combined, so it gains shards gradually.
   [[nodiscard]] std::size_t shards_at(std::uint64_t turn) const {
     constexpr std::uint64_t kChunksPerShard = 8;
-    return is_first_pass_ ? std::min<std::uint64_t>(shards_, 1 + turn / kChunksPerShard) : shards_;
+    const std::uint64_t most = std::min<std::uint64_t>(shards_, end_ - turn);
+    return is_first_pass_ ? std::min(most, 1 + turn / kChunksPerShard) : most;
   }
 
   void run_rounds(const Crew& crew) {
     const auto threads = static_cast<std::size_t>(crew.threads);
-    std::array rounds{Round(model_.input, shards_, threads), Round(model_.output, shards_, threads),
-                      Round(model_.nodes, shards_, threads)};
+    // The combiners read the typical words' rows while other threads train.
+    std::array rounds{Round(model_.input, shards_, threads, plan_.typical_words),
+                      Round(model_.output, shards_, threads, plan_.typical_words),
+                      Round(model_.nodes, shards_, threads, {})};
     Barrier barrier(crew.threads);
     crew.run([&](const Seat& seat) {
       const auto thread = static_cast<std::size_t>(seat.index);
-      Worker worker(plan_, model_, seat);
+      std::deque<Worker> workers;
+      for (std::size_t shard = thread; shard < shards_; shard += threads)
+        workers.emplace_back(plan_, model_, seat);
       std::array rows{Round::IsolatedRows(rounds[kInput]), Round::IsolatedRows(rounds[kOutput]),
                       Round::IsolatedRows(rounds[kNodes])};
       auto combiners = make_combiners();
       std::vector<WordId> buffer;
-      for (std::uint64_t turn = first_; turn < end_; turn += stint_ * shards_at(turn)) {
+
+      const auto claim_rows = [&](std::uint64_t turn) {
+        for (std::size_t shard = thread; shard < shards_at(turn); shard += threads) {
+          Worker& worker = workers[shard / threads];
+          load_chunk(turn + shard, worker, buffer);
+          worker.survey([&](Layer layer, auto ids) { rounds[layer].claims().add(thread, ids); });
+          for (Round& round : rounds) round.claims().end_shard(thread);
+        }
+      };
+      // Between two barriers, one round is merged and the next one's claims are settled.
+      for (std::uint64_t turn = first_;; turn += shards_at(turn)) {
+        claim_rows(turn);
+        barrier.wait(seat);
+        for (std::size_t layer = 0; layer < rows.size(); ++layer) {
+          rows[layer].merge(thread, combiners[layer]);
+          rounds[layer].claims().settle(thread);
+        }
+        if (turn == end_) return;
+        barrier.wait(seat);
         for (std::size_t shard = thread; shard < shards_; shard += threads) {
           for (auto& layer : rows) layer.begin(shard);
           if (shard < shards_at(turn)) {
-            train_stint(turn + stint_ * shard, shard, worker,
-                        {rows[kInput], rows[kOutput], rows[kNodes]}, buffer);
+            train_chunk(turn + shard, shard, workers[shard / threads],
+                        {rows[kInput], rows[kOutput], rows[kNodes]});
           }
         }
         for (Combiner& combiner : combiners) combiner.prepare(effort(turn));
-        barrier.wait(seat);
-        for (std::size_t layer = 0; layer < rows.size(); ++layer)
-          rows[layer].merge(thread, combiners[layer]);
-        barrier.wait(seat);
       }
     });
   }
@@ -144,8 +162,6 @@ class PassRunner {
   std::uint64_t end_;
   std::size_t threads_;
   std::size_t shards_;
-  // The chunks that a worker trains between merges. A few shards can safely drift apart for longer.
-  std::size_t stint_;
   std::vector<SharedTally> tallies_;
 };
 

@@ -6,24 +6,50 @@ namespace zipfvec {
 
 Worker::Worker(const Plan& plan, const Model& model, const Seat& seat)
     : plan_(plan),
+      seat_(seat),
       frozen_(model.frozen),
       discard_(1, model.input.columns),
       queue_(plan.kernels, model.input.columns, seat),
       noise_(plan, queue_),
       tree_(plan, queue_) {}
 
-Tally Worker::train(std::span<const WordId> ids, const ModelRows& rows, Rates rates,
-                    Random random) {
+void Worker::load(std::span<const WordId> ids, Random random) {
+  random_ = random;
+  words_read_ = subsample(ids, random.fork(0));
+}
+
+void Worker::survey(const std::function<void(Layer, std::span<const WordId>)>& claim) const {
+  claim(kInput, words_);
+  if (plan_.options.hs != 0) {
+    for (const WordId word : words_) claim(kNodes, plan_.tree.nodes(word));
+  }
+  if (plan_.options.noise_count() == 0) return;
+  claim(kOutput, words_);
+
+  std::size_t most_examples = words_.size();
+  if (plan_.options.cbow == 0) {
+    const auto lanes = static_cast<std::size_t>(noise_lanes());
+    Random reaches = random_;
+    most_examples = 0;
+    for (std::size_t covered = 0; covered < words_.size(); covered += lanes)
+      most_examples += 2 * lanes * static_cast<std::size_t>(draw_reach(reaches));
+  }
+  noise_.foresee(random_.fork(1), most_examples, [&](std::span<const WordId> ids) {
+    seat_.throw_if_cancelled();
+    claim(kOutput, ids);
+  });
+}
+
+Tally Worker::train(const ModelRows& rows, Rates rates) {
   Tally tally;
-  const std::uint64_t words = subsample(ids, random.fork(0));
   resolve_inputs(rows.input);
-  if (plan_.options.hs != 0) tally = sweep(tree_, rows.nodes, rates, random);
+  if (plan_.options.hs != 0) tally = sweep(tree_, rows.nodes, rates, 1);
   if (plan_.options.noise_count() > 0) {
     const double tree_loss = tally.loss;
-    tally = sweep(noise_, rows.output, rates, random);
+    tally = sweep(noise_, rows.output, rates, noise_lanes());
     tally.loss += tree_loss;
   }
-  tally.words = words;
+  tally.words = words_read_;
   tally.kept_words = words_.size();
   return tally;
 }
@@ -61,19 +87,26 @@ void Worker::resolve_inputs(Rows& rows) {
   }
 }
 
+// A skip-gram window is several examples, so fewer lanes fill a step.
+int Worker::noise_lanes() const {
+  return plan_.options.cbow != 0 ? plan_.sharing : (plan_.sharing + 3) / 4;
+}
+
+int Worker::draw_reach(Random& random) const {
+  const auto window = static_cast<std::uint64_t>(plan_.options.window);
+  return static_cast<int>(window - (plan_.options.shrink_windows != 0 ? random.below(window) : 0));
+}
+
 // The chunk is walked in several lanes at once, one centre word from each in turn. Examples that
 // share noise words then come from distant places, so each input word still meets fresh noise in
 // every window it is in. Sharing between neighbouring windows costs analogy points; this does not.
 template <class Objective>
-Tally Worker::sweep(Objective& objective, Rows& outputs, Rates rates, Random random) {
+Tally Worker::sweep(Objective& objective, Rows& outputs, Rates rates, int lanes) {
+  Random random = random_;
   const Options& options = plan_.options;
-  const bool cbow = options.cbow != 0, shrink = options.shrink_windows != 0;
+  const bool cbow = options.cbow != 0;
   const auto window = static_cast<int>(options.window);
   const auto size = static_cast<int>(words_.size());
-  // A skip-gram window is several examples, so fewer lanes fill a step.
-  const int lanes = !std::is_same_v<Objective, NoiseObjective> ? 1
-                    : cbow                                     ? plan_.sharing
-                                                               : (plan_.sharing + 3) / 4;
   const int lane_length = (size + lanes - 1) / lanes;
 
   Step step = objective.begin(words_, outputs, random.fork(1),
@@ -87,8 +120,7 @@ Tally Worker::sweep(Objective& objective, Rows& outputs, Rates rates, Random ran
   for (int turn = 0; turn < lane_length; ++turn) {
     const auto rate = static_cast<float>(rates.at(static_cast<double>(turn) / lane_length));
     // The lanes share one reach a turn, which makes the kernel's loops predictable.
-    const int reach =
-        window - (shrink ? static_cast<int>(random.below(static_cast<std::uint64_t>(window))) : 0);
+    const int reach = draw_reach(random);
     for (int centre = turn; centre < size; centre += lane_length) {
       const Sentence sentence = sentence_of_[static_cast<std::size_t>(centre)];
       const int first = std::max(sentence.begin, centre - reach);

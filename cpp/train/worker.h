@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -41,8 +42,14 @@ class Worker {
  public:
   Worker(const Plan& plan, const Model& model, const Seat& seat);
 
-  /// The result depends only on the arguments and on the rows' values.
-  Tally train(std::span<const WordId> ids, const ModelRows& rows, Rates rates, Random random);
+  /// Takes the next chunk, and makes all its random choices depend on `random` alone.
+  void load(std::span<const WordId> ids, Random random);
+
+  /// Names every row that `train` will touch, and perhaps a few more.
+  void survey(const std::function<void(Layer, std::span<const WordId>)>& claim) const;
+
+  /// The result depends only on the chunk, the rates and the rows' values.
+  Tally train(const ModelRows& rows, Rates rates);
 
  private:
   struct Sentence {
@@ -52,15 +59,20 @@ class Worker {
 
   std::uint64_t subsample(std::span<const WordId> ids, Random random);
   void resolve_inputs(Rows& rows);
+  [[nodiscard]] int noise_lanes() const;
+  int draw_reach(Random& random) const;
   template <class Objective>
-  Tally sweep(Objective& objective, Rows& outputs, Rates rates, Random random);
+  Tally sweep(Objective& objective, Rows& outputs, Rates rates, int lanes);
 
   const Plan& plan_;
+  const Seat& seat_;
   std::span<const std::uint8_t> frozen_;
   Matrix discard_;
   StepQueue queue_;
   NoiseObjective noise_;
   TreeObjective tree_;
+  Random random_{0};
+  std::uint64_t words_read_ = 0;
   std::vector<WordId> words_;
   std::vector<Sentence> sentence_of_;
   // Each word's row; then, if any rows are frozen, where each word's update goes.
