@@ -45,7 +45,9 @@ double peak_rows(const Plan& plan, MatrixView matrix) {
   constexpr std::size_t kAhead = 8;
   Random random(1);
   std::vector<float*> rows(4'000'000);
-  for (float*& row : rows) row = matrix.row(plan.noise.draw(random));
+  std::vector<WordId> words(rows.size());
+  plan.noise.draw(random, words);
+  std::ranges::transform(words, rows.begin(), [&](WordId word) { return matrix.row(word); });
   return static_cast<double>(rows.size()) / best_seconds([&] {
            for (std::size_t index = 0; index + kAhead < rows.size(); ++index) {
              for (std::size_t at = 0; at < matrix.stride; at += padded_width(1)) {

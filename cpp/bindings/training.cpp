@@ -85,7 +85,7 @@ void bind_noise(py::module_& module) {
     const UnigramTable table(noise_probabilities(span_of(weights)));
     Random random(seed);
     std::vector<WordId> drawn(count);
-    for (WordId& id : drawn) id = table.draw(random);
+    table.draw(random, drawn);
     return array_of(drawn);
   });
 }

@@ -1,6 +1,7 @@
 #include "noise/unigram_table.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/error.h"
@@ -43,6 +44,28 @@ UnigramTable::UnigramTable(std::span<const double> probabilities) {
       light.push_back(giver);
     }
   }
+}
+
+void UnigramTable::draw(Random& random, std::span<WordId> words) const {
+  constexpr std::size_t kGroup = 128;
+  std::array<std::uint32_t, kGroup> sides;
+  Random local = random;  // Stays in registers.
+  for (std::size_t first = 0; first < words.size(); first += kGroup) {
+    const std::span group = words.subspan(first, std::min(kGroup, words.size() - first));
+    for (std::size_t at = 0; at < group.size(); ++at) {
+      // The product's high half picks a bucket, and its low half a side.
+      const Uint128 product = static_cast<Uint128>(local.next()) * buckets_.size();
+      group[at] = static_cast<WordId>(product >> 64);
+      sides[at] = static_cast<std::uint32_t>(product >> 32);
+      __builtin_prefetch(&buckets_[group[at]]);
+    }
+    for (std::size_t at = 0; at < group.size(); ++at) {
+      const Bucket bucket = buckets_[group[at]];
+      const WordId keep = -static_cast<WordId>(sides[at] < bucket.threshold);
+      group[at] = (group[at] & keep) | (bucket.alias & ~keep);  // No branch could be predicted.
+    }
+  }
+  random = local;
 }
 
 }  // namespace zipfvec

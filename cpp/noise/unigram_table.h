@@ -17,15 +17,8 @@ class UnigramTable {
   UnigramTable() = default;
   explicit UnigramTable(std::span<const double> probabilities);
 
-  WordId draw(Random& random) const {
-    // The product's high half picks a bucket, and its low half a side.
-    const Uint128 product = static_cast<Uint128>(random.next()) * buckets_.size();
-    const auto own = static_cast<WordId>(product >> 64);
-    const Bucket bucket = buckets_[own];
-    const WordId keep =
-        -static_cast<WordId>(static_cast<std::uint32_t>(product >> 32) < bucket.threshold);
-    return (own & keep) | (bucket.alias & ~keep);  // A branch here could not be predicted.
-  }
+  /// Fills `words`. The draws do not depend on how they are split between calls.
+  void draw(Random& random, std::span<WordId> words) const;
 
  private:
   struct Bucket {

@@ -25,6 +25,8 @@ class Combiner {
   /// Reads the model.
   void prepare(double effort);
 
+  void prefetch(std::size_t id) const { __builtin_prefetch(&activity_[id]); }
+
   /// Adds to `row` the combined change of `copies` from `start`. `workers` had a copy in all.
   void merge(std::size_t id, float* row, const float* start, std::span<const float* const> copies,
              std::size_t workers) const;

@@ -87,6 +87,7 @@ void Round::IsolatedRows::merge(std::size_t thread, const Combiner& combiner) {
     if (index + kRowsAhead < seen_.size()) {
       const WordId ahead = seen_[index + kRowsAhead];
       prefetch_row(matrix.row(ahead), matrix.columns);
+      combiner.prefetch(ahead);
       for (auto link = numbers_[ahead]; link != 0; link = links_[link - 1].next)
         prefetch_row(links_[link - 1].copy, matrix.columns);
     }

@@ -44,7 +44,7 @@ class NoiseObjective {
     auto left = most_steps(most_examples) * static_cast<std::size_t>(plan_.options.noise_count());
     while (left > 0) {
       const std::span batch = std::span(ids).first(std::min(left, kBatch));
-      for (WordId& id : batch) id = plan_.noise.draw(random);
+      plan_.noise.draw(random, batch);
       visit(batch);
       left -= batch.size();
     }
@@ -89,9 +89,7 @@ class NoiseObjective {
 
   void attach_noise(StepQueue::Draft& draft, std::size_t count) {
     if (next_noise_ == noise_ids_.size()) {
-      Random random = random_;
-      for (WordId& id : noise_ids_) id = plan_.noise.draw(random);
-      random_ = random;
+      plan_.noise.draw(random_, noise_ids_);
       rows_->resolve(noise_ids_, noise_rows_.data());
       next_noise_ = 0;
     }

@@ -65,7 +65,12 @@ std::uint64_t Worker::subsample(std::span<const WordId> ids, Random random) {
     std::fill(sentence_of_.begin() + begin, sentence_of_.begin() + end, Sentence{begin, end});
     begin = end;
   };
-  for (const WordId id : ids) {
+  constexpr std::size_t kAhead = 48;
+  const auto last_word = static_cast<WordId>(plan_.keep_thresholds.size() - 1);
+  for (std::size_t at = 0; at < ids.size(); ++at) {
+    if (at + kAhead < ids.size())
+      __builtin_prefetch(thresholds + std::min(ids[at + kAhead], last_word));
+    const WordId id = ids[at];
     if (id == kSentenceEnd) {
       end_sentence();
       ++sentence_ends;

@@ -17,7 +17,9 @@ TEST_CASE("drawn noise follows the intended distribution") {
   constexpr int kDraws = 1'000'000;
   std::vector<double> drawn(weights.size());
   Random random(1);
-  for (int draw = 0; draw < kDraws; ++draw) ++drawn[table.draw(random)];
+  std::vector<WordId> words(kDraws);
+  table.draw(random, words);
+  for (const WordId word : words) ++drawn[word];
   double chi_squared = 0;
   for (std::size_t id = 0; id < drawn.size(); ++id) {
     const double expected = kDraws * probabilities[id];
