@@ -41,6 +41,7 @@ Vocabulary parse_vocabulary(std::string_view text, const std::string& name,
       throw Error("the word ", quote(word), " is listed twice");
     }
   });
+  if (table.size() == 0) throw Error(name, " lists no words");
   Vocabulary vocabulary = rank_words({&table, 1}, std::max<std::uint64_t>(min_count, 1));
   vocabulary.line_ends = line_ends;
   return vocabulary;

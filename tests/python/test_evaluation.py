@@ -34,6 +34,7 @@ def write(text, name="file"):
         "My ratings,,\n,,\nScore,Word 2,Word "
         "1\n7.5,woman,man\n8,queen,king\n1,apple,man\n2,zebra,man\n",
         'word1;word2;sim\n"man";"woman";7,5\nking;queen;8\nman;apple;1\nman;zebra;2\n',
+        "man,woman,7.5\nking,queen,8\nman,apple,1\n#NAME?,man,2\n",
         "0,man,woman,7.5\n1,king,queen,8\n2,man,apple,1\n3,man,zebra,2\n",
         "man-n woman-n N 7.5\nking-n queen-n N 8\nman-n apple-n N 1\nman-n zebra-n N 2\n",
     ],
@@ -109,6 +110,7 @@ def test_blocks_agree_with_single_queries(monkeypatch, method):
             "pear\n",
             "1\t(a,a,1)\t-\tb\n2 a\n3,a\n",
         ),
+        ("word,a,b\nking,apple,queen\nman,apple,pear\nman,zebra,pear\n", "b,1\nA;2.0\n3.0,a\n"),
     ],
 )
 def test_synonym_ties_favour_no_option(text, key):
@@ -122,6 +124,9 @@ def test_synonym_ties_favour_no_option(text, key):
         (evaluation.similarity, "a b 1\nc d high\n", "line 2: the score 'high' is not a number"),
         (evaluation.similarity, "word1,word2,x,y\na,b,1,2\n", "line 1: name the columns"),
         (evaluation.analogy, ": s\na b c d\na b c\n", "line 3: expected four words"),
+        (evaluation.similarity, '"a\nb",c,1\nd,e,2\n', "line 1: a quote is not closed"),
+        (evaluation.synonyms, "a,b,answer\nking,queen,a\n", "line 1: name the column"),
+        (evaluation.synonyms, "word,a,b,answer\n", "holds no questions"),
         (evaluation.analogy, "\n# nothing\n", "holds no data"),
         (evaluation.synonyms, "question,a,b\nking,apple,queen\n", "which options are right"),
     ],

@@ -196,6 +196,7 @@ def test_bad_corpus_is_refused_and_loses_nothing(text, cause):
         ("-output .", "Is a directory"),
         ("-output corpus.txt", "named twice"),
         ("-output /dev/full -debug 0", "No space left"),
+        ("-read-vocab /dev/null", "/dev/null lists no words"),
         ("-train missing", "cannot read missing"),
         ("-alpha 1e20 -debug 0", "diverged"),
     ],

@@ -16,8 +16,10 @@ _ANSWER = ("answer", "correct", "solution", "key")
 _OPTION = re.compile(r"[a-h]|(option|choice|candidate|distractor|alternative)[a-h]?\d*")
 _NUMBERED = re.compile(r"(\d+)[.)]\s+(.+)")
 _LETTERED = re.compile(r"([a-h])[.)]\s+(.+)", re.IGNORECASE)
-# "1) [d] swear", "1d) ...", "1,d", or TOEFL's "1 (a,a,1) - d".
-_KEYED = re.compile(r"\W*(\d+)(?:\s+\(.*\)\s+-)?\W*([a-h])\b", re.IGNORECASE)
+_KEY_NUMBER, _KEY_LETTER = r"(?P<number>\d+)(?:\.0)?", r"(?P<letter>[a-h])\b"
+# "1) [d] swear", "1d) ...", "1,d", or TOEFL's "1 (a,a,1) - d"; and "d,1".
+_KEYED = re.compile(rf"\W*{_KEY_NUMBER}(?:\s+\(.*\)\s+-)?\W*{_KEY_LETTER}", re.IGNORECASE)
+_KEYED_BACKWARDS = re.compile(rf"\W*{_KEY_LETTER}\W+{_KEY_NUMBER}\W*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,8 @@ def _find_answer(row: Row, answer: str, options: list[str]) -> int:
 
 
 def _is_header(row: Row) -> bool:
-    return row.column(*_PROMPT) is not None and any(map(_OPTION.fullmatch, row.names))
+    options = sum(bool(_OPTION.fullmatch(name)) for name in row.names)
+    return options >= (1 if row.column(*_PROMPT) is not None else 2)
 
 
 def read_table(path: PathLike) -> list[Choice]:
@@ -85,10 +88,14 @@ def read_table(path: PathLike) -> list[Choice]:
             Choice(str(n), row.fields[0], tuple(row.fields[1:]), 0) for n, row in enumerate(rows, 1)
         ]
     prompt, answer, name = header.column(*_PROMPT), header.column(*_ANSWER), header.column("id")
+    if prompt is None:
+        header.refuse("name the column of the questions 'question'")
+    if not rows:
+        raise ValueError(f"{path} holds no questions")
     lettered = sorted((text, at) for at, text in enumerate(header.names) if _OPTION.fullmatch(text))
     choices = []
     for number, row in enumerate(rows, 1):
-        text, *options = pick(row, [prompt or 0, *(at for _, at in lettered)])
+        text, *options = pick(row, [prompt, *(at for _, at in lettered)])
         right = None if answer is None else _find_answer(row, pick(row, [answer])[0], options)
         choices.append(
             Choice(
@@ -102,10 +109,10 @@ def with_answers(choices: Sequence[Choice], path: PathLike) -> list[Choice]:
     """Take the answers from a key, whose lines give a question's number and a letter."""
     key: dict[str, int] = {}
     for index, line in content_lines(path):
-        if match := _KEYED.match(line):
-            letter = ascii_lowercase.index(match[2].lower())
-            if key.setdefault(match[1], letter) != letter:
-                raise ValueError(f"{path}, line {index}: question {match[1]} has two answers")
+        if match := _KEYED.match(line) or _KEYED_BACKWARDS.fullmatch(line):
+            name, letter = match["number"], ascii_lowercase.index(match["letter"].lower())
+            if key.setdefault(name, letter) != letter:
+                raise ValueError(f"{path}, line {index}: question {name} has two answers")
     for choice in choices:
         if key.get(choice.name, len(choice.options)) >= len(choice.options):
             raise ValueError(

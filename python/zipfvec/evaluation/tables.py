@@ -13,6 +13,8 @@ from zipfvec.files import read_lines
 from zipfvec.sentences import split
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?")
+# A spreadsheet's error value, such as the "#NAME?" that it makes of "-ism", is no comment.
+_COMMENT = re.compile(r'[" ]*(sep=|#(?!N/A|[A-Z/0]+[!?]))')
 
 
 @dataclass
@@ -54,7 +56,7 @@ def read_rows(path: PathLike) -> list[Row]:
     lines = {
         index: line.rstrip("\n")
         for index, line in enumerate(read_lines(path), 1)
-        if line.strip() and not line.lstrip('" ').startswith(("#", "sep="))
+        if line.strip() and not _COMMENT.match(line)
     }
     separator = _separator([line for line in lines.values() if not line.startswith(":")])
     rows = []
@@ -64,9 +66,11 @@ def read_rows(path: PathLike) -> list[Row]:
             fields = [field.strip('"') if field[0] == field[-1] else field for field in split(line)]
         else:
             try:
-                cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+                cells = next(csv.reader([f"{line}\n"], delimiter=separator, skipinitialspace=True))
             except csv.Error as error:
                 raise ValueError(f"{path}, line {index}: {error}") from error
+            if cells[-1].endswith("\n"):
+                raise ValueError(f"{path}, line {index}: a quote is not closed on its line")
             fields = [cell.strip() for cell in cells]
         while fields and not fields[-1]:
             fields.pop()
