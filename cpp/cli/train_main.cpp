@@ -238,6 +238,7 @@ class Job {
 }  // namespace
 }  // namespace zipfvec
 
+// NOLINTNEXTLINE(bugprone-exception-escape): Program::run catches what the job throws.
 int main(int argc, char** argv) {
   using namespace zipfvec;
   Request request;

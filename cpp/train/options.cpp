@@ -54,6 +54,7 @@ std::span<const OptionSpec> option_specs() { return kSpecs; }
 std::vector<std::pair<const OptionSpec*, double>> preset_values(std::string_view name) {
   if (name != "best") throw Error("unknown preset '", name, "': the only one is best");
   std::vector<std::pair<const OptionSpec*, double>> values;
+  values.reserve(std::size(kBest));
   for (const auto& [flag, value] : kBest) {
     values.emplace_back(&*std::ranges::find(kSpecs, flag, &OptionSpec::flag), value);
   }
