@@ -54,8 +54,11 @@ def main() -> None:
     parser.add_argument("--sg", type=int, default=0)
     parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--combiner", choices=COMBINERS, default="damped")
+    parser.add_argument("--rounds", type=int, help="In place of the default number in an epoch")
     arguments = parser.parse_args()
-    team = COMBINERS[arguments.combiner](COMM_WORLD) if COMM_WORLD.size > 1 else None
+    team = (
+        COMBINERS[arguments.combiner](COMM_WORLD, arguments.rounds) if COMM_WORLD.size > 1 else None
+    )
     figures: dict[str, Any] = {"ranks": COMM_WORLD.size} | vars(arguments)
     start = time.perf_counter()
     try:

@@ -145,7 +145,9 @@ void bind_training(py::module_& module) {
       .def(py::init([](const Options& options, const Array<std::uint64_t>& counts,
                        const Array<double>& weights) {
         return std::make_unique<Plan>(options, span_of(counts), span_of(weights));
-      }));
+      }))
+      .def_property_readonly("thread_count",
+                             [](const Plan& plan) { return plan.options.thread_count(); });
   py::class_<Pass>(module, "Pass")
       .def(py::init([](std::uint64_t number, double first_rate, double last_rate,
                        std::uint64_t begin, std::uint64_t end, std::uint64_t parts) {

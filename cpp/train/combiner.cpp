@@ -7,9 +7,6 @@
 namespace zipfvec {
 namespace {
 
-// Fitted on English text. A twentieth of the first diverges at 16 workers; more only slows the
-// busiest rows.
-constexpr float kCurvature = 0.4F;
 constexpr float kAxisCurvature = 5;
 
 float share_of_sum(float x, float workers) {
@@ -19,11 +16,12 @@ float share_of_sum(float x, float workers) {
 
 }  // namespace
 
-Combiner::Combiner(const Plan& plan, const Model& model, Layer layer)
+Combiner::Combiner(const Plan& plan, const Model& model, Layer layer, float curvature)
     : plan_(plan),
       activity_(plan.activity[layer]),
       partner_(layer == kInput ? model.output : model.input),
-      axis_(1, model.input.columns) {}
+      axis_(1, model.input.columns),
+      curvature_(curvature) {}
 
 void Combiner::prepare(double effort) {
   effort_ = static_cast<float>(effort);
@@ -41,7 +39,7 @@ void Combiner::merge(std::size_t id, float* row, const float* start,
   const float updates = activity_[id] * effort_;
   const auto count = static_cast<float>(workers);
   plan_.kernels.merge({row, start, copies.data(), static_cast<int>(copies.size()),
-                       static_cast<int>(axis_.columns), share_of_sum(kCurvature * updates, count),
+                       static_cast<int>(axis_.columns), share_of_sum(curvature_ * updates, count),
                        axis_.data, share_of_sum(kAxisCurvature * updates, count)});
 }
 

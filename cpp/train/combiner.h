@@ -19,7 +19,11 @@ namespace zipfvec {
 /// by. One scale for all directions would either diverge or under-train, so that axis has its own.
 class Combiner {
  public:
-  Combiner(const Plan& plan, const Model& model, Layer layer);
+  /// Fitted on English text. A twentieth of it diverges at 16 workers; more only slows the busiest
+  /// rows.
+  static constexpr float kCurvature = 0.4F;
+
+  Combiner(const Plan& plan, const Model& model, Layer layer, float curvature = kCurvature);
 
   /// Readies the merges that follow `effort`: the ids that each worker trained on, times the rate.
   /// Reads the model.
@@ -36,6 +40,7 @@ class Combiner {
   std::span<const float> activity_;
   MatrixView partner_;
   Matrix axis_;
+  float curvature_;
   float effort_ = 0;
 };
 

@@ -50,8 +50,11 @@ void Replica::apply(Layer layer, std::span<const WordId> ids, const float* sums,
                     std::span<const std::uint32_t> workers, double effort) {
   const MatrixView live = live_.at(layer), agreed = agreed_[layer];
   require_rows(ids, live);
+  // Over these long rounds, damping the input rows as much as the outputs would under-train them.
+  const float curvature = Combiner::kCurvature / (layer == kInput ? 8 : 1);
   // Built on the agreed rows, so that every peer finds the same axis.
-  Combiner combiner(plan_, {agreed_[kInput], agreed_[kOutput], agreed_[kNodes], {}}, layer);
+  Combiner combiner(plan_, {agreed_[kInput], agreed_[kOutput], agreed_[kNodes], {}}, layer,
+                    curvature);
   combiner.prepare(effort);
   const Matrix sum(1, live.columns), zero(1, live.columns);
   for (std::size_t index = 0; index < ids.size(); ++index) {

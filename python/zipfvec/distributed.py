@@ -22,9 +22,9 @@ from zipfvec.files import is_plain
 from zipfvec.team import Team
 from zipfvec.vocabulary import Countable
 
-_ROUND_WORDS = 1_000_000
-"""The words that all ranks together train between exchanges, in a corpus of any size."""
-_FEWEST_ROUNDS = 32
+_CHUNK_WORDS = 16_384
+"""What a thread trains at a time. A round with less for each would leave threads idle."""
+_FEWEST_ROUNDS, _MOST_ROUNDS = 48, 768
 _STEPS = 8
 """Parts of a round. A new model exchanges after one, then two, and so on."""
 _TIERS = ((0, 1), (8192, 2), (32_768, 4), (131_072, 16))
@@ -63,9 +63,13 @@ class MpiTeam(Team):
     """Every rank holds the whole model, and trains it on its own share of the corpus.
 
     Ranks split ``corpus_file`` among themselves. ``sentences`` are each rank's own share.
+    ``rounds`` is how often in an epoch they exchange rows: fewer is faster, and more is better.
     """
 
-    def __init__(self, comm: Any) -> None:
+    def __init__(self, comm: Any, rounds: int | None = None) -> None:
+        if rounds is not None and rounds < 1:
+            raise ValueError(f"the rounds must be 1 or more, not {rounds}")
+        self.rounds = rounds
         self._mpi = optional("mpi4py.MPI")
         self.comm, self._failures = comm.Dup(), comm.Dup()
         self.rank = comm.rank
@@ -144,6 +148,11 @@ class MpiTeam(Team):
         """The ranks' summed changes, and the effort by which the core damps them."""
         return self.sum(changes), effort
 
+    def _default_rounds(self, words: int, threads: int) -> int:
+        """Two ranks lose little by drifting apart. More exchange after a chunk for each thread."""
+        chunks = words // (_CHUNK_WORDS * int(self.sum(np.array([threads]))[0]))
+        return max(_FEWEST_ROUNDS, min(chunks, _MOST_ROUNDS) if self.comm.size > 2 else 0)
+
     def _exchange(
         self, replica: _core.Replica, layers: list[int], rows: range, effort: float
     ) -> None:
@@ -168,7 +177,7 @@ class MpiTeam(Team):
     ) -> _core.Tally:
         number, first_rate, last_rate = schedule
         words = self.totals(corpus)[1]
-        steps = _STEPS * max(_FEWEST_ROUNDS, words // _ROUND_WORDS)
+        steps = _STEPS * (self.rounds or self._default_rounds(words, plan.thread_count))
         marks = [0]
         while marks[-1] < steps:
             marks.append(

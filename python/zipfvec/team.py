@@ -57,9 +57,9 @@ class Team:
         return _core.train_pass(plan, corpus, *matrices, frozen, _core.Pass(*schedule), report)
 
 
-def team_of(comm: object) -> Team:
+def team_of(comm: object, rounds: int | None = None) -> Team:
     if comm is None or isinstance(comm, Team):
         return comm or Team()
     from zipfvec.distributed import MpiTeam
 
-    return MpiTeam(comm)
+    return MpiTeam(comm, rounds)

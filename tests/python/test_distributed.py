@@ -48,7 +48,7 @@ def assert_like_one_process(model):
     assert topic_purity(together.wv) > 0.95
 
 
-@pytest.mark.parametrize("options", [("--sg", 1), ("--hs", 1, "--nce", 3)])
+@pytest.mark.parametrize("options", [("--sg", 1), ("--hs", 1, "--nce", 3, "--rounds", 20)])
 def test_ranks_split_a_file(corpus, model, options):
     assert (
         json.loads(succeed(*train(3, corpus, "--json", *options)))["noise_rate"] == model.noise_rate
@@ -61,6 +61,18 @@ def test_uneven_and_empty_shares(sentences, model):
     Path("b.gz").write_bytes(gzip.compress(as_text(sentences[1400:]).encode()))
     succeed(*train(3, "a.gz", "b.gz"))
     assert_like_one_process(model)
+
+
+def test_rounds_set_the_number_of_exchanges(corpus):
+    script = """
+from zipfvec.distributed import MpiTeam
+teams = [MpiTeam(comm, rounds) for rounds in (10, 40)]
+for team in teams:
+    zipfvec.Word2Vec(lines[comm.rank :: 2], **settings | dict(comm=team))
+assert 3 < teams[1].bytes_exchanged / teams[0].bytes_exchanged <= 4
+"""
+    result = job(2, script)
+    assert result.returncode == 0, result.stderr
 
 
 def test_ranks_end_with_the_same_vectors(corpus):

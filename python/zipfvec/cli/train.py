@@ -40,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--mpi", action="store_const", const=True, help="Train on all ranks of this MPI job"
     )
+    parser.add_argument("--rounds", type=int, help="With --mpi: the exchanges in an epoch")
     parser.add_argument("--quiet", action="store_true", help="Show no progress")
     common.add_json(parser)
     common.add_training_options(parser)
@@ -53,6 +54,8 @@ def _check_options(arguments: argparse.Namespace) -> None:
         raise ValueError("nothing would be written: give --vectors or --save")
     if arguments.mpi and arguments.save_corpus:
         raise ValueError("--save-corpus does not go with --mpi: each rank reads only its share")
+    if arguments.rounds is not None and not arguments.mpi:
+        raise ValueError("--rounds needs --mpi")
     foreign = set(_NNLM_OPTIONS)
     if arguments.model == "nnlm":
         foreign = {*common.TRAINING_OPTIONS, "initial_vectors", "save_corpus", "mpi"}
@@ -90,7 +93,7 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     _check_options(arguments)
-    team = team_of(optional("mpi4py.MPI").COMM_WORLD if arguments.mpi else None)
+    team = team_of(optional("mpi4py.MPI").COMM_WORLD if arguments.mpi else None, arguments.rounds)
     with team.together():
         if team.leads:
             _check_outputs(arguments)
