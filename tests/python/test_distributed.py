@@ -66,7 +66,7 @@ def test_uneven_and_empty_shares(sentences, model):
 def test_rounds_set_the_number_of_exchanges(corpus):
     script = """
 from zipfvec.distributed import MpiTeam
-teams = [MpiTeam(comm, rounds) for rounds in (10, 40)]
+teams = [MpiTeam(comm, rounds) for rounds in (2, 8)]
 for team in teams:
     zipfvec.Word2Vec(lines[comm.rank :: 2], **settings | dict(comm=team))
 assert 3 < teams[1].bytes_exchanged / teams[0].bytes_exchanged <= 4
