@@ -24,7 +24,7 @@ from zipfvec.vocabulary import Countable
 
 _CHUNK_WORDS = 16_384
 """What a thread trains at a time. A round with less for each would leave threads idle."""
-_FEWEST_ROUNDS, _MOST_ROUNDS = 48, 768
+_FEWEST_ROUNDS, _MOST_ROUNDS = 48, 384
 _STEPS = 8
 """Parts of a round. A new model exchanges after one, then two, and so on."""
 _TIERS = ((0, 1), (8192, 2), (32_768, 4), (131_072, 16))
