@@ -22,7 +22,6 @@ constexpr int kRegisters = kLanes == 16 ? 32 : 16;
 
 using Floats = float __attribute__((vector_size(4 * kLanes), may_alias));
 using Ints = int __attribute__((vector_size(4 * kLanes), may_alias));
-using UnalignedFloats = float __attribute__((vector_size(4 * kLanes), may_alias, aligned(4)));
 using EveryLane = std::make_integer_sequence<int, kLanes>;
 
 constexpr int ceil_divide(int count, int size) { return (count + size - 1) / size; }
@@ -45,11 +44,14 @@ ZIPFVEC_INLINE Floats splat(float value) { return value - Floats{}; }
 ZIPFVEC_INLINE Ints bits_of(Floats values) { return __builtin_bit_cast(Ints, values); }
 ZIPFVEC_INLINE Floats from_bits(Ints bits) { return __builtin_bit_cast(Floats, bits); }
 
-ZIPFVEC_INLINE UnalignedFloats& unaligned(float* at) {
-  return *reinterpret_cast<UnalignedFloats*>(at);
+// Copies, because Clang ignores a lowered alignment on a type alias.
+ZIPFVEC_INLINE void store_unaligned(float* at, Floats values) {
+  __builtin_memcpy(at, &values, sizeof values);
 }
-ZIPFVEC_INLINE Floats unaligned(const float* at) {
-  return *reinterpret_cast<const UnalignedFloats*>(at);
+ZIPFVEC_INLINE Floats load_unaligned(const float* at) {
+  Floats values;
+  __builtin_memcpy(&values, at, sizeof values);
+  return values;
 }
 
 /// The same value, held in a register. GCC would otherwise load it again for each use.

@@ -77,17 +77,19 @@ class StepKernel {
     for (int n = 0; n < examples; ++n) {
       const int own = skips ? tag(step_.examples[n].target) : -1;
       for (int k = 0; k < shared; k += kLanes) {
-        unaligned(signs_ + n * shared + k) =
-            tags[k / kLanes] == own ? Floats{} : unaligned(step_.shared_signs + k);
+        store_unaligned(signs_ + n * shared + k, tags[k / kLanes] == own
+                                                     ? Floats{}
+                                                     : load_unaligned(step_.shared_signs + k));
         if (step_.shared_offsets != nullptr)
-          unaligned(offsets_ + n * shared + k) = unaligned(step_.shared_offsets + k);
+          store_unaligned(offsets_ + n * shared + k, load_unaligned(step_.shared_offsets + k));
       }
     }
     for (int n = 0; has_targets_ && n < examples; ++n) {
       signs_[target_pair(n)] = 1;
       offsets_[target_pair(n)] = step_.examples[n].target_offset;
     }
-    unaligned(signs_ + pairs_) = unaligned(offsets_ + pairs_) = Floats{};
+    store_unaligned(signs_ + pairs_, Floats{});
+    store_unaligned(offsets_ + pairs_, Floats{});
     for (int pair = pairs_; pair % kLanes != 0; ++pair) products_[pair] = Floats{};
   }
 
