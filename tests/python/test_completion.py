@@ -32,6 +32,19 @@ def test_scores_follow_the_papers_equations(model, scorer):
     )
 
 
+def test_pmi_counts_both_directions(model):
+    wv, outputs = model.wv, dict(zip(model.wv.index_to_key, model.syn1neg, strict=True))
+    (found,) = completion.complete(model, "t0w5 ___ t1w2", ["t0w3"], "pmi")
+    assert found.score == pytest.approx(
+        sum(
+            math.log(wv.get_index(word) + 1)
+            * (wv["t0w3"] @ outputs[word] + wv[word] @ outputs["t0w3"])
+            for word in ("t0w5", "t1w2")
+        ),
+        rel=1e-4,
+    )
+
+
 @pytest.mark.parametrize("scale", [1, 1000])
 @pytest.mark.parametrize("scorer", ["cm", "cms", "swm", "pmi"])
 def test_the_planted_word_wins_at_any_scale(model, scorer, scale):

@@ -83,13 +83,8 @@ class _VectorScorer:
         return found
 
     def score(self, question: Question) -> list[Candidate]:
-        sides = [tokens_of(side, self.wv) for side in (question.before, question.after)]
-        places = [*enumerate(sides[0], -len(sides[0])), *enumerate(sides[1], 1)]
-        known = [(abs(place), word) for place, word in places if word in self.wv]
-        words, distances = (
-            [word for _, word in known],
-            np.array([distance for distance, _ in known], float),
-        )
+        sides = tokens_of(question.before, self.wv) + tokens_of(question.after, self.wv)
+        words = [word for word in sides if word in self.wv]
         context = [self.wv.get_index(word) for word in words]
         candidates = []
         for candidate in question.candidates:
@@ -97,11 +92,7 @@ class _VectorScorer:
             if row < 0 or not self.weights[context].any():
                 candidates.append(Candidate(candidate, -np.inf, []))
                 continue
-            score, parts = (
-                self._pmi(row, context, distances)
-                if self.name == "pmi"
-                else self._softmax(row, context)
-            )
+            score, parts = (self._pmi if self.name == "pmi" else self._softmax)(row, context)
             candidates.append(
                 Candidate(candidate, float(score), list(zip(words, parts.tolist(), strict=True)))
             )
@@ -117,7 +108,8 @@ class _VectorScorer:
         total = _log_sum_exp(terms)
         return total - self.log_partition[row], np.exp(terms - total)
 
-    def _pmi(self, row: int, context: list[int], distances: Array) -> tuple[Any, Array]:
+    def _pmi(self, row: int, context: list[int]) -> tuple[Any, Array]:
+        """A dot product estimates the pair's shifted PMI; both directions are counted."""
         inputs, outputs = (
             self.model.input_vectors([row, *context]),
             self.model.syn1neg[[row, *context]],
