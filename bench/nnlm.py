@@ -119,6 +119,9 @@ def holmes(arguments: argparse.Namespace) -> str:
             for line in source.read_text().splitlines():
                 words = [word if word in model.wv else "UNKNOWN" for word in line.split()]
                 print("<s>", *words, "</s>", file=file)
+    with train.with_suffix(".marked").open("a") as file:
+        # IRSTLM refuses a vocabulary without words seen once. These are under 0.05% of the text.
+        print("<s>", *(f"ONCE{n}" for n in range(len(model.wv) // 4)), "</s>", file=file)
     flags = f"-tr={train.stem}.marked -te={held_out.stem}.marked -n=3 -lm=ikn -ps=no"
     command = [find_program("irstlm"), "tlm", *flags.split()]
     log = subprocess.run(command, cwd=arguments.work, check=True, capture_output=True).stdout
