@@ -48,8 +48,8 @@ def train(arguments: argparse.Namespace, folder: str) -> str:
     text, rows = Path(arguments.corpus).read_bytes(), []
     for copies in arguments.copies:
         for memory in arguments.memory:
-            flags = f"-output {folder}/v -binary 1 -negative 10 -sample 1e-4 -iter 1"
-            flags += f" -min-count {10 * copies} -memory {memory}"
+            flags = f"-output {folder}/v -binary 1 -negative 10 -sample 1e-4"
+            flags += f" -min-count {10 * copies} -memory {memory} -iter {arguments.epochs}"
             log, seconds, peak = stream(repeat(text, copies), flags)
             words = int(re.findall(r"train file: (\d+)", log)[0])
             score = evaluation.analogy(
@@ -60,12 +60,15 @@ def train(arguments: argparse.Namespace, folder: str) -> str:
                     copies,
                     memory,
                     f"{seconds:.1f}",
-                    f"{words / seconds / 1e6:.2f}",
+                    re.findall(r"training ([\d.]+)", log)[0],
+                    f"{arguments.epochs * words / seconds / 1e6:.2f}",
                     f"{peak:.0f}",
                     f"{100 * score:.1f}",
                 )
             )
-    return table(("copies", "budget MB", "seconds", "M words/s", "peak MB", "analogy"), rows)
+    return table(
+        ("copies", "budget MB", "seconds", "training", "M words/s", "peak MB", "analogy"), rows
+    )
 
 
 def distinct_tokens(millions: int) -> Iterable[bytes]:
@@ -100,6 +103,7 @@ def main() -> None:
         "corpus", nargs="?", help="The text to repeat; without it, test the counter"
     )
     parser.add_argument("--copies", nargs="+", type=int, default=[1, 10, 20])
+    parser.add_argument("--epochs", type=int, default=1)
     parser.add_argument("--memory", nargs="+", type=int, default=[200], help="Budgets in MB")
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder:
