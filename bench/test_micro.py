@@ -14,7 +14,7 @@ def zipf_ids(words, tokens):
 @pytest.fixture(scope="module")
 def cached_corpus():
     """So few words that the model stays in the cache, and the arithmetic is what is timed."""
-    return Corpus.read(zipf_ids(300, 100_000))
+    return Corpus.read(np.sort(zipf_ids(300, 100_000)))  # Sorted lines leave something to learn.
 
 
 @pytest.mark.parametrize("kernel", zipfvec.kernels())
