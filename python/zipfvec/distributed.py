@@ -150,8 +150,10 @@ class MpiTeam(Team):
 
     def _default_rounds(self, words: int, threads: int) -> int:
         """Two ranks lose little by drifting apart. More exchange after a chunk for each thread."""
+        if self.comm.size <= 2:
+            return _FEWEST_ROUNDS
         chunks = words // (_CHUNK_WORDS * int(self.sum(np.array([threads]))[0]))
-        return max(_FEWEST_ROUNDS, min(chunks, _MOST_ROUNDS) if self.comm.size > 2 else 0)
+        return max(_FEWEST_ROUNDS, min(chunks, _MOST_ROUNDS))
 
     def _exchange(
         self, replica: _core.Replica, layers: list[int], rows: range, effort: float
