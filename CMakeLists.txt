@@ -26,8 +26,8 @@ endif()
 find_package(Threads REQUIRED)
 
 # An object library, because a static one would drop the noise policies, which register themselves.
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-  cpp/base/*.cpp cpp/corpus/*.cpp cpp/io/*.cpp cpp/nnlm/*.cpp cpp/noise/*.cpp cpp/train/*.cpp)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS cpp/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/cpp/(bindings|cli|kernels)/[^/]*$")
 add_library(zipfvec_core OBJECT ${core_sources} cpp/kernels/dispatch.cpp)
 target_link_libraries(zipfvec_core PUBLIC Threads::Threads)
 
@@ -50,7 +50,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   target_link_libraries(zipfvec_core PUBLIC kernel_neon)
 endif()
 
-add_library(zipfvec_cli STATIC cpp/cli/program.cpp cpp/cli/progress_line.cpp)
+add_library(zipfvec_cli STATIC cpp/cli/program.cpp cpp/cli/progress_line.cpp cpp/cli/train_request.cpp)
 foreach(program train phrase)
   add_executable(zipfvec-${program} cpp/cli/${program}_main.cpp)
   target_link_libraries(zipfvec-${program} PRIVATE zipfvec_cli zipfvec_core)

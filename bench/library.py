@@ -14,8 +14,8 @@ import gensim.models
 
 import zipfvec.models
 from zipfvec import LineSentence, datasets
-from zipfvec.keyedvectors import load_vectors
-from zipfvec.tabulate import table
+from zipfvec.io.tables import table
+from zipfvec.models.keyedvectors import load_vectors
 
 LIBRARIES = (zipfvec.models, gensim.models)
 

@@ -14,7 +14,7 @@ from tempfile import NamedTemporaryFile
 
 from contenders import Job, command, find_program
 from zipfvec import evaluation
-from zipfvec.keyedvectors import load_vectors
+from zipfvec.models.keyedvectors import load_vectors
 
 
 @dataclass

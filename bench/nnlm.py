@@ -16,9 +16,9 @@ import numpy as np
 from contenders import find_program
 from experiments import run_experiments
 from zipfvec import NNLM, Corpus, LineSentence, Word2Vec, completion, datasets, evaluation
+from zipfvec.corpus.prepare import prepare
 from zipfvec.evaluation.scores import credit
-from zipfvec.prepare import prepare
-from zipfvec.tabulate import table
+from zipfvec.io.tables import table
 
 Text = list[list[str]]
 HOLMES_HELD_OUT = 4000

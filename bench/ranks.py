@@ -13,8 +13,8 @@ import numpy as np
 from mpi4py.MPI import COMM_WORLD
 
 from zipfvec import DivergenceError, Word2Vec, datasets, evaluation
-from zipfvec.distributed import MpiTeam
-from zipfvec.tabulate import to_json
+from zipfvec.io.tables import to_json
+from zipfvec.training.mpi import MpiTeam
 
 
 class Sum(MpiTeam):

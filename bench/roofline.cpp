@@ -9,6 +9,7 @@
 #include "kernels/dispatch.h"
 #include "noise/policy.h"
 #include "train/trainer.h"
+#include "train/word2vec.h"
 
 namespace zipfvec {
 namespace {
@@ -46,7 +47,7 @@ double peak_rows(const Plan& plan, MatrixView matrix) {
   Random random(1);
   std::vector<float*> rows(4'000'000);
   std::vector<WordId> words(rows.size());
-  plan.noise.draw(random, words);
+  plan.noise.table.draw(random, words);
   std::ranges::transform(words, rows.begin(), [&](WordId word) { return matrix.row(word); });
   return static_cast<double>(rows.size()) / best_seconds([&] {
            for (std::size_t index = 0; index + kAhead < rows.size(); ++index) {
@@ -59,25 +60,33 @@ double peak_rows(const Plan& plan, MatrixView matrix) {
 }
 
 void report(const Vocabulary& vocabulary, const Corpus& corpus, bool cbow, double flops) {
-  const Options options{
-      .size = kColumns, .sample = 1e-4, .negative = kNegatives, .cbow = cbow ? 1 : 0, .threads = 1};
-  const Plan plan(options, vocabulary.counts, parse_noise("power:0.75")(vocabulary).weights);
+  const Settings settings{.vector_size = kColumns,
+                          .sample = 1e-4,
+                          .negative = kNegatives,
+                          .cbow = cbow ? 1 : 0,
+                          .workers = 1};
+  const Word2Vec method(
+      word2vec_plan(settings, vocabulary.counts, parse_noise("power:0.75")(vocabulary).weights));
+  const Plan& plan = method.plan;
   const Matrix input(vocabulary.size(), kColumns), output(vocabulary.size(), kColumns);
   const double row_rate = peak_rows(plan, Matrix(vocabulary.size(), kColumns));
-  randomize(input, 0, 0.005, 1, {});
+  start_rows(plan.shapes[kInputs], input, 0, {});
+  Model model(plan.shapes.size());
+  model[kInputs] = {input};
+  model[kOutputs] = {output};
+  Trainer trainer(method, model);
   Tally tally;
   const double seconds = best_seconds([&] {
-    tally = train_pass(plan, corpus, {input, output, {}, {}}, {0, {options.first_rate(), 0}},
-                       [](const Tally&) {});
+    tally = trainer.train(corpus, {0, {settings.first_rate(), 0}}, [](const Tally&) {});
   });
   // Each pair is three products of a row. CBOW also sums and updates about window + 1 rows. Each
   // centre word brings in two rows, and each step its noise.
   const auto examples = static_cast<double>(tally.examples);
   const double work =
       examples * kColumns *
-      (6.0 * (kNegatives + 1) + (cbow ? 2.0 * static_cast<double>(options.window + 1) : 0));
+      (6.0 * (kNegatives + 1) + (cbow ? 2.0 * static_cast<double>(settings.window + 1) : 0));
   const double rows =
-      2 * static_cast<double>(tally.kept_words) + examples * kNegatives / plan.sharing;
+      2 * static_cast<double>(tally.kept_words) + examples * kNegatives / plan.noise.sharing;
   std::cout << (cbow ? "CBOW" : "Skip-gram") << ": " << work / 1e9 << " GFLOP (" << work / flops
             << " s), " << rows / 1e6 << "M rows at " << row_rate / 1e6 << "M/s (" << rows / row_rate
             << " s); trained in " << seconds << " s, "

@@ -15,8 +15,8 @@ import numpy as np
 
 from contenders import find_program
 from zipfvec import datasets, evaluation
-from zipfvec.keyedvectors import load_vectors
-from zipfvec.tabulate import table
+from zipfvec.io.tables import table
+from zipfvec.models.keyedvectors import load_vectors
 
 
 def stream(pieces: Iterable[bytes], flags: str) -> tuple[str, float, float]:

@@ -3,7 +3,7 @@
 #include <cstddef>
 
 #include "base/limits.h"
-#include "base/pages.h"
+#include "base/os/pages.h"
 
 namespace zipfvec {
 

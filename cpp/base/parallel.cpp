@@ -6,9 +6,9 @@
 #include <exception>
 #include <mutex>
 #include <thread>
-#include <vector>
 
 #include "base/limits.h"
+#include "base/os/threads.h"
 
 namespace zipfvec {
 
@@ -17,7 +17,7 @@ void Crew::run(const std::function<void(const Seat&)>& task) const {
   std::mutex mutex;
   std::condition_variable ended;
   std::exception_ptr failure;
-  int running = threads;
+  int running = 0;
 
   const auto guarded = [&](const auto& work) {
     try {
@@ -29,22 +29,25 @@ void Crew::run(const std::function<void(const Seat&)>& task) const {
     }
   };
 
-  std::vector<std::thread> workers;
+  const auto has_ended = [&] { return running == 0; };
   guarded([&] {
     poll();
     for (int index = 0; index < threads; ++index) {
-      workers.emplace_back([&, index] {
+      const std::lock_guard lock(mutex);
+      start_on_thread([&, index] {
         guarded([&] { task({index, stop}); });
-        const std::lock_guard lock(mutex);
+        const std::lock_guard ending(mutex);
         if (--running == 0) ended.notify_one();
       });
+      ++running;
     }
     for (;; poll()) {
       std::unique_lock lock(mutex);
-      if (ended.wait_for(lock, std::chrono::milliseconds(50), [&] { return running == 0; })) break;
+      if (ended.wait_for(lock, std::chrono::milliseconds(50), has_ended)) break;
     }
   });
-  for (auto& worker : workers) worker.join();
+  std::unique_lock lock(mutex);
+  ended.wait(lock, has_ended);
   if (failure) std::rethrow_exception(failure);
 }
 

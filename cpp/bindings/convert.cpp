@@ -1,7 +1,6 @@
 #include "bindings/convert.h"
 
 #include "base/error.h"
-#include "base/machine.h"
 #include "base/text.h"
 
 namespace zipfvec {
@@ -26,13 +25,6 @@ std::string decimal(py::handle key) {
 }
 
 }  // namespace
-
-void check_signals() {
-  const py::gil_scoped_acquire gil;
-  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-}
-
-Crew python_crew(int threads) { return {threads > 0 ? threads : usable_cores(), check_signals}; }
 
 std::string_view key_bytes(py::handle key, std::deque<std::string>& storage) {
   if (PyUnicode_Check(key.ptr())) {
@@ -63,14 +55,6 @@ py::object key_object(std::string_view bytes) {
     PyErr_Clear();
   }
   return text_object(bytes);
-}
-
-Report python_report(const py::function& report) {
-  return [&report](const Tally& tally) {
-    const py::gil_scoped_acquire gil;
-    check_signals();
-    report(Tally(tally));
-  };
 }
 
 py::object token_sequence(py::handle sentence) {
@@ -124,6 +108,18 @@ MatrixView matrix_view(const std::optional<py::array>& array) {
   if (!array || array->size() == 0) return {};
   if (!is_matrix(*array)) throw py::type_error("expected an array made by new_matrix");
   return rows_view(*array);
+}
+
+Model model_of(const py::tuple& tables, const py::tuple& frozen) {
+  Model model;
+  for (const py::handle table : tables) {
+    model.push_back({matrix_view(table.cast<std::optional<py::array>>())});
+    if (model.size() > frozen.size()) continue;
+    const py::object flags = frozen[model.size() - 1];
+    if (!py::isinstance<Array<std::uint8_t>>(flags)) throw py::type_error("expected uint8 flags");
+    model.back().frozen = span_of(flags.cast<Array<std::uint8_t>>());
+  }
+  return model;
 }
 
 }  // namespace zipfvec

@@ -8,16 +8,14 @@
 #include <deque>
 
 #include "base/matrix.h"
-#include "base/parallel.h"
+#include "bindings/interpreter.h"
 #include "corpus/vocabulary.h"
-#include "train/trainer.h"
+#include "model/tables.h"
 
 namespace zipfvec {
 
 namespace py = pybind11;
 using namespace py::literals;
-
-using WithoutGil = py::call_guard<py::gil_scoped_release>;
 
 template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
@@ -32,13 +30,6 @@ auto array_of(const Range& values) {
   return py::array_t<typename Range::value_type>(static_cast<py::ssize_t>(values.size()),
                                                  values.data());
 }
-
-/// Raises KeyboardInterrupt after Ctrl-C. Callable with or without the GIL.
-void check_signals();
-/// A crew that Ctrl-C stops. -1 threads is all usable cores.
-Crew python_crew(int threads = -1);
-/// Calls `report` with the GIL, and lets Ctrl-C stop the pass. `report` must outlive the result.
-Report python_report(const py::function& report);
 
 /// A key's bytes: UTF-8 with surrogateescape for a string, or a marked decimal for an integer.
 /// The view lasts as long as `key` and `storage` do.
@@ -57,11 +48,16 @@ bool is_matrix(const py::array& array);
 MatrixView matrix_view(const std::optional<py::array>& array);
 /// Any float32 array whose rows are contiguous.
 MatrixView rows_view(const py::array& array);
+/// `tables` are Matrix arrays or None. `frozen` has flags for the rows of the first few of them.
+Model model_of(const py::tuple& tables, const py::tuple& frozen = py::tuple());
 
 void bind_corpus(py::module_& module);
 void bind_files(py::module_& module);
 void bind_nnlm(py::module_& module);
+void bind_noise(py::module_& module);
 void bind_phrases(py::module_& module);
+void bind_search(py::module_& module);
+void bind_settings(py::module_& module);
 void bind_training(py::module_& module);
 
 }  // namespace zipfvec

@@ -1,8 +1,9 @@
 #include "base/error.h"
+#include "base/os/atomic_file.h"
 #include "bindings/convert.h"
+#include "corpus/builder.h"
 #include "corpus/corpus_file.h"
 #include "corpus/text_reader.h"
-#include "io/atomic_file.h"
 
 namespace zipfvec {
 namespace {
@@ -57,15 +58,31 @@ void add_sentences(RawCorpus& corpus, const py::iterable& sentences) {
 }
 
 void add_stream(TextReader& reader, const py::function& read, const std::filesystem::path& name) {
-  const py::gil_scoped_release release;
+  const Released released;
   reader.add_stream(
       [&](std::span<char> buffer) {
-        const py::gil_scoped_acquire gil;
-        check_signals();
-        const py::bytes piece = read(buffer.size());
-        return std::string_view(piece).copy(buffer.data(), buffer.size());
+        return with_gil([&] {
+          const py::bytes piece = read(buffer.size());
+          return std::string_view(piece).copy(buffer.data(), buffer.size());
+        });
       },
       name);
+}
+
+/// `count` gives up the Vocabulary that it returns.
+py::tuple choose(const py::function& count, std::uint64_t min_count,
+                 std::optional<std::size_t> most_words, const std::optional<py::function>& rule,
+                 const Vocabulary* known) {
+  Selection selection{min_count, most_words, {}, known != nullptr ? &known->words : nullptr};
+  if (rule) {
+    selection.rule = [&](std::string_view word, std::uint64_t seen, std::uint64_t fewest) {
+      return (*rule)(key_object(word), seen, fewest).cast<std::optional<bool>>();
+    };
+  }
+  Choice choice = choose_words(
+      [&](std::uint64_t fewest) { return std::move(count(fewest).cast<Vocabulary&>()); },
+      selection);
+  return py::make_tuple(std::move(choice.vocabulary), choice.min_count);
 }
 
 }  // namespace
@@ -73,6 +90,7 @@ void add_stream(TextReader& reader, const py::function& read, const std::filesys
 void bind_corpus(py::module_& module) {
   using Path = std::filesystem::path;
   module.attr("GROUPS") = Lexicon::kGroups;
+  module.attr("NO_WORD") = kNoWord;
   module.attr("SENTENCE_END") = kSentenceEnd;
 
   py::class_<WordCounts>(module, "WordCounts")
@@ -86,6 +104,7 @@ void bind_corpus(py::module_& module) {
       .def("ranked", [](const Vocabulary& words, std::uint64_t min_count) {
         return rank_words({static_cast<const WordCounts*>(&words), 1}, min_count);
       });
+  module.def("choose_words", choose);
   module.def("read_vocabulary", [](const Path& path, std::uint64_t min_count) {
     return parse_vocabulary(read_whole(path), path, min_count);
   });
@@ -118,12 +137,15 @@ void bind_corpus(py::module_& module) {
       .def("add_sentences", add_sentences)
       .def("count", &RawCorpus::count, WithoutGil())
       .def("count_group", &RawCorpus::count_group, WithoutGil())
-      .def(
-          "encode",
-          [](RawCorpus& corpus, const Vocabulary& vocabulary, std::optional<WordId> unknown) {
-            return corpus.encode(vocabulary.words, {.unknown = unknown.value_or(kNoWord)});
-          },
-          "vocabulary"_a, "unknown"_a = py::none(), WithoutGil());
+      .def("encode", [](RawCorpus& corpus, const Vocabulary& vocabulary,
+                        std::optional<WordId> unknown, const Array<WordId>& ids) {
+        if (ids.size() > 0 && span_of(ids).size() != vocabulary.size())
+          throw Error("the ids do not match the words");
+        return without_gil([&] {
+          return corpus.encode(vocabulary.words,
+                               {.unknown = unknown.value_or(kNoWord), .ids = span_of(ids)});
+        });
+      });
 
   py::class_<TextReader>(module, "TextReader")
       .def(py::init<RawCorpus&>(), py::keep_alive<1, 2>())

@@ -1,6 +1,6 @@
 #include "base/error.h"
+#include "base/os/atomic_file.h"
 #include "bindings/convert.h"
-#include "io/atomic_file.h"
 #include "io/signature.h"
 #include "io/vector_reader.h"
 #include "io/vector_writer.h"
@@ -20,7 +20,7 @@ py::tuple read_vectors(const py::buffer& data, const Path& name, bool binary, bo
   const py::buffer_info buffer = data.request();
   VectorTable table;
   {
-    const py::gil_scoped_release release;
+    const Released released;
     table =
         parse_vectors(bytes_of(buffer), name,
                       {binary, has_header, limit.value_or(VectorLayout{}.limit)}, python_crew());
@@ -39,13 +39,10 @@ void write_rows(const std::vector<std::string>& keys, const py::array& vectors, 
   const MatrixView rows = rows_view(vectors);
   if (rows.rows != keys.size())
     throw Error("there are ", keys.size(), " keys for ", rows.rows, " vectors");
-  const py::gil_scoped_release release;
+  const Released released;
   write_vector_rows([&](std::size_t row) { return std::string_view(keys[row]); }, rows,
                     binary ? VectorFormat::binary : VectorFormat::exact_text, python_crew(),
-                    [&](std::string_view bytes) {
-                      const py::gil_scoped_acquire gil;
-                      write(py::bytes(bytes));
-                    });
+                    [&](std::string_view bytes) { with_gil([&] { write(py::bytes(bytes)); }); });
 }
 
 py::tuple pack_keys(const py::iterable& keys) {
@@ -81,7 +78,7 @@ void bind_files(py::module_& module) {
       .def("write",
            [](AtomicFile& file, const py::buffer& data) {
              const py::buffer_info buffer = data.request();
-             const py::gil_scoped_release release;
+             const Released released;
              file.write(bytes_of(buffer));
            })
       .def("commit", &AtomicFile::commit, WithoutGil())

@@ -1,5 +1,5 @@
 #include "base/error.h"
-#include "base/machine.h"
+#include "base/os/machine.h"
 #include "bindings/convert.h"
 #include "kernels/dispatch.h"
 
@@ -40,7 +40,10 @@ PYBIND11_MODULE(_core, module) {
   });
   bind_corpus(module);
   bind_files(module);
+  bind_noise(module);
   bind_phrases(module);
+  bind_search(module);
+  bind_settings(module);
   bind_training(module);
   bind_nnlm(module);
 }

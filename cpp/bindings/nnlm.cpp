@@ -1,43 +1,38 @@
 #include "bindings/convert.h"
+#include "nnlm/method.h"
 #include "nnlm/scoring.h"
-#include "nnlm/trainer.h"
 
 namespace zipfvec {
 
 void bind_nnlm(py::module_& module) {
-  using nnlm::Network;
-  py::class_<Network>(module, "Network")
-      .def(
-          py::init([](const py::array& embeddings, const py::array& hidden,
-                      const py::array& outputs, const Array<std::uint64_t>& counts,
-                      const Array<double>& noise, std::int64_t hs, std::int64_t nce,
-                      std::int64_t threads, std::int64_t seed) {
-            const Options options{
-                .sample = 0, .hs = hs, .negative = 0, .nce = nce, .threads = threads, .seed = seed};
-            return std::make_unique<Network>(options, span_of(counts), span_of(noise),
-                                             matrix_view(embeddings), matrix_view(hidden),
-                                             matrix_view(outputs));
-          }),
-          py::keep_alive<1, 2>(), py::keep_alive<1, 3>(), py::keep_alive<1, 4>())
-      .def("train_pass",
-           [](const Network& network, const Corpus& corpus, std::size_t batch_size,
-              double weight_decay, const Pass& pass, const py::function& report) {
-             const py::gil_scoped_release release;
-             return nnlm::train_pass(network, corpus, {batch_size, weight_decay}, pass,
-                                     python_report(report));
-           })
+  using nnlm::LanguageModel;
+  module.def("network_shapes",
+             [](const Settings& settings, std::size_t hidden_size, bool direct, std::size_t words) {
+               return nnlm::network_shapes(settings, {hidden_size, direct}, words);
+             });
+  py::class_<LanguageModel, Method>(module, "LanguageModel")
+      .def(py::init([](Settings settings, std::size_t hidden_size, bool direct,
+                       std::size_t batch_size, double weight_decay,
+                       const Array<std::uint64_t>& counts, const Array<double>& noise) {
+        settings.sample = 0;
+        settings.negative = 0;
+        if (noise.size() == 0) settings.nce = 0;
+        return std::make_unique<LanguageModel>(settings, nnlm::Layout{hidden_size, direct},
+                                               nnlm::Descent{batch_size, weight_decay},
+                                               span_of(counts), span_of(noise));
+      }))
       .def("log_probabilities",
-           [](const Network& network, const Array<WordId>& ids, std::size_t skip) {
-             std::vector<float> scores;
-             {
-               const py::gil_scoped_release release;
-               scores = nnlm::log_probabilities(network, span_of(ids), skip,
-                                                python_crew(network.plan.options.thread_count()));
-             }
-             return array_of(scores);
+           [](const LanguageModel& method, const py::tuple& tables, const Array<WordId>& ids,
+              std::size_t skip) {
+             const nnlm::Network network = method.network(model_of(tables));
+             return array_of(without_gil([&] {
+               return nnlm::log_probabilities(network, span_of(ids), skip,
+                                              python_crew(method.plan.settings.thread_count()));
+             }));
            })
-      .def("next_probabilities", [](const Network& network, const Array<WordId>& ids) {
-        return array_of(nnlm::next_probabilities(network, span_of(ids)));
+      .def("next_probabilities", [](const LanguageModel& method, const py::tuple& tables,
+                                    const Array<WordId>& ids) {
+        return array_of(nnlm::next_probabilities(method.network(model_of(tables)), span_of(ids)));
       });
 }
 

@@ -8,7 +8,7 @@ PhraseSet select(const PhraseCounts& counts, const py::object& scoring, double t
                  std::uint64_t min_count) {
   if (py::isinstance<py::str>(scoring)) {
     const PhraseScore score = phrase_score(scoring.cast<std::string>());
-    const py::gil_scoped_release release;
+    const Released released;
     return counts.select(score, threshold, min_count, min_count);
   }
   return counts.select(

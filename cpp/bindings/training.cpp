@@ -1,166 +1,129 @@
 #include "base/error.h"
-#include "base/machine.h"
+#include "base/os/machine.h"
 #include "bindings/convert.h"
-#include "noise/policy.h"
-#include "noise/zipf.h"
-#include "train/replica.h"
+#include "sharing/replica.h"
 #include "train/trainer.h"
+#include "train/word2vec.h"
 
 namespace zipfvec {
 namespace {
 
-using OptionalArray = std::optional<py::array>;
-
-Options make_options(const py::kwargs& given) {
-  Options options;
-  for (const OptionSpec& spec : option_specs()) {
-    if (!given.contains(spec.argument)) continue;
-    const py::object value = given[spec.argument];
-    if (value.is_none() && spec.has_automatic) continue;
-    std::visit(
-        [&]<class Value>(Value Options::*field) {
-          try {
-            options.*field = value.cast<Value>();
-          } catch (const py::cast_error&) {
-            throw py::type_error(concat(spec.argument, " must be ",
-                                        std::is_integral_v<Value> ? "a whole number" : "a number",
-                                        ", not ", py::repr(value).cast<std::string>()));
-          }
-        },
-        spec.field);
-  }
-  validate(options, Spelling::argument);
-  return options;
+Matrix new_matrix(std::size_t rows, std::size_t columns) {
+  require_memory(TableShape{"", rows, columns}.bytes(), concat(rows, " rows of ", columns));
+  return {rows, columns};
 }
 
-py::dict option_values(const Options& options) {
-  py::dict values;
-  for (const OptionSpec& spec : option_specs())
-    std::visit([&](auto field) { values[spec.argument] = options.*field; }, spec.field);
-  return values;
-}
-
-Tally train(const Plan& plan, const Corpus& corpus, const py::array& input,
-            const OptionalArray& output, const OptionalArray& nodes,
-            const Array<std::uint8_t>& frozen, const Pass& pass, const py::function& report) {
-  const Model model{matrix_view(input), matrix_view(output), matrix_view(nodes), span_of(frozen)};
-  const py::gil_scoped_release release;
-  return train_pass(plan, corpus, model, pass, python_report(report));
-}
-
-void bind_options(py::module_& module) {
-  py::class_<Options>(module, "Options")
-      .def(py::init(&make_options))
-      .def("values", option_values)
-      .def_property_readonly("noise_count", &Options::noise_count)
-      .def_property_readonly("first_rate", &Options::first_rate)
-      .def_property_readonly("thread_count", &Options::thread_count);
-  module.def("option_help", [] {
-    py::dict help;
-    for (const OptionSpec& spec : option_specs()) help[spec.argument] = spec.help;
-    return help;
+void bind_tables(py::module_& module) {
+  module.def("new_matrix", [](std::size_t rows, std::size_t columns) {
+    return matrix_array(new_matrix(rows, columns));
   });
-  module.def("preset", [](const std::string& name) {
-    py::dict values;
-    for (const auto& [spec, value] : preset_values(name)) {
-      values[spec->argument] = std::holds_alternative<double Options::*>(spec->field)
-                                   ? py::cast(value)
-                                   : py::cast(static_cast<std::int64_t>(value));
-    }
-    return values;
-  });
-}
-
-void bind_noise(py::module_& module) {
-  module.def("parse_noise", [](const std::string& spec) {
-    return py::cpp_function([policy = parse_noise(spec)](const WordCounts& words) {
-      const Noise noise = policy(words);
-      return py::make_tuple(array_of(noise.weights), noise.rate);
-    });
-  });
-  module.def("noise_probabilities", [](const Array<double>& weights) {
-    return array_of(noise_probabilities(span_of(weights)));
-  });
-  module.def("draw_noise", [](const Array<double>& weights, std::size_t count, std::uint64_t seed) {
-    const UnigramTable table(noise_probabilities(span_of(weights)));
-    Random random(seed);
-    std::vector<WordId> drawn(count);
-    table.draw(random, drawn);
-    return array_of(drawn);
-  });
+  module.def("is_matrix", is_matrix);
+  py::class_<TableShape>(module, "TableShape")
+      .def_readonly("name", &TableShape::name)
+      .def_readonly("rows", &TableShape::rows)
+      .def_readonly("columns", &TableShape::columns)
+      .def_property_readonly("bytes", &TableShape::bytes)
+      .def("start",
+           [](const TableShape& shape, const py::array& table, std::size_t first, int threads) {
+             const MatrixView view = matrix_view(table);
+             without_gil([&] { start_rows(shape, view, first, python_crew(threads)); });
+           });
+  module.def("word2vec_shapes", word2vec_shapes);
+  module.def("require_model_memory",
+             [](const std::vector<TableShape>& shapes) { require_model_memory(shapes); });
+  module.def("add_context",
+             [](const py::array& published, const py::array& inputs, const py::array& outputs,
+                const Array<std::uint8_t>& frozen, float share) {
+               const MatrixView to = rows_view(published), context = rows_view(outputs);
+               const Table from{rows_view(inputs), span_of(frozen)};
+               for (const MatrixView table : {MatrixView(from), context}) {
+                 if (table.rows < to.rows || table.columns != to.columns ||
+                     (frozen.size() > 0 && from.frozen.size() < to.rows))
+                   throw Error("the weights do not match the vocabulary and settings");
+               }
+               add_context(to, from, context, share);
+             });
 }
 
 void bind_replica(py::module_& module) {
   py::class_<Replica>(module, "Replica")
-      .def(py::init([](const Plan& plan, const py::array& input, const OptionalArray& output,
-                       const OptionalArray& nodes) {
-             return std::make_unique<Replica>(
-                 plan, Model{matrix_view(input), matrix_view(output), matrix_view(nodes), {}});
+      .def(py::init([](const Trainer& trainer) {
+             return std::make_unique<Replica>(trainer.plan(), trainer.model());
            }),
-           py::keep_alive<1, 2>(), py::keep_alive<1, 3>(), py::keep_alive<1, 4>(),
-           py::keep_alive<1, 5>())
+           py::keep_alive<1, 2>())
       .def("changed",
-           [](const Replica& replica, std::uint8_t layer, std::size_t first, std::size_t last) {
-             return array_of(replica.changed(Layer{layer}, first, last));
+           [](const Replica& replica, std::size_t table, std::size_t first, std::size_t last) {
+             return array_of(replica.changed(table, first, last));
            })
       .def("pack",
-           [](const Replica& replica, std::uint8_t layer, const Array<WordId>& ids) {
-             py::array_t<float> changes({span_of(ids).size(), replica.columns()});
-             replica.pack(Layer{layer}, span_of(ids), changes.mutable_data());
+           [](const Replica& replica, std::size_t table, const Array<WordId>& ids) {
+             py::array_t<float> changes({span_of(ids).size(), replica.columns(table)});
+             replica.pack(table, span_of(ids), changes.mutable_data());
              return changes;
            })
       .def("apply",
-           [](Replica& replica, std::uint8_t layer, const Array<WordId>& ids,
+           [](Replica& replica, std::size_t table, const Array<WordId>& ids,
               const Array<float>& sums, const Array<std::uint32_t>& workers, double effort) {
              if (workers.size() != ids.size() ||
-                 span_of(sums).size() != span_of(ids).size() * replica.columns())
+                 span_of(sums).size() != span_of(ids).size() * replica.columns(table))
                throw Error("the changes do not match the rows");
-             replica.apply(Layer{layer}, span_of(ids), sums.data(), span_of(workers), effort);
+             replica.apply(table, span_of(ids), sums.data(), span_of(workers), effort);
            });
 }
 
 }  // namespace
 
 void bind_training(py::module_& module) {
-  bind_options(module);
-  bind_noise(module);
-  bind_replica(module);
-  module.def("new_matrix", [](std::size_t rows, std::size_t columns) {
-    require_memory(
-        static_cast<double>(rows) * static_cast<double>(padded_width(columns) * sizeof(float)),
-        concat(rows, " rows of ", columns));
-    return matrix_array(Matrix(rows, columns));
-  });
-  module.def("is_matrix", is_matrix);
-  module.def("model_bytes", model_bytes);
-  module.def("require_model_memory", require_model_memory);
-  module.def("randomize", [](const py::array& matrix, std::size_t first, double range,
-                             std::uint64_t seed, int threads) {
-    const MatrixView view = matrix_view(matrix);
-    const py::gil_scoped_release release;
-    randomize(view, std::min(first, view.rows), range, seed, python_crew(threads));
-  });
-
-  py::class_<Plan>(module, "Plan")
-      .def(py::init([](const Options& options, const Array<std::uint64_t>& counts,
-                       const Array<double>& weights) {
-        return std::make_unique<Plan>(options, span_of(counts), span_of(weights));
-      }))
-      .def_property_readonly("thread_count",
-                             [](const Plan& plan) { return plan.options.thread_count(); });
+  bind_tables(module);
   py::class_<Pass>(module, "Pass")
-      .def(py::init([](std::uint64_t number, double first_rate, double last_rate,
-                       std::uint64_t begin, std::uint64_t end, std::uint64_t parts) {
-             return Pass{number, {first_rate, last_rate}, begin, end, parts};
-           }),
-           "number"_a, "first_rate"_a, "last_rate"_a, "begin"_a = 0, "end"_a = 1, "parts"_a = 1);
+      .def_readonly("number", &Pass::number)
+      .def("rate_at", [](const Pass& pass, double fraction) { return pass.rates.at(fraction); })
+      .def("part",
+           [](const Pass& pass, std::uint64_t begin, std::uint64_t end, std::uint64_t parts) {
+             return Pass{pass.number, pass.rates, begin, end, parts};
+           });
+  py::class_<Run>(module, "Run")
+      .def(py::init([](std::uint64_t epochs, double first, double last, std::uint64_t earlier) {
+        return Run{epochs, {first, last}, earlier};
+      }))
+      .def("epoch", &Run::pass);
   py::class_<Tally>(module, "Tally")
       .def(py::init<std::uint64_t, std::uint64_t, std::uint64_t, double>())
       .def_readonly("words", &Tally::words)
       .def_readonly("kept_words", &Tally::kept_words)
       .def_readonly("examples", &Tally::examples)
       .def_readonly("loss", &Tally::loss);
-  module.def("train_pass", train);
+
+  const py::class_<Method> method(module, "Method");
+  py::class_<Word2Vec, Method>(module, "Word2Vec")
+      .def(py::init([](const Settings& settings, const Array<std::uint64_t>& counts,
+                       const Array<double>& weights) {
+        return std::make_unique<Word2Vec>(
+            word2vec_plan(settings, span_of(counts), span_of(weights)));
+      }));
+  py::class_<Trainer>(module, "Trainer")
+      .def(py::init([](const Method& method, const py::tuple& tables, const py::tuple& frozen) {
+             return std::make_unique<Trainer>(method, model_of(tables, frozen));
+           }),
+           py::keep_alive<1, 2>(), py::keep_alive<1, 3>(), py::keep_alive<1, 4>())
+      .def_property_readonly(
+          "thread_count",
+          [](const Trainer& trainer) { return trainer.plan().settings.thread_count(); })
+      .def_property_readonly("table_rows",
+                             [](const Trainer& trainer) {
+                               std::vector<std::size_t> rows;
+                               for (const Table& table : trainer.model())
+                                 rows.push_back(table.rows);
+                               return rows;
+                             })
+      .def("train", [](Trainer& trainer, const Corpus& corpus, const Pass& pass,
+                       const py::function& report) {
+        return without_gil([&] {
+          return trainer.train(
+              corpus, pass, [&](const Tally& tally) { with_gil([&] { report(Tally(tally)); }); });
+        });
+      });
+  bind_replica(module);
 }
 
 }  // namespace zipfvec

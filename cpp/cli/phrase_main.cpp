@@ -5,11 +5,11 @@
 #include <iostream>
 
 #include "base/error.h"
-#include "base/machine.h"
+#include "base/os/atomic_file.h"
+#include "base/os/machine.h"
 #include "cli/program.h"
 #include "corpus/phrase_counts.h"
 #include "corpus/text_reader.h"
-#include "io/atomic_file.h"
 
 namespace zipfvec {
 namespace {
@@ -110,5 +110,5 @@ int main(int argc, char** argv) {
           {"threads", &request.threads, "Threads (default: the usable cores)"},
           {"debug", &request.debug, "0 is silent"},
       }};
-  return program.run({argv + 1, argv + argc}, [&] { run(request); });
+  return program.run({argv + 1, argv + argc}, [&](const auto&) { run(request); });
 }

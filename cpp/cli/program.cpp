@@ -2,30 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <csignal>
 #include <filesystem>
 #include <iomanip>
 #include <iostream>
-#include <set>
 
 #include "base/error.h"
+#include "base/os/process.h"
 #include "base/text.h"
 
 namespace zipfvec {
 namespace {
 
-volatile std::sig_atomic_t received_signal = 0;
-
 struct Interrupted {};
-
-void catch_signals() {
-  struct sigaction action {};  // Without SA_RESTART, so that a blocked read returns.
-  action.sa_handler = [](int number) { received_signal = number; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND);
-  for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
-  static_cast<void>(
-      std::signal(SIGXFSZ, SIG_IGN));  // A file size limit then fails like a full disk.
-}
 
 void store(const Flag& flag, std::string_view text) {
   if (auto* const* const string = std::get_if<std::string*>(&flag.value)) {
@@ -46,7 +34,7 @@ void print_help(const Program& program) {
   for (const Flag& flag : program.flags) {
     const std::string value =
         std::visit([](const auto* stored) { return concat(*stored); }, flag.value);
-    std::cout << "  -" << std::left << std::setw(16) << flag.name << flag.help
+    std::cout << "  -" << std::left << std::setw(18) << flag.name << flag.help
               << (value.empty() || value == "-1" ? "" : " (default " + value + ")") << '\n';
   }
   std::cout << "  -help, -version\n";
@@ -54,8 +42,8 @@ void print_help(const Program& program) {
 
 }  // namespace
 
-void Program::parse(std::span<char* const> arguments) const {
-  std::set<std::string_view> seen;
+std::set<std::string> Program::parse(std::span<char* const> arguments) const {
+  std::set<std::string> seen;
   for (std::size_t at = 0; at < arguments.size(); at += 2) {
     const std::string_view word = arguments[at];
     const auto flag = std::ranges::find_if(flags, [&](const Flag& known) {
@@ -63,11 +51,12 @@ void Program::parse(std::span<char* const> arguments) const {
     });
     if (flag == flags.end()) throw Error("unknown flag ", quote(word), ": see ", name, " -help");
     if (at + 1 == arguments.size()) throw Error("the flag -", flag->name, " needs a value");
-    if (seen.insert(word).second) store(*flag, arguments[at + 1]);
+    if (seen.insert(flag->name).second) store(*flag, arguments[at + 1]);
   }
+  return seen;
 }
 
-int Program::run(std::span<char* const> arguments, const std::function<void()>& job) const {
+int Program::run(std::span<char* const> arguments, const Job& job) const {
   const auto asks = [&](const std::string& word) {
     return std::ranges::any_of(
         arguments, [&](const char* given) { return given == word || given == "-" + word; });
@@ -79,13 +68,12 @@ int Program::run(std::span<char* const> arguments, const std::function<void()>& 
       std::cout << name << " " ZIPFVEC_VERSION "\n";
     } else {
       catch_signals();
-      parse(arguments);
-      job();
+      job(parse(arguments));
     }
     return 0;
   } catch (const Interrupted&) {
     std::cerr << name << ": interrupted\n";
-    return 128 + received_signal;
+    return 128 + received_signal();
   } catch (const std::bad_alloc&) {
     std::cerr << name << ": out of memory\n";
   } catch (const std::exception& error) {
@@ -95,7 +83,7 @@ int Program::run(std::span<char* const> arguments, const std::function<void()>& 
 }
 
 void poll_signals() {
-  if (received_signal != 0) throw Interrupted{};
+  if (received_signal() != 0) throw Interrupted{};
 }
 
 void require_distinct(const std::vector<std::string>& inputs,

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <set>
 #include <span>
 #include <string>
 #include <variant>
@@ -17,15 +18,19 @@ struct Flag {
 };
 
 struct Program {
+  /// Takes the names of the flags that were given.
+  using Job = std::function<void(const std::set<std::string>&)>;
+
   const char* name;
   const char* usage;
   std::vector<Flag> flags;
 
-  /// Stores the flags' values. As in word2vec.c, the first of a repeated flag counts.
-  void parse(std::span<char* const> arguments) const;
+  /// Stores the flags' values, and returns their names. As in word2vec.c, the first of a repeated
+  /// flag counts.
+  [[nodiscard]] std::set<std::string> parse(std::span<char* const> arguments) const;
   /// Handles -help and -version, or else parses and runs `job`. Turns an exception into one line
   /// on standard error and an exit code.
-  int run(std::span<char* const> arguments, const std::function<void()>& job) const;
+  int run(std::span<char* const> arguments, const Job& job) const;
 };
 
 /// Throws once SIGINT or SIGTERM has arrived.

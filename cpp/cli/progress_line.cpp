@@ -1,11 +1,10 @@
 #include "cli/progress_line.h"
 
-#include <unistd.h>
-
 #include <iomanip>
 #include <iostream>
 
 #include "base/error.h"
+#include "base/os/process.h"
 
 namespace zipfvec {
 
@@ -13,7 +12,7 @@ ProgressLine::ProgressLine(std::uint64_t epoch_words, std::uint64_t epochs, bool
     : epoch_words_(static_cast<double>(epoch_words)),
       epochs_(epochs),
       shown_(shown),
-      terminal_(isatty(STDERR_FILENO) != 0) {}
+      terminal_(errors_go_to_terminal()) {}
 
 ProgressLine::~ProgressLine() {
   if (line_open_) std::cerr << '\n';

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "train/worker.h"
+#include "train/pass.h"
 
 namespace zipfvec {
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "base/pages.h"
-#include "io/file.h"
+#include "base/os/file.h"
+#include "base/os/pages.h"
 
 namespace zipfvec {
 

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "base/limits.h"
-#include "base/pages.h"
+#include "base/os/pages.h"
 #include "base/random.h"
 
 namespace zipfvec {

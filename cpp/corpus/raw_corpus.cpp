@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "base/error.h"
-#include "base/machine.h"
+#include "base/os/machine.h"
 #include "corpus/tokenizer.h"
 
 namespace zipfvec {
@@ -152,27 +152,31 @@ Vocabulary RawCorpus::count(std::uint64_t min_count) {
 }
 
 std::vector<WordId> RawCorpus::renumbering(const Lexicon& lexicon, const WordIndex& words,
-                                           WordId unknown) const {
+                                           const Encoding& encoding) const {
   std::vector<WordId> new_ids(lexicon.size());
   for (std::size_t group = 0; group < Lexicon::kGroups; ++group) {
     lexicon.visit_group(group, *word_store_, [&](std::string_view word, WordId id, std::uint64_t) {
-      const WordId found = words.find(WordKey(word));
-      new_ids[id] = found != kNoWord ? found : unknown;
+      WordId found = words.find(WordKey(word));
+      if (found != kNoWord && !encoding.ids.empty()) found = encoding.ids[found];
+      new_ids[id] = found != kNoWord ? found : encoding.unknown;
     });
   }
   return new_ids;
 }
 
 Corpus RawCorpus::encode(const WordIndex& words, Encoding encoding) {
-  const WordId unknown = encoding.unknown;
   seal_all();
-  CorpusTotals totals{.tokens = tokens(), .id_bound = words.size()};
-  if (unknown != kNoWord) totals.id_bound = std::max<std::uint64_t>(words.size(), unknown + 1);
+  CorpusTotals totals{.tokens = tokens(), .id_bound = encoding.ids.empty() ? words.size() : 0};
+  const auto allow = [&](WordId id) {
+    if (id != kNoWord) totals.id_bound = std::max(totals.id_bound, std::uint64_t{id} + 1);
+  };
+  allow(encoding.unknown);
+  std::ranges::for_each(encoding.ids, allow);
 
   std::vector<Blob> blobs = blocks_;
   std::vector<EncodedBlock> encoded(blobs.size());
   crew_.for_each(tables_.size(), [&](std::size_t table, const Seat& seat) {
-    const std::vector<WordId> new_ids = renumbering(tables_[table].lexicon, words, unknown);
+    const std::vector<WordId> new_ids = renumbering(tables_[table].lexicon, words, encoding);
     std::vector<WordId> ids;
     for (const std::size_t index : tables_[table].blocks) {
       seat.throw_if_cancelled();
@@ -201,19 +205,6 @@ Corpus RawCorpus::encode(const WordIndex& words, Encoding encoding) {
     ++totals.sentences;
   }
   return {std::move(id_store_), blobs, totals};
-}
-
-void require_trainable(const CorpusTotals& totals, const Vocabulary& vocabulary,
-                       std::uint64_t min_count, const std::string& name) {
-  const char* const cause = totals.tokens == 0       ? "it is empty"
-                            : vocabulary.size() == 0 ? "no word reaches min_count"
-                            : vocabulary.size() == 1 ? "the vocabulary has only one word"
-                            : totals.words == totals.sentences
-                                ? "no line has two words of the vocabulary"
-                                : nullptr;
-  if (cause == nullptr) return;
-  throw Error("cannot train on ", name, ": ", cause, " (", totals.tokens,
-              " tokens seen, top count ", vocabulary.top_count, ", min_count ", min_count, ")");
 }
 
 }  // namespace zipfvec

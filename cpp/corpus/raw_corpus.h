@@ -21,6 +21,8 @@ struct Budget {
 struct Encoding {
   WordId unknown = kNoWord;  ///< The id of other words. kNoWord drops them.
   bool keep_blank_lines = false;
+  /// The id of each of the words, or kNoWord. Empty for their own numbers.
+  std::span<const WordId> ids = {};
 };
 
 /// A corpus whose vocabulary is not chosen yet. The text is read once: each thread numbers words
@@ -80,7 +82,7 @@ class RawCorpus {
   void seal_all();
   [[nodiscard]] WordCounts sum_group(std::size_t group) const;
   [[nodiscard]] std::vector<WordId> renumbering(const Lexicon& lexicon, const WordIndex& words,
-                                                WordId unknown) const;
+                                                const Encoding& encoding) const;
 
   Crew crew_;
   std::size_t table_budget_;
@@ -92,9 +94,5 @@ class RawCorpus {
   std::deque<Table> tables_;
   std::uint64_t file_ends_ = 0;
 };
-
-/// Throws, with the figures that explain it, if the corpus has no pair of words to learn from.
-void require_trainable(const CorpusTotals& totals, const Vocabulary& vocabulary,
-                       std::uint64_t min_count, const std::string& name);
 
 }  // namespace zipfvec

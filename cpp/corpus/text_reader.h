@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/os/file.h"
 #include "corpus/raw_corpus.h"
-#include "io/file.h"
 
 namespace zipfvec {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/os/file.h"
 #include "corpus/word_index.h"
-#include "io/file.h"
 
 namespace zipfvec {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/limits.h"
-#include "base/pages.h"
+#include "base/os/pages.h"
 #include "base/random.h"
 
 namespace zipfvec {

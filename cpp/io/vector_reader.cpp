@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "base/machine.h"
+#include "base/os/machine.h"
 #include "base/text.h"
 #include "io/signature.h"
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/pages.h"
+#include "base/os/pages.h"
 #include "base/parallel.h"
 
 namespace zipfvec {

@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "base/matrix.h"
+#include "base/os/file.h"
 #include "base/parallel.h"
-#include "io/file.h"
 
 namespace zipfvec {
 

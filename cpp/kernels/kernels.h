@@ -80,6 +80,17 @@ struct Softmax {
   float* log_totals;  ///< Gets each column's log sum of exponentials. Padded as a row is.
 };
 
+/// Each row's dot product with `query`, and with itself. Rows need no alignment or padding.
+struct Projection {
+  const float* rows;
+  std::size_t count;
+  std::size_t columns;
+  std::size_t stride;
+  const float* query;
+  float* dots;
+  float* squares;
+};
+
 struct Kernels {
   const char* name;
   /// Returns the step's summed loss.
@@ -89,6 +100,10 @@ struct Kernels {
   /// In place, on whole aligned cache lines.
   void (*tanh)(float* values, std::size_t count);
   void (*softmax)(const Softmax&);
+  void (*project)(const Projection&);
+  /// The first index from `first` on whose score, times `scale`, is above its bar; or `count`.
+  std::size_t (*find_above)(const float* scores, float scale, const float* bars, std::size_t first,
+                            std::size_t count);
 };
 
 }  // namespace zipfvec

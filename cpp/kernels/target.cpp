@@ -3,6 +3,7 @@
 #include "kernels/activations.h"
 #include "kernels/merge.h"
 #include "kernels/multiply.h"
+#include "kernels/scan.h"
 #include "kernels/step.h"
 
 #define ZIPFVEC_QUOTE(name) #name
@@ -10,7 +11,13 @@
 
 namespace zipfvec::ZIPFVEC_TARGET {
 
-extern const Kernels kKernels{
-    ZIPFVEC_NAME(ZIPFVEC_TARGET), step, multiply, merge, tanh_in_place, softmax};
+extern const Kernels kKernels{ZIPFVEC_NAME(ZIPFVEC_TARGET),
+                              step,
+                              multiply,
+                              merge,
+                              tanh_in_place,
+                              softmax,
+                              project,
+                              find_above};
 
 }  // namespace zipfvec::ZIPFVEC_TARGET

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "base/error.h"
-#include "base/machine.h"
+#include "base/os/machine.h"
 
 namespace zipfvec::nnlm {
 

@@ -5,25 +5,16 @@
 
 #include "base/error.h"
 #include "corpus/corpus.h"
-#include "noise/zipf.h"
 
 namespace zipfvec::nnlm {
 
-Network::Network(const Options& options, std::span<const std::uint64_t> counts,
-                 std::span<const double> noise_weights, MatrixView embedding_rows,
-                 MatrixView hidden_rows, MatrixView output_rows)
-    : embeddings(embedding_rows),
-      hidden(hidden_rows),
-      outputs(output_rows),
-      plan(options, counts, noise_weights) {
-  if (counts.size() < 2 || embeddings.rows != counts.size() || outputs.rows != counts.size() ||
-      hidden.rows < 2 || (hidden.rows - 1) % embeddings.columns != 0 ||
-      outputs.columns != hidden.columns + (is_direct() ? hidden.rows : 1)) {
-    throw Error("the weights do not match the vocabulary and settings");
-  }
-  const double total = total_count(counts);
-  for (const std::uint64_t count : counts)
-    priors.push_back(static_cast<float>(std::log(static_cast<double>(count) / total)));
+std::vector<TableShape> network_shapes(const Settings& settings, Layout layout, std::size_t words) {
+  const auto size = static_cast<std::size_t>(settings.vector_size);
+  const auto seed = static_cast<std::uint64_t>(settings.seed);
+  const std::size_t inputs = 1 + static_cast<std::size_t>(settings.window) * size;
+  return {{"embeddings", words, size, 0.1, seed},
+          {"hidden", inputs, layout.hidden_size, 3 / std::sqrt(inputs), seed + 1, 1},
+          {"outputs", words, layout.hidden_size + (layout.direct ? inputs : 1)}};
 }
 
 void Examples::add(std::span<const WordId> ids, std::size_t skip) {

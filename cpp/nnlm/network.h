@@ -4,33 +4,39 @@
 #include <vector>
 
 #include "base/matrix.h"
-#include "train/plan.h"
+#include "model/plan.h"
 
 namespace zipfvec::nnlm {
+
+/// The places of the network's tables in a Model.
+enum Layer : std::uint8_t { kEmbeddings, kHiddenLayer, kOutputLayer };
+
+struct Layout {
+  std::size_t hidden_size;
+  bool direct;
+};
+
+/// `words` include the unknown word and the boundary.
+std::vector<TableShape> network_shapes(const Settings& settings, Layout layout, std::size_t words);
 
 /// Bengio's network. With x the previous words' embeddings side by side, its features are
 /// [tanh([1 x] hidden), 1], followed by x if it has direct connections. The 1s carry the biases.
 ///
 /// The last two words are the unknown word and the boundary, which is both what precedes a
-/// sentence and what ends it. The caller owns the matrices.
+/// sentence and what ends it. The caller owns all that it refers to.
 struct Network {
-  /// `options` choose the output: `hs`, `nce`, or neither for the full softmax.
-  Network(const Options& options, std::span<const std::uint64_t> counts,
-          std::span<const double> noise_weights, MatrixView embedding_rows, MatrixView hidden_rows,
-          MatrixView output_rows);
-
   [[nodiscard]] std::size_t window() const { return (hidden.rows - 1) / embeddings.columns; }
   [[nodiscard]] bool is_direct() const { return outputs.columns > hidden.columns + 1; }
-  [[nodiscard]] bool has_tree() const { return plan.options.hs != 0; }
+  [[nodiscard]] bool has_tree() const { return plan.settings.hs != 0; }
   [[nodiscard]] WordId boundary() const { return static_cast<WordId>(embeddings.rows - 1); }
 
   MatrixView embeddings;
   MatrixView hidden;
   /// A row for each word, or for each node of the tree.
   MatrixView outputs;
-  Plan plan;
+  const Plan& plan;
   /// Each word's log unigram probability. It is a fixed part of the word's score.
-  std::vector<float> priors;
+  std::span<const float> priors;
 };
 
 /// Predictions to make: each is `window` ids of context and then its target.

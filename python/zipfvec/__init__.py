@@ -1,15 +1,21 @@
 """A fast word2vec whose noise distribution is fitted to the corpus's Zipf curve."""
 
-from zipfvec import completion, datasets, evaluation, noise, zipf
+import importlib
+from typing import Any
+
+from zipfvec import datasets, evaluation, noise
 from zipfvec._core import DivergenceError, __version__, kernel, kernels
-from zipfvec.callbacks import CallbackAny2Vec
+from zipfvec.compat.aliases import EARLIER_PATHS, Aliases
 from zipfvec.corpus import Corpus
-from zipfvec.keyedvectors import KeyedVectors
-from zipfvec.nnlm import NNLM
-from zipfvec.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
-from zipfvec.sentences import LineSentence, PathLineSentences, Text8Corpus
-from zipfvec.vocabulary import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
-from zipfvec.word2vec import Word2Vec
+from zipfvec.corpus.sentences import LineSentence, PathLineSentences, Text8Corpus
+from zipfvec.corpus.vocabulary import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
+from zipfvec.evaluation import completion
+from zipfvec.models.keyedvectors import KeyedVectors
+from zipfvec.models.nnlm import NNLM
+from zipfvec.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
+from zipfvec.models.word2vec import Word2Vec
+from zipfvec.noise import zipf
+from zipfvec.training.callbacks import CallbackAny2Vec
 
 __all__ = [
     "ENGLISH_CONNECTOR_WORDS",
@@ -37,3 +43,11 @@ __all__ = [
     "noise",
     "zipf",
 ]
+
+Aliases(__name__, EARLIER_PATHS).install()
+
+
+def __getattr__(name: str) -> Any:
+    if name in EARLIER_PATHS:
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

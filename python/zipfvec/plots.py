@@ -4,20 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from zipfvec._extras import optional
 from zipfvec._types import Array, Key, PathLike
-from zipfvec.files import atomic_output
-from zipfvec.tabulate import printable
-from zipfvec.vector_table import unit
-from zipfvec.zipf import ZipfFit
-
-if TYPE_CHECKING:
-    from zipfvec.compare import Cell
+from zipfvec.io.outputs import atomic_output
+from zipfvec.io.tables import printable
+from zipfvec.noise.zipf import ZipfFit
+from zipfvec.vectors.search import unit
 
 
 def new_axes(xlabel: str, ylabel: str) -> Any:
@@ -97,14 +94,14 @@ def neighbourhood(wv: Any, keys: Sequence[Key], asked: int = 1) -> Any:
     return axes.figure
 
 
-def comparison(cells: Sequence[Cell], metric: str) -> Any:
+def comparison(cells: Sequence[Any], metric: str) -> Any:
     """One score with its intervals: the longest axis of the grid across, the others as series."""
     values = {
         name: list(dict.fromkeys(str(c.settings[name]) for c in cells))
         for name in cells[0].settings
     }
     across = max(values, key=lambda name: len(values[name]))
-    series: dict[str, list[Cell]] = {}
+    series: dict[str, list[Any]] = {}
     for cell in cells:
         others = (f"{name} {value}" for name, value in cell.settings.items() if name != across)
         series.setdefault(", ".join(others), []).append(cell)

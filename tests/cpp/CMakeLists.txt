@@ -11,7 +11,7 @@ add_test(NAME core COMMAND zipfvec-tests)
 
 # The kernels alone, which is quick to build for another CPU.
 add_executable(zipfvec-kernel-tests EXCLUDE_FROM_ALL main.cpp kernels_test.cpp
-  ../../cpp/kernels/dispatch.cpp ../../cpp/base/pages.cpp)
+  ../../cpp/kernels/dispatch.cpp ../../cpp/base/os/pages.cpp)
 target_include_directories(zipfvec-kernel-tests SYSTEM PRIVATE ${DOCTEST_HEADER_DIR})
 target_link_libraries(zipfvec-kernel-tests PRIVATE
   kernel_sixteen_lanes $<TARGET_PROPERTY:zipfvec_core,INTERFACE_LINK_LIBRARIES>)

@@ -3,45 +3,48 @@
 #include <cmath>
 
 #include "corpus/corpus.h"
-#include "nnlm/learner.h"
+#include "nnlm/backward.h"
+#include "nnlm/method.h"
+#include "sharing/hogwild_rows.h"
 
 namespace zipfvec::nnlm {
 namespace {
 
-constexpr std::size_t kWords = 7, kSize = 3, kWindow = 2, kHidden = 5;
+constexpr std::size_t kSize = 3, kWindow = 2, kHidden = 5;
 
 struct Fixture {
-  Fixture(const Options& options, bool direct)
-      : outputs(kWords, kHidden + (direct ? hidden.rows : 1)),
-        network(options, std::vector<std::uint64_t>{9, 7, 5, 3, 2, 4, 6},
-                std::vector<double>{3, 3, 2, 2, 1, 1, 1}, embeddings, hidden, outputs) {
-    for (std::uint64_t seed = 0; const MatrixView matrix : matrices())
-      randomize(matrix, 0, 0.6, ++seed, {});
+  Fixture(Settings settings, bool direct)
+      : method((settings.vector_size = kSize, settings.window = kWindow, settings),
+               {kHidden, direct}, {}, std::vector<std::uint64_t>{9, 7, 5, 3, 2, 4, 6},
+               std::vector<double>{3, 3, 2, 2, 1, 1, 1}) {
+    for (const TableShape& shape : method.plan.shapes) {
+      model.push_back({storage.emplace_back(shape.rows, shape.columns)});
+      start_rows({"", shape.rows, shape.columns, 0.6, model.size()}, model.back(), 0, {});
+    }
   }
-
-  [[nodiscard]] std::array<MatrixView, 3> matrices() const { return {embeddings, hidden, outputs}; }
 
   /// The batch's loss. The noise words are the same in every call.
   double learn(float rate) const {
+    const Network network = method.network(model);
     Examples examples(network);
     examples.add(std::vector<WordId>{0, 3, 0, 5, kSentenceEnd, 4, 1}, 0);
     const std::atomic<bool> stop{false};
-    const Seat seat{0, stop};
-    return Learner(network, 8, seat).learn({examples, 0, examples.size()}, rate, Random(5));
+    HogwildRows outputs(network.outputs, {});
+    return Backward(network, 8)
+        .learn({examples, 0, examples.size()}, rate, Random(5), outputs, {0, stop});
   }
 
-  Matrix embeddings{kWords, kSize};
-  Matrix hidden{1 + kWindow * kSize, kHidden};
-  Matrix outputs;
-  Network network;
+  LanguageModel method;
+  std::vector<Matrix> storage;
+  Model model;
 };
 
-void check_gradients(const Options& options, bool direct) {
+void check_gradients(const Settings& settings, bool direct) {
   constexpr float kRate = 3e-4F, kNudge = 0.02F;
-  const Fixture before(options, direct), after(options, direct);
+  const Fixture before(settings, direct), after(settings, direct);
   after.learn(kRate);
   for (std::size_t layer = 0; layer < 3; ++layer) {
-    const MatrixView start = before.matrices()[layer], end = after.matrices()[layer];
+    const MatrixView start = before.model[layer], end = after.model[layer];
     double largest = 0;
     for (std::size_t row = 0; row < start.rows; ++row) {
       for (std::size_t column = 0; column < start.columns; ++column) {

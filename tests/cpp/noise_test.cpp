@@ -34,7 +34,7 @@ TEST_CASE("both fits recover an exact power law, whose critical word is just kep
   for (int rank = 1; rank <= 1000; ++rank)
     counts.push_back(static_cast<std::uint64_t>(1e12 / std::pow(rank, 1.2)));
   for (const auto method : {ZipfMethod::wlse1, ZipfMethod::wlse2}) {
-    const ZipfFit fit = fit_zipf(counts, method);
+    const ZipfFit fit = fit_zipf({counts.begin(), counts.end()}, method);
     CHECK(fit.beta == doctest::Approx(1.2));
     CHECK(fit.gamma == doctest::Approx(1e12));
     const double frequency = fit.critical_count / total_count(counts);

@@ -1,11 +1,11 @@
 #include <doctest.h>
 
+#include <numeric>
 #include <queue>
 #include <set>
 
-#include "base/machine.h"
-#include "helpers.h"
-#include "train/trainer.h"
+#include "base/os/machine.h"
+#include "training.h"
 
 namespace zipfvec {
 namespace {
@@ -45,23 +45,10 @@ struct Outcome {
   std::vector<float> weights;
 };
 
-Outcome train(
-    const Encoded& text, const Options& options, std::uint64_t parts = 1,
-    const Report& report = [](const Tally&) {}) {
-  const std::size_t words = text.vocabulary.size();
-  const Matrix all(3 * words, static_cast<std::size_t>(options.size));
-  const Model model{all.slice(0, words),
-                    all.slice(words, options.noise_count() > 0 ? words : 0),
-                    all.slice(2 * words, options.hs != 0 ? words : 0),
-                    {}};
-  randomize(model.input, 0, 0.05, 1, {});
-  const Plan plan(options, text.vocabulary.counts, std::vector<double>(words, 1));
-  Outcome outcome;
-  for (std::uint64_t part = 0; part < parts; ++part)
-    outcome.tally +=
-        train_pass(plan, text.corpus, model, {1, {0.025, 0}, part, part + 1, parts}, report);
-  outcome.weights.assign(all.data, all.row(all.rows));
-  return outcome;
+Outcome train(const Encoded& text, const Settings& settings, std::uint64_t parts = 1) {
+  Trainee trainee(text, settings);
+  const Tally tally = trainee.train(parts);
+  return {tally, trainee.weights()};
 }
 
 TEST_CASE("each word and each pair is trained once in an epoch") {
@@ -70,16 +57,16 @@ TEST_CASE("each word and each pair is trained once in an epoch") {
   const Encoded text = encode_text(lines);
   for (const std::int64_t cbow : {0, 1}) {
     for (const std::int64_t threads : {1, 8}) {
-      const Options options{.size = 7,
-                            .window = 2,
-                            .sample = 0,
-                            .hs = 1,
-                            .negative = 40,
-                            .cbow = cbow,
-                            .shrink_windows = 0,
-                            .threads = threads,
-                            .deterministic = 1};
-      const Tally tally = train(text, options, 3).tally;
+      const Settings settings{.vector_size = 7,
+                              .window = 2,
+                              .sample = 0,
+                              .hs = 1,
+                              .negative = 40,
+                              .cbow = cbow,
+                              .shrink_windows = 0,
+                              .workers = threads,
+                              .deterministic = 1};
+      const Tally tally = train(text, settings, 3).tally;
       CHECK(tally.kept_words == 5000);
       CHECK(tally.examples == (cbow != 0 ? 5000 : 14'000));
     }
@@ -89,14 +76,14 @@ TEST_CASE("each word and each pair is trained once in an epoch") {
 TEST_CASE("deterministic rounds give the same bytes on any number of threads") {
   const Encoded text = encode_text(random_text(8000, 300, 2));
   for (const std::int64_t cbow : {0, 1}) {
-    for (const Options& objective :
-         {Options{}, Options{.hs = 1, .negative = 0}, Options{.nce = 3}}) {
-      Options options = objective;
-      options.size = 9, options.cbow = cbow, options.deterministic = 1, options.shards = 6,
-      options.threads = 1;
-      const Outcome alone = train(text, options);
-      for (options.threads = 2; options.threads <= 8; options.threads += 3) {
-        const Outcome together = train(text, options);
+    for (const Settings& objective :
+         {Settings{}, Settings{.hs = 1, .negative = 0}, Settings{.nce = 3}}) {
+      Settings settings = objective;
+      settings.vector_size = 9, settings.cbow = cbow, settings.deterministic = 1,
+      settings.shards = 6, settings.workers = 1;
+      const Outcome alone = train(text, settings);
+      for (settings.workers = 2; settings.workers <= 8; settings.workers += 3) {
+        const Outcome together = train(text, settings);
         CHECK((together.weights == alone.weights));
         CHECK(together.tally.loss == alone.tally.loss);
       }
@@ -104,9 +91,39 @@ TEST_CASE("deterministic rounds give the same bytes on any number of threads") {
   }
 }
 
-TEST_CASE("Hogwild threads train every word") {
-  const Encoded text = encode_text(random_text(8000, 300, 3));
-  CHECK(train(text, {.size = 20, .hs = 1, .threads = 4}).tally.words == 8000);
+TEST_CASE("Hogwild threads move every row about as one thread does") {
+  const Encoded text = encode_text(random_text(40'000, 100, 3));
+  const auto changes = [&](std::int64_t threads) {
+    Trainee trainee(text, {.vector_size = 20, .sample = 0, .hs = 1, .workers = threads});
+    const Trainee start(text, trainee.method.plan.settings);
+    CHECK(trainee.train().words == 40'000);
+    std::vector<double> lengths;
+    for (std::size_t table = 0; table < start.model.size(); ++table) {
+      // The tree has one node fewer than there are words.
+      for (std::size_t row = 0; row + (table == kNodes ? 1 : 0) < start.model[table].rows; ++row)
+        lengths.push_back(distance(trainee.model[table], start.model[table], row));
+    }
+    return lengths;
+  };
+  const std::vector<double> alone = changes(1), together = changes(4);
+  CHECK(std::ranges::min(together) > 0);
+  CHECK(std::reduce(together.begin(), together.end()) ==
+        doctest::Approx(std::reduce(alone.begin(), alone.end())).epsilon(0.25));
+}
+
+TEST_CASE("a trainer that is kept gives what a new one does") {
+  const Encoded text = encode_text(random_text(8000, 300, 2));
+  for (const std::int64_t shards : {1, 3}) {
+    const Settings settings{
+        .vector_size = 9, .hs = 1, .workers = 2, .deterministic = 1, .shards = shards};
+    Trainee kept(text, settings), renewed(text, settings);
+    for (int pass = 0; pass < 2; ++pass) {
+      kept.train();
+      Trainer(renewed.method, renewed.model).train(text.corpus, {1, {0.025, 0}}, [](const Tally&) {
+      });
+    }
+    CHECK((kept.weights() == renewed.weights()));
+  }
 }
 
 TEST_CASE("a worker's exception reaches the caller, and releases a barrier") {

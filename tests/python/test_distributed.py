@@ -113,3 +113,20 @@ zipfvec.Word2Vec(corpus_file="corpus.txt", callbacks=[Kill()], checkpoint="{name
         assert job(2, script.format(epoch=epoch, name=name)).returncode == 0
     assert Path("killed").read_bytes()[-7000:] == Path("whole").read_bytes()[-7000:]
     assert Word2Vec.load("killed").losses == Word2Vec.load("whole").losses
+
+
+def test_rows_of_every_tier_are_exchanged(corpus):
+    script = """
+import numpy as np
+words = np.arange(140_000).reshape(-1, 10)
+own = np.repeat(words[comm.rank :: 2], 2, axis=0)
+model = zipfvec.Word2Vec(vector_size=4, min_count=1, sample=0, workers=1)
+model.build_vocab(own, comm=comm)
+start = model.wv.vectors.copy()
+model.train(own, epochs=2, comm=comm)
+assert (model.wv.vectors != start).any(axis=1).all()  # Half of them on the other rank alone.
+weights = model.wv.vectors.tobytes() + model.syn1neg.tobytes()
+assert len(set(comm.allgather(zlib.crc32(weights)))) == 1
+"""
+    result = job(2, script)
+    assert result.returncode == 0, result.stderr

@@ -90,7 +90,6 @@ def test_pair_lists_accept_any_listed_answer():
 
 @pytest.mark.parametrize("method", analogies.METHODS)
 def test_blocks_agree_with_single_queries(monkeypatch, method):
-    monkeypatch.setattr(analogies, "_WORDS_AT_ONCE", 37)
     monkeypatch.setattr(analogies, "_QUESTIONS_AT_ONCE", 11)
     random = np.random.default_rng(0)
     wv = KeyedVectors.from_vectors([f"w{n}" for n in range(200)], random.normal(size=(200, 8)))

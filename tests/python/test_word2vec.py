@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from zipfvec.callbacks import EarlyStopping
 
 from support import as_text, topic_purity
 from zipfvec import (
@@ -24,7 +25,6 @@ from zipfvec import (
     Text8Corpus,
     Word2Vec,
 )
-from zipfvec.callbacks import EarlyStopping
 
 SMALL = {"vector_size": 20, "sample": 0, "sg": 1, "workers": 1}
 
@@ -329,3 +329,27 @@ def test_trim_rule_decides():
 
 def test_arguments_win_over_the_preset():
     assert Word2Vec(preset="best", epochs=5).epochs == 5 != Word2Vec(preset="best").epochs
+
+
+def test_added_context_never_reaches_the_weights(sentences):
+    def trained(share):
+        model = Word2Vec(sentences, add_context=share, epochs=1, **SMALL)
+        model.freeze(["t0w0"])
+        shown = model.wv["t0w0"].copy()
+        model.build_vocab([["new", "t0w1"]] * 5, update=True)
+        model.train(sentences)
+        np.testing.assert_array_equal(model.wv["t0w0"], shown)
+        return model
+
+    plain, added = trained(0), trained(1)
+    np.testing.assert_array_equal(added.input_vectors(range(97)), plain.wv.vectors)
+    assert np.shares_memory(plain.wv.vectors, plain._input_table())
+
+
+def test_a_row_set_in_published_vectors_becomes_the_weights(sentences):
+    model = Word2Vec(sentences, add_context=1, epochs=1, **SMALL)
+    other = model.input_vectors([model.wv.get_index("t1w1")])
+    model.wv["t0w0"] = np.ones(20)
+    model.train(sentences, start_alpha=0)
+    rows = [model.wv.get_index(key) for key in ("t0w0", "t1w1")]
+    np.testing.assert_array_equal(model.input_vectors(rows), [np.ones(20), other[0]])

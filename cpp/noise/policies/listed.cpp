@@ -2,8 +2,8 @@
 #include <memory>
 
 #include "base/error.h"
+#include "base/os/file.h"
 #include "base/text.h"
-#include "io/file.h"
 #include "io/word_table.h"
 #include "noise/policy.h"
 

@@ -18,8 +18,9 @@ Noise subsample(const WordCounts& words, double rate) {
 
 template <ZipfMethod Method>
 NoisePolicy fitted(std::string_view /*argument*/) {
-  return
-      [](const WordCounts& words) { return subsample(words, fit_zipf(words.counts, Method).rate); };
+  return [](const WordCounts& words) {
+    return subsample(words, fit_zipf({words.counts.begin(), words.counts.end()}, Method).rate);
+  };
 }
 
 NoisePolicy given(std::string_view argument) {

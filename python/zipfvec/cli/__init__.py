@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
-from zipfvec import __version__
+from zipfvec._core import __version__
 from zipfvec.cli import (
     compare,
     complete,

@@ -8,26 +8,20 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from zipfvec import _core
 from zipfvec.evaluation.suite import KINDS, Task
-from zipfvec.files import expand, require_writable
-from zipfvec.tabulate import printable, to_json
+from zipfvec.io.outputs import require_writable
+from zipfvec.io.paths import expand
+from zipfvec.io.tables import printable, to_json
+from zipfvec.models import settings
+from zipfvec.models.settings import Setting
 
 USER_ERRORS = (ImportError, LookupError, MemoryError, OSError, RuntimeError, TypeError, ValueError)
 
-_SWITCHES = ("sg", "hs", "deterministic", "cbow_mean", "shrink_windows")
-_HELP = _core.option_help() | {
-    "sg": "1 for skip-gram, 0 for CBOW",
-    "min_alpha": "Last learning rate (default 0.0001)",
-    "noise": "sub-l2, sub-l1, sub-mandelbrot, sub-search, sub-l2*MULTIPLE, sub:RATE, "
-    "power:EXPONENT, unigram, uniform or file:PATH",
-    "ns_exponent": "The same as --noise power:EXPONENT",
-    "max_final_vocab": "Keep at most this many words",
-    "preset": "best: tuned settings, for the options that are not given",
+TRAINING_OPTIONS = {
+    **settings.WORD2VEC,
+    "ns_exponent": Setting("ns_exponent", float, None, "The same as --noise power:EXPONENT"),
+    "preset": Setting("preset", str, None, "best: tuned settings, for the options not given"),
 }
-TRAINING_OPTIONS: dict[str, Any] = {
-    name: type(value) for name, value in _core.Options().values().items() if name != "cbow"
-} | {"sg": int, "ns_exponent": float, "max_final_vocab": int, "preset": str}
 
 
 def describe(error: BaseException) -> str:
@@ -72,20 +66,24 @@ def reading(arguments: argparse.Namespace) -> dict[str, Any]:
     return given(arguments, ("encoding", "memory_mb", "scratch", "workers"))
 
 
-def add_training_options(parser: argparse.ArgumentParser, listed: Iterable[str] = ()) -> None:
-    """Word2Vec's arguments with dashes. The ``listed`` ones take several values, between commas."""
-    group = parser.add_argument_group("training")
-    for name, kind in TRAINING_OPTIONS.items():
+def add_settings(group: Any, declared: Iterable[Setting], listed: Iterable[str] = ()) -> None:
+    """A model's arguments with dashes. The ``listed`` ones take several values, between commas."""
+    for setting in declared:
+        default = setting.automatic if setting.default is None else setting.default
         options: dict[str, Any] = {
-            "type": kind,
-            "help": _HELP[name],
-            "metavar": kind.__name__.upper(),
+            "type": setting.kind,
+            "help": setting.help + ("" if default == "" else f" (default {default})"),
+            "metavar": setting.kind.__name__.upper(),
         }
-        if name in listed:
-            options |= {"type": _list_of(kind), "metavar": "A,B", "action": "extend"}
-        elif name in _SWITCHES:
+        if setting.name in listed:
+            options |= {"type": _list_of(setting.kind), "metavar": "A,B", "action": "extend"}
+        elif setting.is_switch:
             options |= {"nargs": "?", "const": 1, "metavar": "0|1"}
-        group.add_argument(flag(name), **options)
+        group.add_argument(flag(setting.name), **options)
+
+
+def add_training_options(parser: argparse.ArgumentParser, listed: Iterable[str] = ()) -> None:
+    add_settings(parser.add_argument_group("training"), TRAINING_OPTIONS.values(), listed)
 
 
 def _list_of(kind: Any) -> Any:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import argparse
 from dataclasses import asdict
 
-from zipfvec import Corpus
 from zipfvec.cli import common
 from zipfvec.compare import compare, summary
+from zipfvec.corpus import Corpus
 
 # The last axis that varies is the one along which runs are paired.
 _AXES = (

@@ -6,9 +6,13 @@ import argparse
 from dataclasses import asdict
 from typing import Any
 
-from zipfvec import NNLM, Word2Vec, completion, datasets, storage
+from zipfvec import datasets
 from zipfvec.cli import common
-from zipfvec.tabulate import table
+from zipfvec.evaluation import completion
+from zipfvec.io import model_file
+from zipfvec.io.tables import table
+from zipfvec.models.nnlm import NNLM
+from zipfvec.models.word2vec import Word2Vec
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,7 +54,7 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.answers and not arguments.questions
     ):
         raise ValueError("give a sentence and its candidates, or --questions and --answers")
-    kind = NNLM if storage.kind_of(arguments.model) == "NNLM" else Word2Vec
+    kind = NNLM if model_file.kind_of(arguments.model) == "NNLM" else Word2Vec
     model = kind.load(arguments.model, mmap="r")
     if arguments.sentence:
         _complete(arguments, model)

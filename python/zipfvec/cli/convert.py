@@ -5,8 +5,9 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from zipfvec.files import is_plain, require_writable
-from zipfvec.keyedvectors import load_vectors
+from zipfvec.io.outputs import require_writable
+from zipfvec.io.paths import is_plain
+from zipfvec.models.keyedvectors import load_vectors
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,8 +8,9 @@ import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
-from zipfvec import Word2Vec, kernel
+from zipfvec._core import kernel
 from zipfvec.cli.common import add_json, show
+from zipfvec.models.word2vec import Word2Vec
 
 _PROSE = re.compile(r'"""(.*?)"""|((?:^[ \t]*#[^\n]*\n)+)', re.DOTALL | re.MULTILINE)
 _NOT_PROSE = {"site-packages", "dist-packages", "encodings"}

@@ -10,8 +10,8 @@ from pathlib import Path
 from zipfvec.cli import common
 from zipfvec.evaluation import Accuracy, AnalogyResult, SimilarityResult
 from zipfvec.evaluation.analogies import METHODS
-from zipfvec.keyedvectors import load_vectors
-from zipfvec.tabulate import table
+from zipfvec.io.tables import table
+from zipfvec.models.keyedvectors import load_vectors
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 from zipfvec.cli.common import check_outputs
-from zipfvec.prepare import prepare
+from zipfvec.corpus.prepare import prepare
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

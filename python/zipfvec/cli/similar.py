@@ -7,12 +7,12 @@ import json
 import sys
 from collections.abc import Iterator
 
-from zipfvec import KeyedVectors, plots
+from zipfvec import plots
 from zipfvec._types import Key
 from zipfvec.cli import common
-from zipfvec.keyedvectors import load_vectors
-from zipfvec.sentences import split
-from zipfvec.tabulate import printable
+from zipfvec.corpus.sentences import split
+from zipfvec.io.tables import printable
+from zipfvec.models.keyedvectors import KeyedVectors, load_vectors
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,21 +6,19 @@ import argparse
 import inspect
 from typing import Any
 
-from zipfvec import NNLM, Corpus, LineSentence, Word2Vec, plots
+from zipfvec import plots
 from zipfvec._extras import optional
 from zipfvec.cli import common
 from zipfvec.cli.convert import is_binary
-from zipfvec.nnlm import OBJECTIVES
-from zipfvec.team import team_of
+from zipfvec.corpus import Corpus
+from zipfvec.corpus.sentences import LineSentence
+from zipfvec.models import settings as declared
+from zipfvec.models.nnlm import NNLM
+from zipfvec.models.word2vec import Word2Vec
+from zipfvec.training.mpi import team_of
 
-_NNLM_OPTIONS: dict[str, dict[str, Any]] = {
-    "objective": {"choices": OBJECTIVES, "help": "The output layer (default nce)"},
-    "hidden_size": {"type": int, "help": "Units in the tanh layer"},
-    "direct": {"action": "store_const", "const": True, "help": "Connect words to outputs too"},
-    "weight_decay": {"type": float, "help": "The penalty on squared weights"},
-    "batch_size": {"type": int, "help": "Examples in one step"},
-    "validation": {"metavar": "TEXT", "help": "Stop when this text's perplexity rises"},
-}
+_NNLM_SETTINGS = [s for s in declared.NNLM.values() if s.name not in common.TRAINING_OPTIONS]
+_NNLM_OPTIONS = (*(setting.name for setting in _NNLM_SETTINGS), "validation")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,8 +43,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_json(parser)
     common.add_training_options(parser)
     group = parser.add_argument_group("with --model nnlm")
-    for name, options in _NNLM_OPTIONS.items():
-        group.add_argument(common.flag(name), **options)
+    common.add_settings(group, _NNLM_SETTINGS)
+    group.add_argument(
+        "--validation", metavar="TEXT", help="Stop when this text's perplexity rises"
+    )
 
 
 def _check_options(arguments: argparse.Namespace) -> None:

@@ -8,11 +8,12 @@ from dataclasses import asdict
 
 import numpy as np
 
-from zipfvec import _core, noise, plots, zipf
+from zipfvec import _core, noise, plots
 from zipfvec._types import Array, Key
 from zipfvec.cli import common
-from zipfvec.corpus import Input, Reading
-from zipfvec.tabulate import table
+from zipfvec.corpus import Corpus, Input, Reading
+from zipfvec.io.tables import table
+from zipfvec.noise import zipf
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,14 +47,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _count(arguments: argparse.Namespace) -> tuple[list[Key], Array]:
-    _core.Options(min_count=arguments.min_count)
+    _core.Settings(min_count=arguments.min_count)
     if arguments.counts:
         if len(arguments.corpus) > 1:
             raise ValueError("--counts takes one vocabulary file")
         words = _core.read_vocabulary(arguments.corpus[0], arguments.min_count)
     else:
         source = Input(None, arguments.corpus, Reading(**common.reading(arguments)))
-        saved = source.encoded()
+        saved = Corpus.of(source)
         words = saved.vocabulary if saved else source.read().count(arguments.min_count)
     keys, counts = words.keys(), words.counts()
     if len(keys) < 2:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from zipfvec.datasets.catalogue import describe
 from zipfvec.datasets.wordnet import generate_synonyms
-from zipfvec.files import atomic_output
+from zipfvec.io.outputs import atomic_output
 
 SOURCES = Path(__file__).with_name("sources.tsv")
 

@@ -7,7 +7,8 @@ import os
 from pathlib import Path
 
 from zipfvec._types import PathLike
-from zipfvec.files import read_lines, write_text
+from zipfvec.io.outputs import write_text
+from zipfvec.io.paths import read_lines
 
 
 def _common_words(index: Path) -> dict[str, list[str]]:

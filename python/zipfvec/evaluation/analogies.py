@@ -1,7 +1,8 @@
-"""Analogies, answered by blocked matrix products in bounded memory."""
+"""Analogies: which word is to the third as the second is to the first."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,11 +12,10 @@ from zipfvec._types import Array, PathLike
 from zipfvec.evaluation.analogy_files import Question, is_syntactic, read_analogies
 from zipfvec.evaluation.lookup import Lookup
 from zipfvec.evaluation.scores import Accuracy, pooled
-from zipfvec.vector_table import unit
+from zipfvec.vectors.search import nearest, unit
 
 METHODS = ("3cosadd", "3cosmul")
-_WORDS_AT_ONCE = 8192
-_QUESTIONS_AT_ONCE = 256
+_QUESTIONS_AT_ONCE = 8192
 
 
 @dataclass(frozen=True)
@@ -45,41 +45,16 @@ class AnalogyResult(Accuracy):
         return super().as_dict() | kinds | {"sections": sections}
 
 
-def _scores(given: Array, candidates: Array, lookup: Lookup, method: str) -> Array:
-    words, places = np.unique(given, return_inverse=True)
-    a, b, c = places.reshape(given.shape).T
-    units = lookup.units(words)
-    if method == "3cosadd":
-        return (units[b] - units[a] + units[c]) @ candidates.T
-    shifted = (1 + units @ candidates.T) / 2
-    return shifted[b] * shifted[c] / (shifted[a] + np.float32(1e-6))
-
-
-def _predict(given: Array, lookup: Lookup, method: str) -> Array:
-    """The best word for each row (a, b, c), other than any spelling of those three."""
-    best_scores, best_rows = np.full(len(given), -np.inf, np.float32), np.full(len(given), -1)
-    for first in range(0, len(lookup.vectors), _WORDS_AT_ONCE):
-        words = lookup.first_spelling[first : first + _WORDS_AT_ONCE]
-        candidates = unit(np.asarray(lookup.vectors[first : first + _WORDS_AT_ONCE], np.float32))
-        asked, line_ends = (
-            np.flatnonzero(np.isin(words, given)),
-            np.flatnonzero(words == lookup.line_end),
-        )
-        for start in range(0, len(given), _QUESTIONS_AT_ONCE):
-            block = slice(start, start + _QUESTIONS_AT_ONCE)
-            scores = _scores(given[block], candidates, lookup, method)
-            for word in given[block].T:
-                questions, columns = np.nonzero(word[:, None] == words[asked])
-                scores[questions, asked[columns]] = -np.inf
-            scores[:, line_ends] = -np.inf
-            columns = scores.argmax(axis=1)
-            top = scores[np.arange(len(columns)), columns]
-            better = top > best_scores[block]
-            best_scores[block][better], best_rows[block][better] = (
-                top[better],
-                words[columns[better]],
-            )
-    return best_rows
+def _predict(questions: Sequence[Question], lookup: Lookup, method: str) -> Array:
+    """The best word for each question, other than any spelling of the three that it gives."""
+    a, b, c = map(lookup.units, zip(*((q.a, q.b, q.c) for q in questions), strict=True))
+    queries, positives = (unit(b - a + c), 0) if method == "3cosadd" else (np.stack([b, c, a]), 2)
+    given = [[*map(lookup.row, question[:3]), lookup.line_end] for question in questions]
+    labels = lookup.first_spelling
+    rows, _ = nearest(
+        lookup.vectors, queries, 1, excluded=given, labels=labels, positives=positives
+    )
+    return np.where(rows < 0, -1, labels[rows])[:, 0]
 
 
 def analogy(
@@ -99,10 +74,11 @@ def analogy(
     answers = [{lookup.row(word) for word in question.answers} - {-1} for question in questions]
     known = np.flatnonzero((given >= 0).all(axis=1) & np.array([bool(rows) for rows in answers]))
     right: list[bool | None] = [None] * len(questions)
-    for index, row in zip(
-        known, _predict(given[known], lookup, method.lower()).tolist(), strict=True
-    ):
-        right[index] = row in answers[index]
+    for first in range(0, len(known), _QUESTIONS_AT_ONCE):
+        block = known[first : first + _QUESTIONS_AT_ONCE].tolist()
+        predicted = _predict([questions[index] for index in block], lookup, method.lower())
+        for index, row in zip(block, predicted.tolist(), strict=True):
+            right[index] = row in answers[index]
 
     verdicts = iter(right)
     outcomes = {

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from zipfvec._types import PathLike
 from zipfvec.evaluation.tables import Row, drop_row_numbers, pick, read_rows, split_header
-from zipfvec.files import expand
+from zipfvec.io.paths import expand
 
 _COLUMNS = (("word1",), ("word2",), ("word3",), ("target", "word4", "answer"))
 _MOST_PAIRS = 2000

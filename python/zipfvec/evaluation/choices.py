@@ -9,7 +9,7 @@ from string import ascii_lowercase
 
 from zipfvec._types import PathLike
 from zipfvec.evaluation.tables import Row, drop_row_numbers, pick, read_rows, split_header
-from zipfvec.files import read_lines
+from zipfvec.io.paths import read_lines
 
 _PROMPT = ("question", "stem", "sentence", "word", "prompt", "target")
 _ANSWER = ("answer", "correct", "solution", "key")

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from zipfvec.vector_table import unit
+from zipfvec._types import Array
+from zipfvec.vectors.search import unit
 
 
 class Lookup:
@@ -16,6 +18,7 @@ class Lookup:
         wv = getattr(wv, "wv", wv)
         if restrict_vocab is not None and restrict_vocab < 1:
             raise ValueError(f"restrict_vocab must be 1 or more, not {restrict_vocab}")
+        self._wv = wv
         self.vectors = wv.vectors[:restrict_vocab]
         self._fold = str.upper if case_insensitive else str
         self._rows: dict[str, int] = {}
@@ -23,11 +26,13 @@ class Lookup:
         self.first_spelling = np.array(
             [self._rows.setdefault(self._fold(str(key)), row) for row, key in keys], int
         )
-        self.line_end = self._rows.pop(self._fold("</s>"), None)
+        self.line_end = self._rows.pop(self._fold("</s>"), -1)
 
     def row(self, word: str) -> int:
         """-1 for an unknown word."""
         return self._rows.get(self._fold(word), -1)
 
-    def units(self, rows: Any) -> Any:
-        return unit(np.asarray(self.vectors[rows], np.float32))
+    def units(self, words: Iterable[str]) -> Array:
+        """A unit vector for each of the words, which must be known."""
+        keys = [self._wv.index_to_key[self.row(word)] for word in words]
+        return unit(np.asarray(self._wv[keys] if keys else self.vectors[:0]))

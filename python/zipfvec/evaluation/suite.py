@@ -7,14 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from zipfvec import datasets
-from zipfvec.evaluation import (
-    Accuracy,
-    AnalogyResult,
-    SimilarityResult,
-    analogy,
-    similarity,
-    synonyms,
-)
+from zipfvec.evaluation.analogies import AnalogyResult, analogy
+from zipfvec.evaluation.scores import Accuracy
+from zipfvec.evaluation.synonym_selection import synonyms
+from zipfvec.evaluation.word_similarity import SimilarityResult, similarity
 
 KINDS = ("analogy", "similarity", "synonyms")
 

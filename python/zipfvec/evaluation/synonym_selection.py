@@ -32,8 +32,8 @@ def synonyms(
             raise ValueError(
                 f"{path} does not say which options are right: give the file of answers too"
             )
-        rows = [lookup.row(word) for word in (question.prompt, *question.options)]
-        if min(rows) >= 0:
-            stem, *options = lookup.units(rows)
+        words = (question.prompt, *question.options)
+        if min(map(lookup.row, words)) >= 0:
+            stem, *options = lookup.units(words)
             credits.append(credit([option @ stem for option in options], question.answer))
     return Accuracy(sum(credits), len(credits), len(questions))

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from zipfvec._types import PathLike
-from zipfvec.files import read_lines
-from zipfvec.sentences import split
+from zipfvec.corpus.sentences import split
+from zipfvec.io.paths import read_lines
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?")
 # A spreadsheet's error value, such as the "#NAME?" that it makes of "-ism", is no comment.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -157,7 +158,9 @@ def similarity(
     lookup, pairs = Lookup(wv, restrict_vocab, case_insensitive), read_pairs(path)
     rows = np.array([(lookup.row(first), lookup.row(second)) for first, second, _ in pairs])
     ratings, cosines = np.array([score for _, _, score in pairs]), np.zeros(len(pairs))
-    known = (rows >= 0).all(axis=1)
-    cosines[known] = (lookup.units(rows[known, 0]) * lookup.units(rows[known, 1])).sum(axis=1)
+    known: Any = (rows >= 0).all(axis=1)
+    answered = list(compress(pairs, known.tolist()))
+    firsts = lookup.units(first for first, _, _ in answered)
+    cosines[known] = (firsts * lookup.units(second for _, second, _ in answered)).sum(axis=1)
     used = known | unknown_as_zero
     return SimilarityResult(ratings[used], cosines[used], len(pairs))

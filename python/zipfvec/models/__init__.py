@@ -1,7 +1,10 @@
-"""The import paths of `gensim.models`, so that only the package's name changes."""
+"""The classes that users hold, at the paths that they have in `gensim.models`."""
 
-from zipfvec import KeyedVectors, Phrases, Word2Vec
-from zipfvec.models import callbacks, keyedvectors, phrases, word2vec
+from zipfvec.models import keyedvectors, phrases, word2vec
+from zipfvec.models.keyedvectors import KeyedVectors
+from zipfvec.models.phrases import Phrases
+from zipfvec.models.word2vec import Word2Vec
+from zipfvec.training import callbacks
 
 __all__ = [
     "KeyedVectors",

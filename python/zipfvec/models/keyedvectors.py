@@ -1,3 +1,182 @@
-from zipfvec import KeyedVectors
+"""KeyedVectors: vectors by key, with their files and evaluations."""
 
-__all__ = ["KeyedVectors"]
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from zipfvec import _core
+from zipfvec._types import Array, Key, PathLike
+from zipfvec.compat.vectors import GensimVectors
+from zipfvec.io import model_file
+from zipfvec.io.outputs import atomic_output
+from zipfvec.io.paths import is_plain
+from zipfvec.vectors import files as vector_files
+from zipfvec.vectors.projector import write_projector
+
+
+class KeyedVectors(GensimVectors):
+    """gensim 4's KeyedVectors. docs/migration.md lists the differences."""
+
+    def vectors_for_all(
+        self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
+    ) -> KeyedVectors:
+        """A copy with only those of ``keys`` that are present. Nothing can be inferred."""
+        present = [key for key in dict.fromkeys(keys) if key in self]
+        subset = self.from_vectors(present, self[present])
+        if copy_vecattrs:
+            rows = [self.get_index(key) for key in present]
+            subset.expandos = {name: values[rows] for name, values in self.expandos.items()}
+        return subset
+
+    @classmethod
+    def load_word2vec_format(
+        cls,
+        fname: PathLike,
+        fvocab: PathLike | None = None,
+        binary: bool = False,
+        encoding: str = "utf8",
+        unicode_errors: str = "surrogateescape",
+        limit: int | None = None,
+        datatype: DTypeLike = np.float32,
+        no_header: bool = False,
+    ) -> KeyedVectors:
+        """Read word2vec's text or binary format, or with ``no_header`` GloVe's text.
+
+        Counts come from the vocabulary file ``fvocab``, or else only reflect the rows' order.
+        """
+        keys, vectors = vector_files.read(
+            fname,
+            binary=binary,
+            no_header=no_header,
+            limit=limit,
+            encoding=encoding,
+            errors=unicode_errors,
+        )
+        table = cls.from_vectors(keys, vectors)
+        table.vectors = vectors.astype(datatype, copy=False)
+        table.expandos["count"] = np.arange(len(keys), 0, -1)
+        if fvocab is not None:
+            listed = _core.read_vocabulary(fvocab, 1)
+            counts = dict(zip(listed.keys(), listed.counts().tolist(), strict=True))
+            counts["</s>"] = listed.line_ends
+            table.expandos["count"] = np.array([counts.get(key, 0) for key in keys], np.int64)
+        return table
+
+    def save_word2vec_format(
+        self,
+        fname: PathLike,
+        fvocab: PathLike | None = None,
+        binary: bool = False,
+        total_vec: int | None = None,
+        write_header: bool = True,
+        prefix: str = "",
+        append: bool = False,
+        sort_attr: str = "count",
+    ) -> None:
+        """Write word2vec's text or binary format, by falling ``sort_attr`` if the keys have it."""
+        keys, vectors = self.index_to_key, self.vectors
+        ranking = self.expandos.get(sort_attr)
+        if ranking is None and fvocab is not None:
+            raise ValueError(f"cannot write fvocab: the keys have no {sort_attr!r}")
+        if ranking is not None and (np.diff(ranking) > 0).any():
+            order = np.argsort(-ranking, kind="stable")
+            keys, vectors, ranking = [keys[row] for row in order], vectors[order], ranking[order]
+        names = vector_files.spell(keys, prefix)
+        header = f"{total_vec or len(self)} {self.vector_size}\n".encode() if write_header else b""
+        vector_files.write(fname, names, vectors, binary=binary, header=header, append=append)
+        if fvocab is not None and ranking is not None:
+            with atomic_output(fvocab) as file:
+                file.writelines(
+                    b"%s %d\n" % row for row in zip(names, ranking.tolist(), strict=True)
+                )
+
+    def save_projector(self, folder: PathLike) -> None:
+        """Write the files that ``tensorboard --logdir FOLDER`` shows in its projector."""
+        write_projector(folder, self.index_to_key, self.vectors)
+
+    def intersect(self, other: Any, lockf: float = 0.0) -> int:
+        """Take ``other``'s vectors for the keys in both, and return how many there are.
+
+        A ``lockf`` of 0 freezes those rows in training, and 1 leaves them free.
+        """
+        if other.vector_size != self.vector_size:
+            raise ValueError(
+                f"the vectors have dimension {other.vector_size}, not {self.vector_size}"
+            )
+        spelt = {key: key if key in other.key_to_index else str(key) for key in self}
+        shared = [key for key, name in spelt.items() if name in other.key_to_index]
+        self.add_vectors(
+            shared, other.vectors[[other.key_to_index[spelt[k]] for k in shared]], replace=True
+        )
+        self.lock(shared, lockf)
+        return len(shared)
+
+    def lock(self, keys: Iterable[Key], lockf: float = 0.0) -> None:
+        self.vectors_lockf = np.resize(self.vectors_lockf, len(self))
+        self.vectors_lockf[[self.get_index(key) for key in keys]] = lockf
+
+    def intersect_word2vec_format(
+        self, fname: PathLike, lockf: float = 0.0, binary: bool = False, **options: Any
+    ) -> None:
+        self.intersect(self.load_word2vec_format(fname, binary=binary, **options), lockf)
+
+    def _stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        tensors = model_file.key_tensors(self.index_to_key)
+        tensors |= {"vectors": self.vectors, "vectors_lockf": np.asarray(self.vectors_lockf)}
+        other = {
+            name: values
+            for name, values in self.expandos.items()
+            if values.dtype.kind not in "biuf"
+        }
+        tensors |= {
+            f"attribute.{n}": values for n, values in self.expandos.items() if n not in other
+        }
+        return {"attributes": other}, tensors
+
+    @classmethod
+    def _restore(cls, stored: model_file.Stored) -> KeyedVectors:
+        vectors = stored.tensors["vectors"]
+        _, columns = vectors.shape
+        table = cls(columns)
+        table._fill(stored.keys(), vectors)
+        table.vectors_lockf = np.array(stored.tensors["vectors_lockf"])
+        for name, values in stored.state["attributes"].items():
+            table.expandos[name] = np.fromiter(values, object, len(values))
+        for name, values in stored.tensors.items():
+            if name.startswith("attribute."):
+                table.expandos[name.removeprefix("attribute.")] = values
+        if any(values.shape != (len(table),) for values in table.expandos.values()):
+            raise ValueError("an attribute does not have one value for each key")
+        return table
+
+    def save(self, fname: PathLike) -> None:
+        """Write one safetensors file, atomically. It holds any key, spaces and integers too."""
+        model_file.save(fname, "KeyedVectors", *self._stored())
+
+    @classmethod
+    def load(cls, fname: PathLike, mmap: Literal["r", "c"] | None = None) -> KeyedVectors:
+        """Open what ``save`` wrote, or the vectors of a saved model."""
+        with model_file.opened(fname, ("KeyedVectors", "Word2Vec", "NNLM"), mmap) as stored:
+            return cls._restore(stored)
+
+
+def load_vectors(path: PathLike) -> KeyedVectors:
+    """Open any vector file: a model file, word2vec's text or binary format, or GloVe's text."""
+    if is_plain(path) and model_file.is_model_file(path):
+        return KeyedVectors.load(path, mmap="r")
+    options: dict[str, Any] = {}
+    while True:
+        try:
+            return KeyedVectors.load_word2vec_format(path, **options)
+        except ValueError as error:
+            # The reader's refusal names the option that this file needs.
+            needed = [
+                name for name in ("binary", "no_header") if str(error).endswith(f"pass {name}=True")
+            ]
+            if options or not needed:
+                raise
+            options[needed[0]] = True

@@ -1,0 +1,27 @@
+#include "base/os/process.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <initializer_list>
+
+namespace zipfvec {
+namespace {
+
+volatile std::sig_atomic_t last_signal = 0;
+
+}  // namespace
+
+void catch_signals() {
+  struct sigaction action {};
+  action.sa_handler = [](int number) { last_signal = number; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND);
+  for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+}
+
+int received_signal() { return last_signal; }
+
+bool errors_go_to_terminal() { return isatty(STDERR_FILENO) != 0; }
+
+}  // namespace zipfvec

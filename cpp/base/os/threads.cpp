@@ -1,0 +1,60 @@
+#include "base/os/threads.h"
+
+#include <pthread.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+namespace zipfvec {
+namespace {
+
+class Pool {
+ public:
+  void start(std::function<void()> job) {
+    std::unique_lock lock(mutex_);
+    if (idle_ > jobs_.size()) {
+      jobs_.push_back(std::move(job));
+      arrived_.notify_one();
+    } else {
+      lock.unlock();
+      std::thread(&Pool::serve, this, std::move(job)).detach();
+    }
+  }
+
+ private:
+  void serve(std::function<void()> job) {
+    for (;;) {
+      job();
+      std::unique_lock lock(mutex_);
+      ++idle_;
+      arrived_.wait_for(lock, std::chrono::milliseconds(500), [&] { return !jobs_.empty(); });
+      --idle_;
+      if (jobs_.empty()) return;
+      job = std::move(jobs_.front());
+      jobs_.pop_front();
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+  std::deque<std::function<void()>> jobs_;
+  std::size_t idle_ = 0;
+};
+
+// Never destroyed, since its threads may outlive `main`. A forked child has none of them.
+Pool*& pool() {
+  static Pool* current = [] {
+    pthread_atfork(nullptr, nullptr, [] { pool() = new Pool; });
+    return new Pool;
+  }();
+  return current;
+}
+
+}  // namespace
+
+void start_on_thread(std::function<void()> job) { pool()->start(std::move(job)); }
+
+}  // namespace zipfvec

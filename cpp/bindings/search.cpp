@@ -1,0 +1,41 @@
+#include "base/error.h"
+#include "bindings/convert.h"
+#include "search/nearest.h"
+
+namespace zipfvec {
+namespace {
+
+py::tuple nearest(const py::array& vectors, const py::array& terms, std::size_t count,
+                  std::size_t positives, const Array<std::int64_t>& excluded,
+                  const Array<std::int64_t>& labels, std::size_t topn, int threads) {
+  const MatrixView rows = rows_view(vectors);
+  const Questions questions{rows_view(terms), count, positives, span_of(excluded), span_of(labels)};
+  if (questions.terms.columns != rows.columns)
+    throw Error("a query has ", questions.terms.columns, " numbers, not ", rows.columns);
+  if (questions.terms.rows < count || (labels.size() > 0 && questions.labels.size() != rows.rows))
+    throw Error("the questions or the labels do not match the vectors");
+  py::array_t<std::int64_t> found({count, topn});
+  py::array_t<float> scores({count, topn});
+  const Answers answers{topn, found.mutable_data(), scores.mutable_data()};
+  without_gil([&] { find_nearest(rows, questions, answers, python_crew(threads)); });
+  return py::make_tuple(found, scores);
+}
+
+py::array_t<float> cosines(const py::array& vectors, const Array<float>& query) {
+  const MatrixView rows = rows_view(vectors);
+  if (span_of(query).size() != rows.columns)
+    throw Error("a query has ", query.size(), " numbers, not ", rows.columns);
+  py::array_t<float> found(static_cast<py::ssize_t>(rows.rows));
+  float* const out = found.mutable_data();
+  without_gil([&] { find_cosines(rows, query.data(), out); });
+  return found;
+}
+
+}  // namespace
+
+void bind_search(py::module_& module) {
+  module.def("nearest", nearest);
+  module.def("cosines", cosines);
+}
+
+}  // namespace zipfvec

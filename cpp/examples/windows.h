@@ -1,0 +1,74 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/limits.h"
+#include "base/random.h"
+
+namespace zipfvec {
+
+/// A centre word and its context, as places among a chunk's kept words.
+struct Window {
+  int centre;
+  int first;
+  int count;  ///< The words from `first` on, without the centre.
+
+  [[nodiscard]] int gap() const { return centre - first; }
+};
+
+/// Makes a chunk's examples. Every random choice is made in `load`, so training and claiming rows
+/// see the same windows.
+///
+/// The chunk is walked in several lanes at once, one centre word from each in a turn. Examples that
+/// share noise words then come from distant places, so each input word still meets fresh noise in
+/// every window it is in. Sharing between neighbouring windows costs analogy points; this does not.
+class Windows {
+ public:
+  /// A word survives sub-sampling if 32 random bits are at most its threshold.
+  Windows(std::span<const std::uint32_t> keep_thresholds, int window, bool shrinks)
+      : thresholds_(keep_thresholds), window_(window), shrinks_(shrinks) {}
+
+  /// Takes a chunk that will be walked in `fewest_lanes` or more.
+  void load(std::span<const WordId> ids, Random random, int fewest_lanes);
+
+  [[nodiscard]] std::span<const WordId> words() const { return words_; }
+  [[nodiscard]] std::uint64_t words_read() const { return words_read_; }
+  [[nodiscard]] int turns(int lanes) const { return (size() + lanes - 1) / lanes; }
+  /// No walk in this many lanes has more context words.
+  [[nodiscard]] std::size_t most_pairs(int lanes) const;
+
+  /// Calls `visit(window)` for each centre word of the turn that has a context.
+  template <class Visit>
+  void walk(int turn, int lanes, const Visit& visit) const {
+    const int reach = reaches_[static_cast<std::size_t>(turn)];
+    for (int centre = turn, step = turns(lanes), end = size(); centre < end; centre += step) {
+      const Sentence sentence = sentence_of_[static_cast<std::size_t>(centre)];
+      const int first = std::max(sentence.begin, centre - reach);
+      const int count = std::min(sentence.end, centre + reach + 1) - first - 1;
+      if (count > 0) visit(Window{centre, first, count});
+    }
+  }
+
+ private:
+  struct Sentence {
+    int begin;
+    int end;
+  };
+
+  [[nodiscard]] int size() const { return static_cast<int>(words_.size()); }
+  void subsample(std::span<const WordId> ids, Random random);
+
+  std::span<const std::uint32_t> thresholds_;
+  int window_;
+  bool shrinks_;
+  std::uint64_t words_read_ = 0;
+  std::vector<WordId> words_;
+  std::vector<Sentence> sentence_of_;
+  // The lanes share one reach a turn, which makes the kernel's loops predictable.
+  std::vector<int> reaches_;
+};
+
+}  // namespace zipfvec

@@ -1,0 +1,97 @@
+#include "model/plan.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/error.h"
+#include "kernels/dispatch.h"
+#include "noise/zipf.h"
+
+namespace zipfvec {
+namespace {
+
+/// Each word's count after sub-sampling.
+std::vector<double> kept_counts(std::span<const std::uint64_t> counts, double sample) {
+  const double total = total_count(counts);
+  std::vector<double> kept(counts.begin(), counts.end());
+  for (double& count : kept) count *= keep_probability(count / total, sample);
+  return kept;
+}
+
+std::vector<WordId> typical_rows(std::span<const double> weights) {
+  constexpr double kRows = 64;
+  std::vector<WordId> rows;
+  double covered = 0.5;
+  for (WordId row = 0; const double share : noise_probabilities(weights)) {
+    covered += kRows * share;
+    rows.resize(static_cast<std::size_t>(covered), row++);
+  }
+  return rows;
+}
+
+std::vector<WordId> first_rows(std::size_t count) {
+  std::vector<WordId> rows(count);
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}
+
+}  // namespace
+
+Plan::Plan(Settings given, std::vector<TableShape> table_shapes,
+           std::span<const std::uint64_t> counts, std::span<const double> noise_weights)
+    : settings(std::move(given)),
+      kernels(chosen_kernels()),
+      shapes(std::move(table_shapes)),
+      uses(shapes.size()) {
+  const double total = total_count(counts);
+  for (const std::uint64_t count : counts) {
+    const double keep = keep_probability(static_cast<double>(count) / total, settings.sample);
+    keep_thresholds.push_back(static_cast<std::uint32_t>(keep * (0x1p32 - 1)));
+  }
+  if (settings.hs != 0) tree = HuffmanTree(counts);
+  if (settings.noise_count() > 0) {
+    noise = NoiseSource(kept_counts(counts, settings.sample), noise_weights, settings.noise_count(),
+                        settings.nce > 0);
+  }
+}
+
+void Plan::require_fit(const Model& model) const {
+  const auto fits = [](const Table& table, const TableShape& shape) {
+    return table.rows == shape.rows &&
+           (table.frozen.empty() || table.frozen.size() == table.rows) &&
+           (shape.rows == 0 ||
+            (table.columns == shape.columns && table.stride == padded_width(shape.columns)));
+  };
+  if (!std::ranges::equal(model, shapes, fits))
+    throw Error("the weights do not match the vocabulary and settings");
+}
+
+Plan word2vec_plan(const Settings& settings, std::span<const std::uint64_t> counts,
+                   std::span<const double> noise_weights) {
+  Plan plan(settings, word2vec_shapes(settings, counts.size()), counts, noise_weights);
+  const std::vector<double> kept = kept_counts(counts, settings.sample);
+  const double total = total_count(counts);
+  const auto contexts =
+      static_cast<double>(settings.shrink_windows != 0 ? settings.window + 1 : 2 * settings.window);
+  const double examples = settings.cbow != 0 ? 1 : contexts;
+  TableUse &inputs = plan.uses[kInputs], &outputs = plan.uses[kOutputs], &nodes = plan.uses[kNodes];
+  nodes.activity.resize(plan.shapes[kNodes].rows);
+  for (WordId word = 0; word < kept.size(); ++word) {
+    const double share = kept[word] / total;
+    inputs.activity.push_back(static_cast<float>(share * contexts));
+    outputs.activity.push_back(static_cast<float>(share * examples));
+    if (settings.hs == 0) continue;
+    for (const WordId node : plan.tree.nodes(word))
+      nodes.activity[node] += static_cast<float>(share * examples);
+  }
+  inputs.typical = outputs.typical = typical_rows(kept);
+  inputs.partner = kOutputs;
+  // Every example passes through the top of the tree, so more of its rows are hot.
+  const std::size_t hot = std::min<std::size_t>(96, counts.size() / 8);
+  inputs.hot = first_rows(hot);
+  outputs.hot = first_rows(std::min(hot, plan.shapes[kOutputs].rows));
+  nodes.hot = first_rows(std::min(8 * hot, plan.shapes[kNodes].rows));
+  return plan;
+}
+
+}  // namespace zipfvec

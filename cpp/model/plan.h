@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/kernels.h"
+#include "model/tables.h"
+#include "objectives/huffman.h"
+#include "objectives/noise_source.h"
+
+namespace zipfvec {
+
+/// How training uses a table. Threads and machines share its rows by this alone.
+struct TableUse {
+  /// The examples that each row takes part in, for each word of the corpus.
+  std::vector<float> activity;
+  /// The rows that would bounce between the cores' caches.
+  std::vector<WordId> hot;
+  /// A few rows, spread evenly through the examples.
+  std::vector<WordId> typical;
+  /// The table whose rows this one's are multiplied by.
+  std::size_t partner = 0;
+};
+
+/// What the learners read and never change: all that follows from the settings and counts.
+struct Plan {
+  /// Leaves every table without hot rows or activity, for the model to fill in.
+  Plan(Settings given, std::vector<TableShape> table_shapes, std::span<const std::uint64_t> counts,
+       std::span<const double> noise_weights);
+
+  /// Refuses tables of other shapes.
+  void require_fit(const Model& model) const;
+
+  Settings settings;
+  const Kernels& kernels;
+  std::vector<TableShape> shapes;
+  std::vector<TableUse> uses;
+  /// A word survives sub-sampling if 32 random bits are at most its threshold.
+  std::vector<std::uint32_t> keep_thresholds;
+  NoiseSource noise;
+  HuffmanTree tree;
+};
+
+Plan word2vec_plan(const Settings& settings, std::span<const std::uint64_t> counts,
+                   std::span<const double> noise_weights);
+
+}  // namespace zipfvec

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <utility>
+
+#include "base/matrix.h"
+#include "base/parallel.h"
+#include "kernels/kernels.h"
+
+// An objective turns examples into steps for this queue. A learner calls `open` at each centre
+// word, `add` for each of its examples, `close` after them, and `flush` at the end of the chunk.
+
+namespace zipfvec {
+
+/// Runs each step one step late, so that the kernel can fetch the next step's rows while it works.
+class StepQueue {
+ public:
+  /// A step being put together.
+  struct Draft {
+    Step step;
+    std::array<Example, kMaxExamples> examples;
+    std::array<float*, kMaxShared> shared;
+    std::array<float, kMaxShared> offsets;
+    std::array<const float*, kMaxShared + 2 * kMaxExamples + 2> fresh;
+    int fresh_count;
+
+    void add(const Example& example) {
+      examples[static_cast<std::size_t>(step.example_count++)] = example;
+    }
+    /// Names a row that is probably not in the cache.
+    void fetch(const float* row) { fresh[static_cast<std::size_t>(fresh_count++)] = row; }
+  };
+
+  StepQueue(const Kernels& kernels, std::size_t columns)
+      : run_(kernels.step), hidden_(kMaxExamples, columns) {}
+  StepQueue(const StepQueue&) = delete;
+  StepQueue& operator=(const StepQueue&) = delete;
+  ~StepQueue() = default;
+
+  /// Starts a series of steps that share the settings of `model`.
+  void begin(Step model, const Seat& seat) {
+    seat_ = &seat;
+    model.columns = static_cast<int>(hidden_.columns);
+    model.hidden = hidden_.data;
+    for (Draft& draft : drafts_) {
+      draft.step = model;
+      draft.step.examples = draft.examples.data();
+      draft.step.shared = draft.shared.data();
+      draft.fresh_count = 0;
+    }
+    loss_ = 0;
+  }
+
+  Draft& draft() { return *open_; }
+
+  void submit(float rate) {
+    seat_->throw_if_cancelled();
+    open_->step.rate = rate;
+    Step& ready = waiting_->step;
+    ready.upcoming = open_->fresh.data();
+    ready.upcoming_count = open_->fresh_count;
+    if (ready.example_count > 0) loss_ += run_(ready);
+    ready.example_count = waiting_->fresh_count = 0;
+    std::swap(open_, waiting_);
+  }
+
+  /// Runs the last step, and returns the loss of the series.
+  double finish() {
+    submit(0);
+    return loss_;
+  }
+
+ private:
+  float (*run_)(const Step&);
+  const Seat* seat_ = nullptr;
+  Matrix hidden_;
+  std::array<Draft, 2> drafts_{};
+  Draft* open_ = drafts_.data();
+  Draft* waiting_ = open_ + 1;
+  double loss_ = 0;
+};
+
+}  // namespace zipfvec

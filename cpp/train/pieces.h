@@ -1,0 +1,55 @@
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/random.h"
+#include "corpus/corpus.h"
+
+namespace zipfvec {
+
+/// How a corpus is cut into chunks, and how many of those a learner takes at once.
+struct Cut {
+  std::size_t chunk_length;
+  std::size_t chunks_in_piece = 1;
+};
+
+/// The work of an epoch, in order. It strides across the corpus, so that a sorted corpus does not
+/// end on one topic. A piece's random choices follow from its turn alone.
+class Pieces {
+ public:
+  Pieces(const Corpus& corpus, Cut cut, Random random)
+      : corpus_(corpus),
+        random_(random),
+        length_(cut.chunk_length),
+        chunks_(corpus.chunk_count(length_)),
+        count_((chunks_ + cut.chunks_in_piece - 1) / cut.chunks_in_piece),
+        first_(random.below(chunks_)),
+        stride_(static_cast<std::uint64_t>(static_cast<double>(chunks_) * 0.3819660112501)) {
+    while (std::gcd(stride_, chunks_) != 1) ++stride_;
+  }
+
+  [[nodiscard]] const Corpus& corpus() const { return corpus_; }
+  [[nodiscard]] std::size_t chunk_length() const { return length_; }
+  [[nodiscard]] std::uint64_t count() const { return count_; }
+  [[nodiscard]] Random random(std::uint64_t turn) const { return random_.fork(turn); }
+
+  /// Calls `visit(index)` for each chunk of a piece.
+  template <class Visit>
+  void for_chunks(std::uint64_t turn, const Visit& visit) const {
+    const auto start = [&](Uint128 piece) { return piece * chunks_ / count_; };
+    for (Uint128 place = start(turn), end = start(turn + 1); place < end; ++place)
+      visit(static_cast<std::uint64_t>((first_ + place * stride_) % chunks_));
+  }
+
+ private:
+  const Corpus& corpus_;
+  Random random_;
+  std::size_t length_;
+  std::uint64_t chunks_;
+  std::uint64_t count_;
+  std::uint64_t first_;
+  std::uint64_t stride_;
+};
+
+}  // namespace zipfvec

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "train/method.h"
+
+namespace zipfvec {
+
+/// The turns [first, end) of an epoch, and the tally of those that are done.
+class Shift {
+ public:
+  Shift(const Pieces& epoch, const Pass& pass, std::size_t shards)
+      : pieces(epoch),
+        first(epoch.count() * pass.begin / pass.parts),
+        end(epoch.count() * pass.end / pass.parts),
+        is_first_pass(pass.number == 0),
+        rates_(pass.rates),
+        tallies_(shards) {}
+
+  [[nodiscard]] Rates rates(std::uint64_t turn) const { return rates_.piece(turn, pieces.count()); }
+  /// As Combiner takes it.
+  [[nodiscard]] double effort(std::uint64_t turn) const {
+    return rates(turn).first * static_cast<double>(pieces.chunk_length());
+  }
+
+  /// Throws DivergenceError if the loss is not finite. Safe on many threads.
+  void record(std::size_t shard, const Tally& tally);
+  /// Summed in a fixed order, so that a deterministic run repeats its loss too.
+  [[nodiscard]] Tally total();
+
+  const Pieces& pieces;
+  const std::uint64_t first;
+  const std::uint64_t end;
+  const bool is_first_pass;
+
+ private:
+  struct alignas(kCacheLine) SharedTally {
+    std::mutex mutex;
+    Tally tally;
+  };
+
+  Rates rates_;
+  std::vector<SharedTally> tallies_;
+};
+
+/// How threads share out the pieces and the rows. It keeps its learners from shift to shift.
+class Schedule {
+ public:
+  Schedule() = default;
+  Schedule(const Schedule&) = delete;
+  Schedule& operator=(const Schedule&) = delete;
+  virtual ~Schedule() = default;
+
+  virtual void run(Shift& shift, const Crew& crew) = 0;
+};
+
+/// Threads take the next piece when they are free, and share rows without locks.
+std::unique_ptr<Schedule> hogwild_schedule(const Method& method, const Model& model);
+
+/// Rounds of one piece a shard, whose result does not depend on the threads.
+std::unique_ptr<Schedule> deterministic_schedule(const Method& method, const Model& model,
+                                                 std::size_t shards);
+
+}  // namespace zipfvec

@@ -1,0 +1,147 @@
+#include "train/word2vec.h"
+
+#include "examples/windows.h"
+#include "objectives/noise_objective.h"
+#include "objectives/tree_objective.h"
+
+namespace zipfvec {
+namespace {
+
+/// Walks a chunk's windows once for each objective: the tree, and then the noise.
+class WindowLearner final : public Learner {
+ public:
+  WindowLearner(const Plan& plan, const Model& model)
+      : plan_(plan),
+        cbow_(plan.settings.cbow != 0),
+        window_(static_cast<int>(plan.settings.window)),
+        // A skip-gram window is several examples, so fewer lanes fill a step.
+        noise_lanes_(cbow_ ? plan.noise.sharing : (plan.noise.sharing + 3) / 4),
+        frozen_(model[kInputs].frozen),
+        discard_(1, model[kInputs].columns),
+        windows_(plan.keep_thresholds, window_, plan.settings.shrink_windows != 0),
+        queue_(plan.kernels, model[kInputs].columns),
+        noise_(plan.noise, queue_),
+        tree_(plan.tree, queue_) {}
+
+  void load(const Pieces& pieces, std::uint64_t turn) override {
+    noise_random_ = pieces.random(turn).fork(1);
+    pieces.for_chunks(turn, [&](std::uint64_t chunk) {
+      windows_.load(pieces.corpus().read_chunk(chunk, pieces.chunk_length(), buffer_),
+                    pieces.random(turn), has_tree() ? 1 : noise_lanes_);
+    });
+  }
+
+  void claim(const Claim& claim) const override {
+    const std::span<const WordId> words = windows_.words();
+    claim(kInputs, words);
+    if (has_tree()) {
+      for (const WordId word : words) claim(kNodes, plan_.tree.nodes(word));
+    }
+    if (plan_.noise.draws == 0) return;
+    claim(kOutputs, words);
+    noise_.foresee(noise_random_, cbow_ ? words.size() : windows_.most_pairs(noise_lanes_),
+                   [&](std::span<const WordId> ids) { claim(kOutputs, ids); });
+  }
+
+  void begin(std::span<Rows* const> rows, const Seat& seat) override {
+    rows_ = rows;
+    seat_ = &seat;
+    tally_ = {windows_.words_read(), windows_.words().size()};
+    resolve_inputs(*rows[kInputs]);
+    in_tree_ = has_tree();
+    in_tree_ ? begin_walk(tree_, kNodes) : begin_walk(noise_, kOutputs);
+  }
+
+  bool advance(Rates rates) override {
+    if (!in_tree_) return walk_turn(noise_, noise_lanes_, rates);
+    if (walk_turn(tree_, 1, rates)) return true;
+    in_tree_ = false;
+    if (plan_.noise.draws > 0) begin_walk(noise_, kOutputs);
+    return plan_.noise.draws > 0;
+  }
+
+  [[nodiscard]] Tally tally() const override { return tally_; }
+
+ private:
+  [[nodiscard]] bool has_tree() const { return plan_.settings.hs != 0; }
+
+  void resolve_inputs(Rows& rows) {
+    const std::span<const WordId> words = windows_.words();
+    inputs_.resize(words.size());
+    rows.resolve(words, inputs_.data());
+    for (std::size_t at = 0; !frozen_.empty() && at < words.size(); ++at)
+      inputs_.push_back(frozen_[words[at]] != 0 ? discard_.data : inputs_[at]);
+  }
+
+  template <class Objective>
+  void begin_walk(Objective& objective, Role outputs) {
+    const std::span<const WordId> words = windows_.words();
+    Step step = objective.begin(words, *rows_[outputs], noise_random_,
+                                words.size() * (cbow_ ? 1 : 2 * static_cast<std::size_t>(window_)));
+    step.sum_context = cbow_ && plan_.settings.cbow_mean == 0;
+    step.update_shift = frozen_.empty() ? 0 : std::ssize(words);
+    queue_.begin(step, *seat_);
+    turn_ = 0;
+    tally_.examples = 0;
+  }
+
+  template <class Objective>
+  bool walk_turn(Objective& objective, int lanes, Rates rates) {
+    const int turns = windows_.turns(lanes);
+    if (turn_ == turns) {
+      objective.flush();
+      tally_.loss += queue_.finish();
+      return false;
+    }
+    const auto rate = static_cast<float>(rates.at(static_cast<double>(turn_) / turns));
+    const int last = static_cast<int>(windows_.words().size()) - 1;
+    float* const* const inputs = inputs_.data();
+    windows_.walk(turn_++, lanes, [&](Window window) {
+      const int gap = window.gap();
+      queue_.draft().fetch(inputs[std::min(window.centre + window_, last)]);
+      objective.open(static_cast<std::size_t>(window.centre), rate);
+      if (cbow_) {
+        objective.add(inputs + window.first, window.count, gap);
+      } else {
+        // As in word2vec.c, each context word predicts the centre.
+        for (int index = 0; index < window.count; ++index)
+          objective.add(inputs + window.first + index + (index >= gap ? 1 : 0), 1, 1);
+      }
+      objective.close();
+      tally_.examples += static_cast<std::uint64_t>(cbow_ ? 1 : window.count);
+    });
+    return true;
+  }
+
+  const Plan& plan_;
+  const bool cbow_;
+  const int window_;
+  const int noise_lanes_;
+  std::span<const std::uint8_t> frozen_;
+  Matrix discard_;
+  Windows windows_;
+  StepQueue queue_;
+  NoiseObjective noise_;
+  TreeObjective tree_;
+  std::vector<WordId> buffer_;
+  Random noise_random_{0};
+  std::span<Rows* const> rows_;
+  const Seat* seat_ = nullptr;
+  // Each word's row; then, if any rows are frozen, where each word's update goes.
+  std::vector<float*> inputs_;
+  bool in_tree_ = false;
+  int turn_ = 0;
+  Tally tally_;
+};
+
+}  // namespace
+
+Cut Word2Vec::cut(const Corpus& corpus) const {
+  return {std::clamp<std::size_t>(corpus.size() / 256, 512, 16'384)};
+}
+
+std::unique_ptr<Learner> Word2Vec::learner(const Model& model) const {
+  return std::make_unique<WindowLearner>(plan, model);
+}
+
+}  // namespace zipfvec

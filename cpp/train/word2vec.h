@@ -1,0 +1,16 @@
+#pragma once
+
+#include "train/method.h"
+
+namespace zipfvec {
+
+/// CBOW and skip-gram.
+class Word2Vec final : public Method {
+ public:
+  using Method::Method;
+
+  [[nodiscard]] Cut cut(const Corpus& corpus) const override;
+  [[nodiscard]] std::unique_ptr<Learner> learner(const Model& model) const override;
+};
+
+}  // namespace zipfvec

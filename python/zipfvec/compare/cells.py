@@ -1,0 +1,68 @@
+"""The scores of one combination of settings, over several seeds."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from zipfvec._extras import optional
+from zipfvec.io.tables import table
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean over seeds, and half the width of its 95% interval by Student's t."""
+
+    mean: float
+    margin: float
+
+    @classmethod
+    def of(cls, values: Sequence[float]) -> Estimate:
+        if len(values) < 2:
+            return cls(values[0], math.nan)
+        t = optional("scipy.stats").t.ppf(0.975, len(values) - 1)
+        return cls(
+            float(np.mean(values)), float(t * np.std(values, ddof=1) / math.sqrt(len(values)))
+        )
+
+    def __format__(self, sign: str) -> str:
+        return f"{self.mean:{sign}.1f}" + (
+            "" if math.isnan(self.margin) else f" ± {self.margin:.1f}"
+        )
+
+
+@dataclass(frozen=True)
+class Cell:
+    settings: dict[str, Any]
+    runs: list[dict[str, float]]
+    """Each seed's scores."""
+    scores: dict[str, Estimate]
+    differences: dict[str, Estimate]
+    """Paired by seed, from the cell that has the first value of the grid's last axis instead."""
+
+    @property
+    def label(self) -> str:
+        return ", ".join(f"{name} {value}" for name, value in self.settings.items())
+
+
+def summary(cells: Sequence[Cell]) -> str:
+    axes, metrics = list(cells[0].settings), list(cells[0].scores)
+    text = table(
+        [*axes, *metrics],
+        ([*c.settings.values(), *(f"{c.scores[m]}" for m in metrics)] for c in cells),
+    )
+    rows = [
+        [*c.settings.values(), *(f"{c.differences[m]:+}" for m in metrics)]
+        for c in cells
+        if c.differences
+    ]
+    if rows:
+        text += (
+            f"\n\nPaired differences from {axes[-1]} {cells[0].settings[axes[-1]]}:\n\n"
+            + table([*axes, *metrics], rows)
+        )
+    return text

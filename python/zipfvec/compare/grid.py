@@ -1,0 +1,82 @@
+"""Train a grid of settings over several seeds on one encoded corpus, and compare the scores."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from zipfvec import plots
+from zipfvec._extras import optional
+from zipfvec._types import PathLike
+from zipfvec.compare.cells import Cell, Estimate, summary
+from zipfvec.compare.journal import Journal
+from zipfvec.corpus import Corpus
+from zipfvec.evaluation.suite import Task
+from zipfvec.io.outputs import write_text
+from zipfvec.io.tables import to_json
+from zipfvec.models.word2vec import Word2Vec
+from zipfvec.training.progress import logger
+
+
+def compare(
+    corpus: Corpus,
+    grid: Mapping[str, Sequence[Any]],
+    tasks: Sequence[Task],
+    folder: PathLike,
+    seeds: Sequence[int] = (1, 2, 3),
+    **settings: Any,
+) -> list[Cell]:
+    """Train every combination of ``grid``, which maps Word2Vec's arguments to lists of values.
+
+    Writes results.md, results.json and a plot for each score into ``folder``. Runs that the folder
+    already holds are not repeated, so an interrupted call resumes.
+    """
+    if not (grid and all(grid.values()) and tasks and seeds):
+        raise ValueError("a comparison needs values to compare, a test set and a seed")
+    if any("<lambda>" in repr(value) for values in grid.values() for value in values):
+        raise ValueError(
+            "runs are recorded by their settings' names, so define the policy with def"
+        )
+    optional("scipy"), optional("matplotlib")
+    folder = Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    journal = Journal(folder / "runs.json", corpus, tasks)
+    settings = {"min_count": corpus.min_count} | settings
+    combinations = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+    for combination in combinations:  # Any mistake shows before the first run.
+        Word2Vec(**settings | combination)
+    for task in tasks:
+        task.run(Word2Vec(vector_size=1).wv)
+
+    def scores(arguments: dict[str, Any]) -> dict[str, float]:
+        def run() -> dict[str, float]:
+            logger.info("training %s", arguments)
+            wv = Word2Vec(corpus, **arguments).wv
+            return {name: value for task in tasks for name, value in task.headline(wv).items()}
+
+        return journal.scores(arguments, run)
+
+    by_seed = [
+        [scores(settings | combination | {"seed": seed}) for combination in combinations]
+        for seed in seeds
+    ]
+    cells: list[Cell] = []
+    for index, combination in enumerate(combinations):
+        base = index - index % len(list(grid.values())[-1])
+        runs = [row[index] for row in by_seed]
+        means = {name: Estimate.of([run[name] for run in runs]) for name in runs[0]}
+        paired = {
+            name: Estimate.of([row[index][name] - row[base][name] for row in by_seed])
+            for name in means
+        }
+        cells.append(Cell(combination, runs, means, paired if index != base else {}))
+
+    write_text(folder / "results.md", summary(cells) + "\n")
+    write_text(folder / "results.json", to_json([asdict(cell) for cell in cells]))
+    for number, metric in enumerate(cells[0].scores, 1):
+        name = "".join(c if c.isalnum() else "-" for c in Path(metric).name)
+        plots.save(plots.comparison(cells, metric), folder / f"{number}-{name}.png")
+    return cells

@@ -1,0 +1,1 @@
+"""What exists only for the sake of gensim's programs and files, and of earlier releases'."""

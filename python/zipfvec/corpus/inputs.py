@@ -1,0 +1,92 @@
+"""A call's sentences or files."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import IO, Any
+
+from zipfvec import _core
+from zipfvec._types import PathLike, Paths
+from zipfvec.corpus.sentences import LineSentence
+from zipfvec.io.paths import expand, is_plain, open_bytes, text_reader
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How input is read. See docs/scale.md for the memory budget."""
+
+    workers: int = -1
+    encoding: str | None = None
+    memory_mb: int | None = None
+    scratch: PathLike | None = None
+
+    def start(self) -> _core.RawCorpus:
+        if self.memory_mb is not None and self.memory_mb <= 0:
+            raise ValueError(f"memory_mb must be above 0, not {self.memory_mb}")
+        return _core.RawCorpus(self.workers, int((self.memory_mb or 0) * 1e6), self.scratch)
+
+
+class _Utf8Stream:
+    """Text as UTF-8, in pieces no larger than asked for."""
+
+    def __init__(self, text: IO[str], name: str) -> None:
+        self._text = text
+        self._name = name
+
+    def read(self, size: int) -> bytes:
+        try:
+            return self._text.read(size // 4).encode()
+        except UnicodeError as error:
+            raise ValueError(f"{self._name} is not in the encoding given: {error}") from error
+
+
+def add_file(reader: _core.TextReader, path: str, encoding: str | None) -> None:
+    if encoding is None and is_plain(path):
+        reader.add_file(path)
+        return
+    with open_bytes(path) as file:
+        stream = _Utf8Stream(text_reader(file, path, encoding), path) if encoding else file
+        reader.add_stream(stream.read, path)
+
+
+class Input:
+    """The ``sentences`` or ``corpus_file`` of a call, checked but not yet read."""
+
+    def __init__(self, sentences: Any, corpus_file: Paths | None, reading: Reading) -> None:
+        if (sentences is None) == (corpus_file is None):
+            raise TypeError("give either sentences or corpus_file, and not both")
+        if isinstance(sentences, (str, bytes, os.PathLike)):
+            raise TypeError(
+                "sentences must hold lists of tokens: for a file pass "
+                f"corpus_file={sentences!r:.80}"
+                ", and for text pass [text.split()]"
+            )
+        if hasattr(sentences, "columns"):
+            raise TypeError(
+                "sentences is a table: pass one column, or table.to_numpy() for its rows"
+            )
+        self.sentences: Any = sentences
+        self.reading = reading
+        self.encoding = reading.encoding
+        self.files = None if corpus_file is None else expand(corpus_file)
+        if isinstance(sentences, LineSentence):
+            self.files = sentences.whole_files()
+            self.encoding = sentences.encoding or self.encoding
+
+    @property
+    def name(self) -> str:
+        if not self.files:
+            return "the sentences"
+        return self.files[0] if len(self.files) == 1 else f"{len(self.files)} files"
+
+    def read(self) -> _core.RawCorpus:
+        raw = self.reading.start()
+        if self.files is None:
+            raw.add_sentences(self.sentences)
+            return raw
+        reader = _core.TextReader(raw)
+        for path in self.files:
+            add_file(reader, path, self.encoding)
+        reader.flush()
+        return raw

@@ -1,0 +1,80 @@
+"""Sentences from text files, as in gensim. Training reads their files directly, in parallel."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import IO, Any
+
+from zipfvec._types import PathLike, Paths
+from zipfvec.io.paths import expand, read_lines
+
+MAX_WORDS_IN_BATCH = 10_000
+
+split = re.compile(r"[^ \t\n\r\v\f]+").findall
+"""A line's tokens. Only ASCII white space separates them."""
+
+
+class LineSentence:
+    """One sentence a line, from a path (plain or compressed) or an open file.
+
+    Iterating cuts lines at ``max_sentence_length`` tokens. Training needs no such cut, and makes
+    it only for a length other than the default.
+    """
+
+    def __init__(
+        self,
+        source: Paths | IO[Any],
+        max_sentence_length: int = MAX_WORDS_IN_BATCH,
+        limit: int | None = None,
+        encoding: str | None = None,
+    ) -> None:
+        self.source = source
+        self.max_sentence_length = max_sentence_length
+        self.limit = limit
+        self.encoding = encoding
+
+    def whole_files(self) -> list[str] | None:
+        """The files, if reading them whole gives the same sentences as iterating."""
+        source: Any = self.source
+        customised = type(self).__iter__ is not LineSentence.__iter__
+        cut = self.limit is not None or self.max_sentence_length != MAX_WORDS_IN_BATCH
+        return None if customised or cut or hasattr(source, "read") else expand(source)
+
+    def _lines(self) -> Iterable[str]:
+        source: Any = self.source
+        if not hasattr(source, "read"):
+            files = (islice(read_lines(path, self.encoding), self.limit) for path in expand(source))
+            return chain.from_iterable(files)
+        if source.seekable():
+            source.seek(0)
+        codec = self.encoding or "utf-8-sig"
+        return (
+            line.decode(codec, "surrogateescape") if isinstance(line, bytes) else line
+            for line in islice(source, self.limit)
+        )
+
+    def __iter__(self) -> Iterator[list[str]]:
+        for line in self._lines():
+            tokens = split(line)
+            for start in range(0, len(tokens), self.max_sentence_length):
+                yield tokens[start : start + self.max_sentence_length]
+
+
+class PathLineSentences(LineSentence):
+    """Every file in a folder, in order of name. ``limit`` applies to each file."""
+
+    @property
+    def input_files(self) -> list[str]:
+        source: Any = self.source
+        return expand(source)
+
+
+class Text8Corpus(LineSentence):
+    """A corpus that is one long line, such as text8."""
+
+    def __init__(self, fname: PathLike, max_sentence_length: int = MAX_WORDS_IN_BATCH) -> None:
+        super().__init__(fname, max_sentence_length)
+        self.fname = os.fspath(fname)

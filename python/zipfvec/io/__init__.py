@@ -1,0 +1,1 @@
+"""Paths, atomic outputs, the model file and tables of figures."""

@@ -1,3 +1,0 @@
-from zipfvec import CallbackAny2Vec
-
-__all__ = ["CallbackAny2Vec"]

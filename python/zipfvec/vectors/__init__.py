@@ -1,0 +1,1 @@
+"""Vectors by key: their storage, search and files."""

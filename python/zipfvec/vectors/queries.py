@@ -1,0 +1,217 @@
+"""gensim's similarity queries."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from zipfvec._types import Array, Floats, Key
+from zipfvec.vectors.search import cosines, nearest, unit
+from zipfvec.vectors.table import KEY_TYPES, VectorTable
+
+logger = logging.getLogger(__name__)
+
+Neighbours: TypeAlias = list[tuple[Key, float]]
+
+
+def _listed(terms: Any) -> list[Any]:
+    if terms is None:
+        return []
+    is_vector = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind == "f"
+    return [terms] if is_vector or isinstance(terms, KEY_TYPES) else list(terms)
+
+
+class VectorQueries(VectorTable):
+    def get_mean_vector(
+        self,
+        keys: Sequence[Key | Array],
+        weights: ArrayLike | None = None,
+        pre_normalize: bool = True,
+        post_normalize: bool = False,
+        ignore_missing: bool = True,
+    ) -> Floats:
+        """The weighted mean of keys' vectors, and of any vectors among them."""
+        if len(keys) == 0:
+            raise ValueError("cannot compute mean with no input")
+        shares = np.ones(len(keys)) if weights is None else np.asarray(weights)
+        if len(shares) != len(keys):
+            raise ValueError("keys and weights array must have same number of elements")
+        mean, total = np.zeros(self.vector_size, self.vectors.dtype), 0.0
+        for key, share in zip(keys, shares.tolist(), strict=True):
+            if isinstance(key, np.ndarray):
+                mean += share * key
+            elif ignore_missing and key not in self:
+                continue
+            else:
+                mean += share * self.get_vector(key, norm=pre_normalize)
+            total += abs(share)
+        mean /= total or 1
+        return unit(mean) if post_normalize else mean
+
+    def _query(self, positive: Any, negative: Any) -> tuple[Floats, set[int]]:
+        """The unit vector that a query asks about, and the rows of the keys in it."""
+        weighted = [
+            term if isinstance(term, (tuple, list)) else (term, sign)
+            for terms, sign in ((positive, 1.0), (negative, -1.0))
+            for term in _listed(terms)
+        ]
+        terms, weights = [term for term, _ in weighted], [weight for _, weight in weighted]
+        mean = self.get_mean_vector(terms, weights, post_normalize=True, ignore_missing=False)
+        return mean, self._rows_of(terms)
+
+    def _rows_of(self, terms: Iterable[Any]) -> set[int]:
+        return {self.get_index(term) for term in terms if not isinstance(term, np.ndarray)}
+
+    def _nearest(
+        self,
+        queries: Array,
+        excluded: Sequence[set[int]],
+        topn: int,
+        rows: slice,
+        positives: int = 0,
+    ) -> list[Neighbours]:
+        vectors = self.vectors
+        first, candidates = rows.indices(len(vectors))[0], vectors[rows]
+        barred = np.full((len(excluded), max(map(len, excluded))), -1)
+        for line, own in zip(barred, excluded, strict=True):
+            line[: len(own)] = [row - first for row in own]
+        topn = max(min(topn, len(candidates)), 0)
+        found, scores = nearest(candidates, queries, topn, excluded=barred, positives=positives)
+        return [
+            [
+                (self.index_to_key[first + row], score)
+                for row, score in zip(*best, strict=True)
+                if row >= 0
+            ]
+            for best in zip(found.tolist(), scores.tolist(), strict=True)
+        ]
+
+    def most_similar(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        clip_start: int = 0,
+        clip_end: int | None = None,
+        restrict_vocab: int | None = None,
+        indexer: Any = None,
+    ) -> Any:
+        """The nearest keys and their cosines; with ``topn=None``, the array of all cosines.
+
+        Each term is a key, a vector, or a pair of either and a weight.
+        """
+        query, excluded = self._query(positive, negative)
+        if indexer is not None and topn is not None:
+            return indexer.most_similar(query, topn)
+        rows = slice(0, restrict_vocab) if restrict_vocab else slice(clip_start, clip_end or None)
+        if topn is None:
+            return cosines(self.vectors[rows], query)
+        return self._nearest(query[None], [excluded], topn, rows)[0]
+
+    def most_similar_batch(
+        self, queries: Iterable[Any], topn: int = 10, restrict_vocab: int | None = None
+    ) -> list[Neighbours]:
+        """``most_similar(positive=query)`` for each query, as blocked matrix products."""
+        parsed = [self._query(query, None) for query in queries]
+        if not parsed:
+            return []
+        vectors, excluded = zip(*parsed, strict=True)
+        return self._nearest(np.array(vectors), excluded, topn, slice(restrict_vocab))
+
+    def most_similar_cosmul(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
+    ) -> Any:
+        """The best keys by Levy and Goldberg's multiplicative objective, 3CosMul."""
+        positive, negative = _listed(positive), _listed(negative)
+        if not positive:
+            raise ValueError("cannot compute similarity with no input")
+        terms, rows, count = positive + negative, slice(restrict_vocab), len(positive)
+        units = np.array([t if isinstance(t, np.ndarray) else unit(self[t]) for t in terms])
+        if topn is not None:
+            return self._nearest(units[:, None], [self._rows_of(terms)], topn, rows, count)[0]
+        lengths = np.linalg.norm(units, axis=1, keepdims=True)
+        shifted = (1 + lengths * [cosines(self.vectors[rows], term) for term in unit(units)]) / 2
+        return shifted[:count].prod(axis=0) / (shifted[count:].prod(axis=0) + 1e-6)
+
+    def similar_by_key(
+        self, key: Key, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
+
+    def similar_by_word(
+        self, word: Key, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        return self.similar_by_key(word, topn, restrict_vocab)
+
+    def similar_by_vector(
+        self, vector: ArrayLike, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        return self.most_similar(
+            [np.asarray(vector, float)], topn=topn, restrict_vocab=restrict_vocab
+        )
+
+    @staticmethod
+    def cosine_similarities(vector_1: Array, vectors_all: Array) -> Array:
+        return unit(np.asarray(vectors_all)) @ unit(np.asarray(vector_1))
+
+    def similarity(self, w1: Key, w2: Key) -> float:
+        return unit(self[w1]) @ unit(self[w2])  # type: ignore[return-value]
+
+    def distance(self, w1: Key, w2: Key) -> float:
+        return 1 - self.similarity(w1, w2)
+
+    def distances(self, word_or_vector: Key | Array, other_words: Sequence[Key] = ()) -> Array:
+        """Cosine distances to the other keys, or to all keys."""
+        vector: Any = word_or_vector
+        vector = self[vector] if isinstance(vector, KEY_TYPES) else vector  # type: ignore[index]
+        return 1 - self.cosine_similarities(
+            vector, self[other_words] if len(other_words) else self.vectors
+        )
+
+    def n_similarity(self, ws1: Sequence[Key], ws2: Sequence[Key]) -> float:
+        if not (len(ws1) and len(ws2)):
+            raise ZeroDivisionError("At least one of the passed list is empty.")
+        first, second = (
+            unit(self.get_mean_vector(keys, pre_normalize=False)) for keys in (ws1, ws2)
+        )
+        return first @ second  # type: ignore[return-value]
+
+    def most_similar_to_given(self, key1: Key, keys_list: Sequence[Key]) -> Key:
+        return keys_list[int(self.distances(key1, keys_list).argmin())]
+
+    def closer_than(self, key1: Key, key2: Key) -> list[Key]:
+        distances = self.distances(key1)
+        rows = np.flatnonzero(distances < distances[self.get_index(key2)])
+        return [self.index_to_key[row] for row in rows if row != self.get_index(key1)]
+
+    words_closer_than = closer_than
+
+    def rank(self, key1: Key, key2: Key) -> int:
+        return len(self.closer_than(key1, key2)) + 1
+
+    def rank_by_centrality(
+        self, words: Sequence[Key], use_norm: bool = True
+    ) -> list[tuple[float, Key]]:
+        known = [word for word in words if word in self]
+        if len(known) < len(words):
+            logger.warning("ignoring keys without vectors: %s", set(words) - set(known))
+        if not known:
+            raise ValueError("cannot select a word from an empty list")
+        vectors = unit(self[known]) if use_norm else self[known]
+        return sorted(zip(vectors @ unit(vectors.mean(axis=0)), known, strict=True), reverse=True)
+
+    def doesnt_match(self, words: Sequence[Key]) -> Key:
+        return self.rank_by_centrality(words)[-1][1]
+
+    def relative_cosine_similarity(self, wa: Key, wb: Key, topn: int = 10) -> float:
+        return float(self.similarity(wa, wb)) / sum(
+            score for _, score in self.similar_by_key(wa, topn)
+        )

@@ -1,0 +1,117 @@
+#include <doctest.h>
+
+#include <map>
+#include <set>
+
+#include "sharing/claims.h"
+#include "sharing/hogwild_rows.h"
+#include "sharing/replica.h"
+#include "training.h"
+
+namespace zipfvec {
+namespace {
+
+/// A model whose output rows all point along the first axis.
+struct Aligned : Trainee {
+  explicit Aligned(const Encoded& text)
+      : Trainee(text, {.vector_size = 2, .sample = 0, .init_range = 0}) {
+    for (std::size_t row = 0; row < model[kOutputs].rows; ++row) model[kOutputs].row(row)[0] = 2;
+  }
+};
+
+const Encoded& sample_text() {
+  static const Encoded text = encode_text(random_text(8000, 300, 1));
+  return text;
+}
+
+TEST_CASE("combined copies go from their sum to their mean, soonest along the partners' axis") {
+  const Aligned trainee(sample_text());
+  Combiner combiner(trainee.method.plan, trainee.model, kInputs);
+  const Matrix copy(1, 2), zero(1, 2);
+  std::fill_n(copy.data, 2, 1);
+  const std::vector<const float*> copies(4, copy.data);
+  const auto combined = [&](double effort) {
+    const Matrix row(1, 2);
+    combiner.prepare(effort);
+    combiner.merge(0, row.data, zero.data, copies, copies.size());
+    return std::pair(row.data[0], row.data[1]);
+  };
+  CHECK(combined(0) == std::pair(4.0F, 4.0F));
+  CHECK(combined(1e9).first == doctest::Approx(1));
+  CHECK(combined(1e9).second == doctest::Approx(1));
+  const auto [along, across] = combined(1);
+  CHECK(1 < along);
+  CHECK(along < across);
+  CHECK(across < 4);
+}
+
+TEST_CASE("a row is contested if two shards claim it, or it is reserved") {
+  constexpr std::size_t kRows = 500, kThreads = 3;
+  const std::vector<WordId> reserved{7, 499};
+  Claims claims(kRows, kThreads, reserved);
+  Random random(1);
+  for (int round = 0; round < 4; ++round) {
+    std::map<WordId, std::set<std::size_t>> claimants;
+    for (std::size_t shard = 0; shard < 5; ++shard) {
+      std::vector<WordId> ids(100);
+      for (WordId& id : ids) claimants[id = random.below(kRows)].insert(shard);
+      claims.add(shard % kThreads, ids);
+      claims.end_shard(shard % kThreads);
+    }
+    for (std::size_t thread = 0; thread < kThreads; ++thread) claims.settle(thread);
+    for (WordId id = 0; id < kRows; ++id)
+      CHECK(claims.is_contested(id) == (claimants[id].size() > 1 || id == 7 || id == 499));
+  }
+}
+
+TEST_CASE("hot rows stay private until they are published, and then no change is lost") {
+  const Aligned trainee(sample_text());
+  const Table shared = trainee.model[kInputs];
+  const std::vector<WordId> hot{5, 2}, ids{5, 3, 2, 9};
+  const Combiner combiner(trainee.method.plan, trainee.model, kInputs);
+  HogwildRows first(shared, hot), second(shared, hot);
+  std::array<float*, 4> rows{};
+  for (HogwildRows* view : {&first, &second}) {
+    view->refresh();
+    view->resolve(ids, rows.data());
+    for (float* row : rows) row[1] += 1;
+  }
+  const auto values = [&] {
+    std::vector<float> found;
+    for (const WordId id : ids) found.push_back(shared.row(id)[1]);
+    return found;
+  };
+  CHECK(values() == std::vector<float>{0, 2, 0, 2});
+  first.publish(combiner, 2);
+  CHECK(values() == std::vector<float>{1, 2, 1, 2});
+  second.publish(combiner, 2);
+  CHECK(values() == std::vector<float>{2, 2, 2, 2});
+  CHECK(rows[0][1] == 2);
+}
+
+TEST_CASE("replicas that exchange their changes agree on the sum") {
+  const Aligned here(sample_text()), there(sample_text());
+  std::array replicas{Replica(here.method.plan, here.model),
+                      Replica(there.method.plan, there.model)};
+  here.model[kInputs].row(1)[0] = 1;
+  there.model[kInputs].row(1)[1] = 2;
+  there.model[kInputs].row(3)[0] = 4;
+  CHECK(replicas[0].changed(kInputs, 0, 4) == std::vector<std::uint32_t>{0, 1, 0, 0});
+  CHECK(replicas[1].changed(kInputs, 0, 4) == std::vector<std::uint32_t>{0, 1, 0, 1});
+  const std::vector<WordId> ids{1, 3};
+  std::array<float, 4> sums{}, part{};
+  for (const Replica& replica : replicas) {
+    replica.pack(kInputs, ids, part.data());
+    std::ranges::transform(sums, part, sums.begin(), std::plus{});
+  }
+  CHECK(sums == std::array<float, 4>{1, 2, 4, 0});
+  for (Replica& replica : replicas) {
+    replica.apply(kInputs, ids, sums.data(), std::vector<std::uint32_t>{2, 1}, 0);
+    CHECK(replica.changed(kInputs, 0, 4) == std::vector<std::uint32_t>(4));
+  }
+  CHECK((here.weights() == there.weights()));
+  CHECK(here.model[kInputs].row(1)[1] == 2);
+}
+
+}  // namespace
+}  // namespace zipfvec

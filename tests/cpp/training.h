@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cmath>
+
+#include "helpers.h"
+#include "train/trainer.h"
+#include "train/word2vec.h"
+
+namespace zipfvec {
+
+/// A new word2vec model of a text, with uniform noise.
+struct Trainee {
+  Trainee(const Encoded& text, const Settings& settings)
+      : corpus(text.corpus),
+        method(word2vec_plan(settings, text.vocabulary.counts,
+                             std::vector<double>(text.vocabulary.size(), 1))),
+        model(start()),
+        trainer(method, model) {}
+
+  Tally train(std::uint64_t parts = 1) {
+    Tally tally;
+    for (std::uint64_t part = 0; part < parts; ++part)
+      tally += trainer.train(corpus, {1, {0.025, 0}, part, part + 1, parts}, [](const Tally&) {});
+    return tally;
+  }
+
+  [[nodiscard]] std::vector<float> weights() const {
+    std::vector<float> all;
+    for (const Table& table : model) all.insert(all.end(), table.data, table.row(table.rows));
+    return all;
+  }
+
+  const Corpus& corpus;
+  Word2Vec method;
+  std::vector<Matrix> storage;
+  Model model;
+  Trainer trainer;
+
+ private:
+  Model start() {
+    Model tables;
+    for (const TableShape& shape : method.plan.shapes) {
+      tables.push_back({storage.emplace_back(shape.rows, shape.columns)});
+      start_rows(shape, tables.back(), 0, {});
+    }
+    return tables;
+  }
+};
+
+inline double distance(MatrixView a, MatrixView b, std::size_t row) {
+  double square = 0;
+  for (std::size_t at = 0; at < a.columns; ++at)
+    square += std::pow(a.row(row)[at] - b.row(row)[at], 2);
+  return std::sqrt(square);
+}
+
+}  // namespace zipfvec

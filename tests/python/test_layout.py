@@ -1,0 +1,57 @@
+"""The shape of the source: C++ layers, and settings that are declared once."""
+
+import inspect
+import re
+from pathlib import Path
+
+import pytest
+
+from support import succeed
+from zipfvec import Word2Vec, _core
+from zipfvec.io import model_file
+
+CPP = Path(__file__).parents[2] / "cpp"
+SOURCES = [*CPP.rglob("*.h"), *CPP.rglob("*.cpp")]
+LAYERS = (
+    "base io corpus noise kernels search objectives examples model sharing train nnlm cli bindings"
+)
+
+
+def test_cpp_folders_include_only_those_before_them():
+    order = LAYERS.split()
+    upward = [
+        (source.name, included)
+        for source in SOURCES
+        for included in re.findall(r'#include "(\w+)/', source.read_text())
+        if order.index(included) > order.index(source.relative_to(CPP).parts[0])
+    ]
+    assert SOURCES
+    assert upward == []
+
+
+def test_only_one_folder_calls_the_operating_system():
+    system = re.compile(r"#include <(csignal|(?!pybind11/)[\w/]+\.h)>")
+    assert {s.parent for s in SOURCES if system.search(s.read_text())} == {CPP / "base" / "os"}
+
+
+def test_each_declared_setting_reaches_every_front_end(model):
+    flags, options = succeed("zipfvec-train", "-help"), succeed("zipfvec", "train", "--help")
+    model.save("model")
+    with model_file.opened("model", ["Word2Vec"]) as stored:
+        kept = stored.state["settings"]
+    for setting in _core.declared_settings():
+        assert f"{setting['help']} (default " in flags
+        name = "sg" if setting["name"] == "cbow" else setting["name"]
+        assert name in inspect.signature(Word2Vec).parameters
+        assert name in kept
+        described = re.search(rf"\n  --{name.replace('_', '-')} (.*?)(\n  -|\n\n)", options, re.S)
+        assert "(default" in described[1]
+
+
+@pytest.mark.parametrize("name", ["init_range", "shards"])
+def test_a_file_from_before_a_setting_gets_the_value_it_was_trained_with(model, name):
+    model.save("model")
+    with model_file.opened("model", ["Word2Vec"]) as stored:
+        del stored.state["settings"][name]
+        model_file.save("older", stored.kind, stored.state, stored.tensors)
+    assert getattr(Word2Vec.load("older"), name) == {"init_range": 0.5, "shards": 0}[name]
