@@ -86,7 +86,7 @@ void report(const Vocabulary& vocabulary, const Corpus& corpus, bool cbow, doubl
       examples * kColumns *
       (6.0 * (kNegatives + 1) + (cbow ? 2.0 * static_cast<double>(settings.window + 1) : 0));
   const double rows =
-      2 * static_cast<double>(tally.kept_words) + examples * kNegatives / plan.noise.sharing;
+      2 * static_cast<double>(tally.kept_words) + examples * kNegatives / kMaxExamples;
   std::cout << (cbow ? "CBOW" : "Skip-gram") << ": " << work / 1e9 << " GFLOP (" << work / flops
             << " s), " << rows / 1e6 << "M rows at " << row_rate / 1e6 << "M/s (" << rows / row_rate
             << " s); trained in " << seconds << " s, "

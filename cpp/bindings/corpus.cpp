@@ -118,6 +118,10 @@ void bind_corpus(py::module_& module) {
       .def("__len__", &Corpus::size)
       .def_property_readonly("totals", &Corpus::totals)
       .def_property_readonly("spilled_bytes", &Corpus::spilled_bytes)
+      .def("first_places",
+           [](const Corpus& corpus, std::size_t words) {
+             return array_of(without_gil([&] { return first_places(corpus, words); }));
+           })
       .def("read", [](const Corpus& corpus, std::uint64_t first, std::size_t count) {
         std::vector<WordId> ids;
         corpus.read(first, count, ids);
@@ -165,7 +169,9 @@ void bind_corpus(py::module_& module) {
       .def("add_stream", add_stream)
       .def("flush", &TextReader::flush, WithoutGil());
 
-  py::class_<Source>(module, "Source").def_static("of", Source::of);
+  py::class_<Source>(module, "Source")
+      .def_static("of", Source::of)
+      .def("__eq__", &Source::operator==, py::is_operator());
   module.def("is_saved_corpus", is_saved_corpus);
   module.def("require_min_count", [](std::uint64_t saved, std::uint64_t wanted, const Path& name) {
     require_min_count(saved, wanted, name);

@@ -57,10 +57,20 @@ py::list declarations() {
 }  // namespace
 
 void bind_settings(py::module_& module) {
+  py::class_<CorpusShape>(module, "CorpusShape")
+      .def(py::init([](const Array<std::uint64_t>& counts, std::uint64_t sentences) {
+        return CorpusShape::of(span_of(counts), sentences);
+      }));
   py::class_<Settings>(module, "Settings")
       .def(py::init(&make_settings))
       .def("values", values_of)
-      .def("with_preset", with_preset)
+      .def("with_preset",
+           [](const Settings& settings, std::string_view name, const Given& given,
+              const std::optional<CorpusShape>& corpus) {
+             const PresetChoice choice =
+                 choose_preset(settings, name, given, corpus.value_or(CorpusShape{}));
+             return std::pair(choice.settings, choice.account);
+           })
       .def_property_readonly("noise_count", &Settings::noise_count)
       .def_property_readonly("first_rate", &Settings::first_rate)
       .def_property_readonly("thread_count", &Settings::thread_count);

@@ -111,10 +111,19 @@ class Job {
     return model;
   }
 
+  void apply_preset(const Corpus& corpus) {
+    const auto shape = CorpusShape::of(vocabulary_.counts, corpus.totals().sentences);
+    const PresetChoice choice = choose_preset(settings_, request_.preset, request_.given, shape);
+    settings_ = choice.settings;
+    say("Preset: ", choice.account);
+  }
+
   void train(const Corpus& corpus) {
+    if (!request_.preset.empty()) apply_preset(corpus);
     require_model_memory(word2vec_shapes(settings_, vocabulary_.size()));
     const Noise noise = settings_.noise_count() > 0 ? policy_(vocabulary_) : Noise{};
-    const Word2Vec method(word2vec_plan(settings_, vocabulary_.counts, noise.weights));
+    const auto places = first_places(corpus, settings_.hs != 0 ? vocabulary_.size() : 0);
+    const Word2Vec method(word2vec_plan(settings_, vocabulary_.counts, noise.weights, places));
     if (noise.rate) say("Noise: ", settings_.noise, ", rate ", std::setprecision(4), *noise.rate);
     say("Kernel: ", method.plan.kernels.name, ", threads: ", crew_.threads);
 
@@ -160,7 +169,7 @@ class Job {
   }
 
   const Request& request_;
-  const Settings& settings_;
+  Settings settings_;
   Crew crew_;
   NoisePolicy policy_;
   std::optional<AtomicFile> output_, context_, vocabulary_file_, corpus_file_;

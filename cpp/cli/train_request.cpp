@@ -67,8 +67,8 @@ void complete(Request& request, const std::set<std::string>& flags) {
   for (const SettingSpec& spec : setting_specs()) {
     if (flags.contains(spec.flag_name())) request.given.insert(spec.name);
   }
-  if (!request.preset.empty())
-    request.settings = with_preset(request.settings, request.preset, request.given);
+  // The preset's name is checked now, and its values wait for the counts.
+  if (!request.preset.empty()) choose_preset(request.settings, request.preset, request.given);
   validate(request);
 }
 

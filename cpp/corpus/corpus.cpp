@@ -38,4 +38,18 @@ std::span<const WordId> Corpus::read_chunk(std::uint64_t index, std::size_t leng
   return std::span(buffer).subspan(begin, cut_near(length) - begin);
 }
 
+std::vector<WordId> first_places(const Corpus& corpus, std::size_t words) {
+  constexpr std::size_t kIdsAtOnce = 1 << 14;
+  const auto absent = static_cast<WordId>(words);
+  std::vector<WordId> places(words, absent), ids;
+  WordId seen = 0;
+  for (std::uint64_t first = 0; first < corpus.size() && seen < words; first += kIdsAtOnce) {
+    corpus.read(first, kIdsAtOnce, ids);
+    for (const WordId id : ids) {
+      if (id < words && places[id] == absent) places[id] = seen++;
+    }
+  }
+  return places;
+}
+
 }  // namespace zipfvec

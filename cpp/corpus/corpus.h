@@ -47,4 +47,7 @@ class Corpus {
   CorpusTotals totals_;
 };
 
+/// Each of the first `words` ids' place in the order of first appearance. Absent ones come last.
+std::vector<WordId> first_places(const Corpus& corpus, std::size_t words);
+
 }  // namespace zipfvec

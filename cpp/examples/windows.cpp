@@ -6,8 +6,7 @@
 
 namespace zipfvec {
 
-void Windows::load(std::span<const WordId> ids, Random random, int fewest_lanes) {
-  subsample(ids, random.fork(0));
+void Windows::draw_reaches(Random random, int fewest_lanes) {
   reaches_.assign(static_cast<std::size_t>(turns(fewest_lanes)), window_);
   if (!shrinks_) return;
   for (int& reach : reaches_) reach -= static_cast<int>(random.below(window_));
@@ -18,7 +17,16 @@ std::size_t Windows::most_pairs(int lanes) const {
          std::accumulate(reaches_.begin(), reaches_.begin() + turns(lanes), std::size_t{0});
 }
 
-void Windows::subsample(std::span<const WordId> ids, Random random) {
+double Windows::repetition() const {
+  int pairs = 1, repeats = 0;
+  for (const int distance : {1, window_, size() / 8 + 1}) {
+    for (int at = distance; at < size(); ++at, ++pairs)
+      repeats += words_[at] == words_[at - distance] ? 1 : 0;
+  }
+  return static_cast<double>(repeats) / pairs;
+}
+
+void Windows::load(std::span<const WordId> ids, Random random) {
   words_.resize(ids.size());
   sentence_of_.resize(ids.size());
   const std::uint32_t* const thresholds = thresholds_.data();

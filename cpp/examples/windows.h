@@ -19,8 +19,8 @@ struct Window {
   [[nodiscard]] int gap() const { return centre - first; }
 };
 
-/// Makes a chunk's examples. Every random choice is made in `load`, so training and claiming rows
-/// see the same windows.
+/// Makes a chunk's examples. Every random choice is made before the walk, so training and claiming
+/// rows see the same windows.
 ///
 /// The chunk is walked in several lanes at once, one centre word from each in a turn. Examples that
 /// share noise words then come from distant places, so each input word still meets fresh noise in
@@ -31,8 +31,12 @@ class Windows {
   Windows(std::span<const std::uint32_t> keep_thresholds, int window, bool shrinks)
       : thresholds_(keep_thresholds), window_(window), shrinks_(shrinks) {}
 
-  /// Takes a chunk that will be walked in `fewest_lanes` or more.
-  void load(std::span<const WordId> ids, Random random, int fewest_lanes);
+  /// Takes a chunk, and sub-samples it.
+  void load(std::span<const WordId> ids, Random random);
+  /// Readies it to be walked in `fewest_lanes` or more.
+  void draw_reaches(Random random, int fewest_lanes);
+  /// About how often two of the words that meet in a turn are the same.
+  [[nodiscard]] double repetition() const;
 
   [[nodiscard]] std::span<const WordId> words() const { return words_; }
   [[nodiscard]] std::uint64_t words_read() const { return words_read_; }
@@ -59,7 +63,6 @@ class Windows {
   };
 
   [[nodiscard]] int size() const { return static_cast<int>(words_.size()); }
-  void subsample(std::span<const WordId> ids, Random random);
 
   std::span<const std::uint32_t> thresholds_;
   int window_;

@@ -9,6 +9,7 @@ namespace zipfvec {
 
 inline constexpr int kMaxExamples = 16;
 inline constexpr int kMaxShared = 32;
+inline constexpr float kHopelessMargin = 6;
 
 /// One prediction: from the mean of some input rows (one in skip-gram), tell the target's output
 /// row from the step's shared rows.
@@ -21,7 +22,7 @@ struct Example {
 };
 
 /// One step of gradient descent on the logistic loss. Every gradient is taken before any row
-/// changes. Rows are aligned and zero-padded to 64 bytes, and may repeat.
+/// changes, unless `in_turn`. Rows are aligned and zero-padded to 64 bytes, and may repeat.
 struct Step {
   const Example* examples;
   int example_count;
@@ -38,6 +39,12 @@ struct Step {
   float* hidden;                 ///< Scratch: kMaxExamples padded rows.
   const float* const* upcoming;  ///< Rows to fetch into the cache along the way.
   int upcoming_count;
+  /// Each example meets the shared rows as the examples before it left them. For steps without
+  /// targets or offsets, whose shared rows are distinct.
+  bool in_turn;
+  /// A pair that the rows get wrong by more than kHopelessMargin gives no gradient. An overshoot
+  /// then ends there, where it would otherwise feed the next, larger one.
+  bool drops_hopeless;
 };
 
 /// c = keep * c + scale * a b. Rows of `b` and `c` are aligned and padded to 64 bytes; `a` has any

@@ -70,5 +70,27 @@ class LogSum {
   Ints exponent_ = {};
 };
 
+/// The logistic loss of pairs, and how steeply it falls.
+class LogisticLoss {
+ public:
+  /// Adds the pairs whose sign is not zero, and returns sign * sigmoid(-margin). That is zero for
+  /// a margin below `floor`.
+  ZIPFVEC_INLINE Floats add(Floats sign, Floats margin, Floats floor) {
+    const Floats zero = {}, one = splat(1), range = splat(kSigmoidRange);
+    const Floats tail = margin < range && sign != zero ? sigmoid_tail(margin) : zero;
+    log_likelihood_.add(margin < zero ? tail : one - tail);
+    beyond_table_ += margin >= -range ? zero : margin + range;  // Keeps a NaN.
+    return margin < floor ? zero : sign * (margin < zero ? one - tail : tail);
+  }
+
+  [[nodiscard]] ZIPFVEC_INLINE float total() const {
+    return -log_likelihood_.total() - sum_lanes(beyond_table_);
+  }
+
+ private:
+  LogSum log_likelihood_;
+  Floats beyond_table_ = {};
+};
+
 }  // namespace
 }  // namespace zipfvec

@@ -44,6 +44,11 @@ ZIPFVEC_INLINE Floats splat(float value) { return value - Floats{}; }
 ZIPFVEC_INLINE Ints bits_of(Floats values) { return __builtin_bit_cast(Ints, values); }
 ZIPFVEC_INLINE Floats from_bits(Ints bits) { return __builtin_bit_cast(Floats, bits); }
 
+template <int... Lane>
+ZIPFVEC_INLINE Ints lane_numbers(std::integer_sequence<int, Lane...> /*lanes*/) {
+  return Ints{Lane...};
+}
+
 // Copies, because Clang ignores a lowered alignment on a type alias.
 ZIPFVEC_INLINE void store_unaligned(float* at, Floats values) {
   __builtin_memcpy(at, &values, sizeof values);

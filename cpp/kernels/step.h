@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/in_turn.h"
 #include "kernels/kernels.h"
 #include "kernels/sigmoid.h"
 #include "kernels/simd.h"
@@ -19,6 +20,7 @@ class StepKernel {
         shared_(step.shared_count),
         width_(ceil_divide(step.columns, kLanes)),
         has_targets_(step.examples[0].target != nullptr),
+        in_turn_(step.in_turn && examples_ > 1),
         pairs_(examples_ * (shared_ + (has_targets_ ? 1 : 0))),
         upcoming_(step.upcoming),
         upcoming_end_(step.upcoming + step.upcoming_count) {}
@@ -156,24 +158,25 @@ class StepKernel {
   }
 
   float find_gradients() {
-    const Floats zero = {}, one = splat(1), range = splat(kSigmoidRange), rate = splat(step_.rate);
-    const bool has_offsets = step_.shared_offsets != nullptr;
-    LogSum log_likelihood;
-    Floats beyond_table = zero;
+    const Floats floor = splat(step_.drops_hopeless ? -kHopelessMargin : -__builtin_inff());
     // Two short loops overlap their rounds better than one long one.
+    for (int pair = 0, pairs = pairs_; pair < pairs; pair += kLanes)
+      *vectors(gradients_ + pair) = transposed_sums(products_ + pair);
+    if (in_turn_) return turns_.find_gradients(step_, width_, floor, gradients_);
+    const Floats zero = {}, rate = splat(step_.rate);
+    const bool has_offsets = step_.shared_offsets != nullptr;
+    LogisticLoss loss;
     for (int pair = 0, pairs = pairs_; pair < pairs; pair += kLanes) {
-      Floats score = transposed_sums(products_ + pair);
-      if (has_offsets) score += *vectors(offsets_ + pair);
-      *vectors(gradients_ + pair) = *vectors(signs_ + pair) * score;
+      const Floats sign = *vectors(signs_ + pair);
+      Floats margin = sign * *vectors(gradients_ + pair), lowest = floor;
+      if (has_offsets) {
+        const Floats head_start = sign * *vectors(offsets_ + pair);
+        margin += head_start;
+        lowest += head_start < zero ? head_start : zero;  // An offset is not the rows' fault.
+      }
+      *vectors(gradients_ + pair) = rate * loss.add(sign, margin, lowest);
     }
-    for (int pair = 0, pairs = pairs_; pair < pairs; pair += kLanes) {
-      const Floats sign = *vectors(signs_ + pair), margin = *vectors(gradients_ + pair);
-      const Floats tail = margin < range && sign != zero ? sigmoid_tail(margin) : zero;
-      *vectors(gradients_ + pair) = rate * sign * (margin < zero ? one - tail : tail);
-      log_likelihood.add(margin < zero ? tail : one - tail);
-      beyond_table += margin >= -range ? zero : margin + range;  // Keeps a NaN.
-    }
-    return -log_likelihood.total() - sum_lanes(beyond_table);
+    return loss.total();
   }
 
   /// Adds `row` to each of the sums, scaled by weights that lie `stride` apart.
@@ -209,6 +212,13 @@ class StepKernel {
     const int shared = shared_;
     for (int k = 0; k < shared; ++k)
       add_scaled(changes, gradients_ + first * shared + k, shared, block(step_.shared[k], column));
+    for (int m = 0; in_turn_ && m < first + Rows - 1; ++m) {
+      float overlaps[Rows];
+      ZIPFVEC_UNROLL
+      for (int r = 0; r < Rows; ++r)
+        overlaps[r] = m < first + r ? turns_.overlaps(first + r)[m] : 0;
+      add_scaled(changes, overlaps, 1, opaque(hidden(m) + column));
+    }
     const std::ptrdiff_t shift = step_.update_shift;
     ZIPFVEC_UNROLL
     for (int r = 0; r < Rows; ++r) {
@@ -267,6 +277,7 @@ class StepKernel {
   const int shared_;
   const int width_;
   const bool has_targets_;
+  const bool in_turn_;
   const int pairs_;
   const float* const* upcoming_;
   const float* const* const upcoming_end_;
@@ -275,6 +286,7 @@ class StepKernel {
   alignas(64) float signs_[kMaxPairs];
   alignas(64) float offsets_[kMaxPairs];
   alignas(64) float gradients_[kMaxPairs];
+  InTurn turns_;
 };
 
 inline float step(const Step& step) { return StepKernel(step).run(); }

@@ -38,7 +38,8 @@ std::vector<WordId> first_rows(std::size_t count) {
 }  // namespace
 
 Plan::Plan(Settings given, std::vector<TableShape> table_shapes,
-           std::span<const std::uint64_t> counts, std::span<const double> noise_weights)
+           std::span<const std::uint64_t> counts, std::span<const double> noise_weights,
+           std::span<const WordId> tree_places)
     : settings(std::move(given)),
       kernels(chosen_kernels()),
       shapes(std::move(table_shapes)),
@@ -48,7 +49,7 @@ Plan::Plan(Settings given, std::vector<TableShape> table_shapes,
     const double keep = keep_probability(static_cast<double>(count) / total, settings.sample);
     keep_thresholds.push_back(static_cast<std::uint32_t>(keep * (0x1p32 - 1)));
   }
-  if (settings.hs != 0) tree = HuffmanTree(counts);
+  if (settings.hs != 0) tree = HuffmanTree(counts, tree_places);
   if (settings.noise_count() > 0) {
     noise = NoiseSource(kept_counts(counts, settings.sample), noise_weights, settings.noise_count(),
                         settings.nce > 0);
@@ -67,12 +68,11 @@ void Plan::require_fit(const Model& model) const {
 }
 
 Plan word2vec_plan(const Settings& settings, std::span<const std::uint64_t> counts,
-                   std::span<const double> noise_weights) {
-  Plan plan(settings, word2vec_shapes(settings, counts.size()), counts, noise_weights);
+                   std::span<const double> noise_weights, std::span<const WordId> tree_places) {
+  Plan plan(settings, word2vec_shapes(settings, counts.size()), counts, noise_weights, tree_places);
   const std::vector<double> kept = kept_counts(counts, settings.sample);
   const double total = total_count(counts);
-  const auto contexts =
-      static_cast<double>(settings.shrink_windows != 0 ? settings.window + 1 : 2 * settings.window);
+  const double contexts = settings.mean_context();
   const double examples = settings.cbow != 0 ? 1 : contexts;
   TableUse &inputs = plan.uses[kInputs], &outputs = plan.uses[kOutputs], &nodes = plan.uses[kNodes];
   nodes.activity.resize(plan.shapes[kNodes].rows);
@@ -85,7 +85,18 @@ Plan word2vec_plan(const Settings& settings, std::span<const std::uint64_t> coun
       nodes.activity[node] += static_cast<float>(share * examples);
   }
   inputs.typical = outputs.typical = typical_rows(kept);
-  inputs.partner = kOutputs;
+  if (settings.hs != 0)
+    nodes.typical = typical_rows(std::vector<double>(nodes.activity.begin(), nodes.activity.end()));
+  inputs.partner = settings.noise_count() > 0 ? kOutputs : kNodes;
+  // The sigmoid's slopes add up to about 1 over a target and its noise, and to a quarter a node.
+  const double depth = std::reduce(nodes.activity.begin(), nodes.activity.end(), 0.0) /
+                       (examples * std::reduce(kept.begin(), kept.end()) / total);
+  const auto slope = static_cast<float>(depth / 4 + (settings.noise_count() > 0 ? 1 : 0));
+  const auto summed =
+      static_cast<float>(settings.cbow != 0 && settings.cbow_mean == 0 ? contexts : 1);
+  inputs.gain = {slope, slope};
+  outputs.gain = {summed * summed, summed};
+  nodes.gain = {summed * summed / 4, summed / 4};
   // Every example passes through the top of the tree, so more of its rows are hot.
   const std::size_t hot = std::min<std::size_t>(96, counts.size() / 8);
   inputs.hot = first_rows(hot);

@@ -10,6 +10,12 @@
 
 namespace zipfvec {
 
+/// Of the loss in one row: along the mean of the rows that it is multiplied by, and across that.
+struct Curvature {
+  float along;
+  float across;
+};
+
 /// How training uses a table. Threads and machines share its rows by this alone.
 struct TableUse {
   /// The examples that each row takes part in, for each word of the corpus.
@@ -20,13 +26,15 @@ struct TableUse {
   std::vector<WordId> typical;
   /// The table whose rows this one's are multiplied by.
   std::size_t partner = 0;
+  /// One example's curvature, if the partner's rows have a mean square of 1.
+  Curvature gain{1, 1};
 };
 
 /// What the learners read and never change: all that follows from the settings and counts.
 struct Plan {
   /// Leaves every table without hot rows or activity, for the model to fill in.
   Plan(Settings given, std::vector<TableShape> table_shapes, std::span<const std::uint64_t> counts,
-       std::span<const double> noise_weights);
+       std::span<const double> noise_weights, std::span<const WordId> tree_places = {});
 
   /// Refuses tables of other shapes.
   void require_fit(const Model& model) const;
@@ -41,7 +49,9 @@ struct Plan {
   HuffmanTree tree;
 };
 
+/// `tree_places` are as for HuffmanTree. Rare words that first appear together are often related,
+/// so in that order the tree's lowest nodes mean something.
 Plan word2vec_plan(const Settings& settings, std::span<const std::uint64_t> counts,
-                   std::span<const double> noise_weights);
+                   std::span<const double> noise_weights, std::span<const WordId> tree_places = {});
 
 }  // namespace zipfvec

@@ -1,22 +1,57 @@
 #include "model/preset.h"
 
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+
 #include "base/error.h"
+#include "noise/zipf.h"
 
 namespace zipfvec {
 
-// docs/performance.md tells how these were chosen.
-Settings with_preset(Settings settings, std::string_view preset, const Given& given) {
+CorpusShape CorpusShape::of(std::span<const std::uint64_t> counts, std::uint64_t sentences) {
+  constexpr std::ptrdiff_t kFewestWordsOfText = 100;
+  CorpusShape shape{.words = total_count(counts), .zipf_exponent = 0, .zipf_r_squared = 0};
+  if (sentences > 0) shape.sentence_length = shape.words / static_cast<double>(sentences);
+  const auto [fewest, most] = std::ranges::minmax_element(counts);
+  const auto seen = std::ranges::count_if(counts, [](std::uint64_t count) { return count > 0; });
+  if (seen < kFewestWordsOfText || *most < 10 * std::max<std::uint64_t>(*fewest, 1)) return shape;
+  const ZipfFit fit = fit_zipf({counts.begin(), counts.end()}, ZipfMethod::wlse1);
+  shape.zipf_exponent = fit.beta;
+  shape.zipf_r_squared = fit.r_squared;
+  shape.top_share = static_cast<double>(*most) / shape.words;
+  return shape;
+}
+
+bool CorpusShape::is_text() const {
+  return zipf_exponent > 0.8 && zipf_exponent < 1.4 && zipf_r_squared > 0.95 && top_share > 0.02 &&
+         top_share < 0.2 && sentence_length > 5;
+}
+
+// docs/quality.md tells how these were chosen.
+PresetChoice choose_preset(Settings settings, std::string_view preset, const Given& given,
+                           const CorpusShape& corpus) {
   if (preset != "best") throw Error("unknown preset '", preset, "': the only one is best");
+  std::string chosen;
   const auto choose = [&]<class Value>(const char* name, Value& field, double value) {
-    if (!given.contains(name)) field = static_cast<Value>(value);
+    if (given.contains(name)) return;
+    field = static_cast<Value>(value);
+    chosen += concat(chosen.empty() ? "" : ", ", name, ' ', std::setprecision(2), field);
   };
-  choose("cbow", settings.cbow, 1);
-  choose("epochs", settings.epochs, 6);
-  choose("negative", settings.negative, 10);
-  choose("sample", settings.sample, 3e-5);
-  choose("init_range", settings.init_range, 8);
-  choose("add_context", settings.add_context, 1);
-  return settings;
+  if (corpus.is_text()) {
+    // A small text needs more passes, and cannot spare as many words.
+    const double smallness = std::max(CorpusShape{}.words / corpus.words, 1.0);
+    choose("epochs", settings.epochs, std::min(std::round(6 * std::pow(smallness, 0.25)), 50.0));
+    choose("sample", settings.sample, std::min(3e-5 * std::pow(smallness, 1.5), 1e-3));
+    choose("negative", settings.negative, 10);
+    choose("init_range", settings.init_range, 8);
+    if (settings.noise_count() > 0) choose("add_context", settings.add_context, 1);
+  }
+  return {settings,
+          concat(std::fixed, std::setprecision(0), corpus.words, " words, ", corpus.sentence_length,
+                 " to a sentence, Zipf exponent ", std::setprecision(2), corpus.zipf_exponent,
+                 corpus.is_text() ? ", like text: " : ", unlike text: ",
+                 chosen.empty() ? "nothing is changed" : chosen)};
 }
 
 }  // namespace zipfvec

@@ -26,7 +26,8 @@
   SETTING(Whole, min_count, 5, .help = "Drop words seen fewer times") \
   SETTING(double, alpha, kAutomatic, .help = "First learning rate", .automatic = "0.05 for CBOW, 0.025 for skip-gram") \
   SETTING(double, min_alpha, kAutomatic, .help = "Last learning rate", .automatic = "alpha / 10000", .python_default = 1e-4) \
-  SETTING(double, init_range, 0.5, .help = "Initial weights are within this over the vector size", .most = 1e6) \
+  SETTING(double, init_range, 0.5, .help = "Initial weights are within this over the vector size", .most = 1e6, .python_default = 1, .earlier = 0.5) \
+  SETTING(double, node_range, 0, .help = "The same for the nodes of hierarchical softmax", .most = 1e6, .python_default = 4, .earlier = 0) \
   SETTING(double, add_context, 0, .help = "Add this multiple of the output vectors to the word vectors", .most = 1e6) \
   SETTING(Whole, workers, kAutomatic, .help = "Threads", .flag = "threads", .least = 1, .most = kMaxThreads, .automatic = "the usable cores") \
   SETTING(Whole, seed, 1, .help = "Seed of the random numbers") \
@@ -49,6 +50,10 @@ struct Settings {
   [[nodiscard]] double first_rate() const { return alpha >= 0 ? alpha : cbow != 0 ? 0.05 : 0.025; }
   [[nodiscard]] double last_rate() const {
     return min_alpha >= 0 ? min_alpha : first_rate() * 1e-4;
+  }
+  /// The words in a window that no sentence's end cuts short.
+  [[nodiscard]] double mean_context() const {
+    return static_cast<double>(shrink_windows != 0 ? window + 1 : 2 * window);
   }
   [[nodiscard]] int thread_count() const;
 };

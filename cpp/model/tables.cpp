@@ -19,10 +19,12 @@ std::size_t rows_per_task(MatrixView matrix) {
 
 std::vector<TableShape> word2vec_shapes(const Settings& settings, std::size_t words) {
   const auto columns = static_cast<std::size_t>(settings.vector_size);
-  return {{"inputs", words, columns, settings.init_range / static_cast<double>(columns),
-           static_cast<std::uint64_t>(settings.seed)},
+  const auto width = static_cast<double>(columns);
+  const auto seed = static_cast<std::uint64_t>(settings.seed);
+  return {{"inputs", words, columns, settings.init_range / width, seed},
           {"syn1neg", settings.noise_count() > 0 ? words : 0, columns},
-          {"syn1", settings.hs != 0 ? words : 0, columns}};
+          {"syn1", settings.hs != 0 ? words : 0, columns, settings.node_range / width,
+           Random(seed).fork(kNodes).next()}};
 }
 
 void require_model_memory(std::span<const TableShape> shapes) {

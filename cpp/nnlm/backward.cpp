@@ -14,6 +14,9 @@ Backward::Backward(const Network& network, std::size_t capacity)
       queue_(network.plan.kernels, network.outputs.columns),
       noise_(network.plan.noise, queue_),
       tree_(network.plan.tree, queue_) {
+  // A step's gradients are all taken at once, so too many on one row would overshoot.
+  constexpr double kUpdatesPerRow = 8;
+  noise_.share_among(std::max(1.0, kUpdatesPerRow / std::max(network.plan.noise.busiest, 1e-9)));
   for (const MatrixView matrix : {forward_.features, feature_changes_}) {
     for (std::size_t n = 0; n < capacity; ++n) rows_.push_back(matrix.row(n));
   }

@@ -12,8 +12,6 @@ namespace {
 // A thread shuffles together the examples of many short chunks, from all over the corpus.
 constexpr std::size_t kChunkLength = 64;
 constexpr std::size_t kChunksInPool = 128;
-// tanh keeps a runaway network finite. No vocabulary explains a mean loss this high.
-constexpr double kDivergedLoss = 50;
 
 /// Decays every `period`th row. Pools take turns, so that a large vocabulary costs each little.
 void decay(const Network& network, double amount, std::size_t first, std::size_t period) {
@@ -41,7 +39,8 @@ class PoolLearner final : public Learner {
         backward_(network_, descent.batch_size),
         examples_(network_) {}
 
-  void load(const Pieces& pieces, std::uint64_t turn) override {
+  void load(const Pieces& pieces, std::uint64_t turn, Rates rates) override {
+    rates_ = rates;
     tally_ = {};
     examples_.clear();
     pieces.for_chunks(turn, [&](std::uint64_t chunk) {
@@ -71,16 +70,15 @@ class PoolLearner final : public Learner {
     done_ = 0;
   }
 
-  bool advance(Rates rates) override {
+  bool advance() override {
     seat_->throw_if_cancelled();
     const auto size = static_cast<double>(examples_.size());
     const Batch batch{examples_, done_, std::min(descent_.batch_size, examples_.size() - done_)};
-    const auto rate = static_cast<float>(rates.at(static_cast<double>(done_) / size));
+    const auto rate = static_cast<float>(rates_.at(static_cast<double>(done_) / size));
     tally_.loss += backward_.learn(batch, rate, random_.fork(done_), *outputs_, *seat_);
     if ((done_ += batch.size) < examples_.size()) return true;
-    if (tally_.loss > kDivergedLoss * size) throw_divergence();
     if (descent_.weight_decay > 0)
-      decay(network_, descent_.weight_decay * rates.at(0.5) * size, first_decayed_, decay_period_);
+      decay(network_, descent_.weight_decay * rates_.at(0.5) * size, first_decayed_, decay_period_);
     return false;
   }
 
@@ -92,6 +90,7 @@ class PoolLearner final : public Learner {
   Backward backward_;
   Examples examples_;
   std::vector<WordId> ids_;
+  Rates rates_{};
   Random random_{0};
   std::size_t first_decayed_ = 0;
   std::size_t decay_period_ = 1;
@@ -119,7 +118,12 @@ Network LanguageModel::network(const Model& model) const {
   return {model[kEmbeddings], model[kHiddenLayer], model[kOutputLayer], plan, priors_};
 }
 
-Cut LanguageModel::cut(const Corpus& /*corpus*/) const { return {kChunkLength, kChunksInPool}; }
+Cut LanguageModel::cut(const Corpus& /*corpus*/, std::size_t /*workers*/) const {
+  return {kChunkLength, kChunksInPool};
+}
+
+// tanh keeps a runaway network finite. No vocabulary explains a mean loss this high.
+double LanguageModel::runaway_loss() const { return 50; }
 
 std::unique_ptr<Learner> LanguageModel::learner(const Model& model) const {
   return std::make_unique<PoolLearner>(network(model), descent_);

@@ -20,7 +20,8 @@ class LanguageModel final : public Method {
                 std::span<const std::uint64_t> counts, std::span<const double> noise_weights);
 
   [[nodiscard]] Network network(const Model& model) const;
-  [[nodiscard]] Cut cut(const Corpus& corpus) const override;
+  [[nodiscard]] Cut cut(const Corpus& corpus, std::size_t workers) const override;
+  [[nodiscard]] double runaway_loss() const override;
   [[nodiscard]] std::unique_ptr<Learner> learner(const Model& model) const override;
 
  private:

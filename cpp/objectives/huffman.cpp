@@ -3,15 +3,21 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/error.h"
 #include "base/matrix.h"
 
 namespace zipfvec {
 
-HuffmanTree::HuffmanTree(std::span<const std::uint64_t> counts) : starts_{0} {
+HuffmanTree::HuffmanTree(std::span<const std::uint64_t> counts, std::span<const WordId> places)
+    : starts_{0} {
   const std::size_t words = counts.size();
   if (words == 0) return;
   std::vector<std::size_t> leaves(words);
   std::iota(leaves.begin(), leaves.end(), 0);
+  if (!places.empty()) {
+    if (places.size() != words) throw Error("the tree's order does not match the vocabulary");
+    std::ranges::stable_sort(leaves, {}, [&](std::size_t word) { return places[word]; });
+  }
   std::ranges::stable_sort(leaves, std::greater{}, [&](std::size_t word) { return counts[word]; });
 
   // Inner nodes are made in order of rising weight, so two queues stand in for a heap.

@@ -13,7 +13,8 @@ namespace zipfvec {
 class HuffmanTree {
  public:
   HuffmanTree() = default;
-  explicit HuffmanTree(std::span<const std::uint64_t> counts);
+  /// Words of equal count lie side by side in the order of their `places`, or else of their ids.
+  explicit HuffmanTree(std::span<const std::uint64_t> counts, std::span<const WordId> places = {});
 
   /// The inner nodes from the root down to `word`.
   [[nodiscard]] std::span<const WordId> nodes(WordId word) const {

@@ -17,6 +17,15 @@ class NoiseObjective {
     signs_.fill(-1);
   }
 
+  /// Sets how many examples share one set of noise words, from the next `begin` on. Below 1, an
+  /// example meets that share of its noise words at a time.
+  void share_among(double examples) {
+    sharing_ = static_cast<int>(std::clamp<double>(examples, 1, kMaxExamples));
+    noise_in_step_ =
+        static_cast<int>(std::clamp<double>(std::min(examples, 1.0) * noise_.draws, 1, kMaxShared));
+  }
+  [[nodiscard]] int sharing() const { return sharing_; }
+
   /// The settings common to this objective's steps.
   Step begin(std::span<const WordId> words, Rows& rows, Random random, std::size_t most_examples) {
     words_ = words;
@@ -56,7 +65,7 @@ class NoiseObjective {
 
   void add(float* const* context, int count, int gap) {
     queue_.draft().add({context, count, gap, target_, target_offset_});
-    if (queue_.draft().step.example_count == noise_.sharing) flush();
+    if (queue_.draft().step.example_count == sharing_) flush();
   }
 
   void close() {}
@@ -65,7 +74,7 @@ class NoiseObjective {
     StepQueue::Draft* draft = &queue_.draft();
     if (draft->step.example_count == 0) return;
     for (int left = noise_.draws;; draft = &queue_.draft()) {
-      const int count = std::min(left, kMaxShared);
+      const int count = std::min(left, noise_in_step_);
       attach_noise(*draft, static_cast<std::size_t>(count));
       queue_.submit(rate_);
       if ((left -= count) == 0) return;
@@ -81,7 +90,7 @@ class NoiseObjective {
   static constexpr std::size_t kBatch = 512;
 
   [[nodiscard]] std::size_t most_steps(std::size_t most_examples) const {
-    return most_examples / static_cast<std::size_t>(noise_.sharing) + 1;
+    return most_examples / static_cast<std::size_t>(sharing_) + 1;
   }
 
   void attach_noise(StepQueue::Draft& draft, std::size_t count) {
@@ -104,6 +113,8 @@ class NoiseObjective {
   const NoiseSource& noise_;
   StepQueue& queue_;
   std::array<float, kMaxShared> signs_{};
+  int sharing_ = kMaxExamples;
+  int noise_in_step_ = kMaxShared;
   std::span<const WordId> words_;
   Rows* rows_ = nullptr;
   Random random_{0};

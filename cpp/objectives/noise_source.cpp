@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "kernels/kernels.h"
 
 namespace zipfvec {
 namespace {
@@ -33,11 +32,7 @@ NoiseSource::NoiseSource(std::span<const double> kept, std::span<const double> w
   const std::vector<double> probabilities = noise_probabilities(weights);
   table = UnigramTable(probabilities);
   if (is_nce) nce_offsets = find_nce_offsets(kept, probabilities, draws);
-  // A step's gradients are all taken at once, so too many on one row would overshoot. That limits
-  // sharing only where a few words take most of the noise.
-  constexpr double kUpdatesPerRow = 8;
-  const double busiest = draws * *std::ranges::max_element(probabilities);
-  sharing = static_cast<int>(std::clamp<double>(kUpdatesPerRow / busiest, 1, kMaxExamples));
+  busiest = draws * *std::ranges::max_element(probabilities);
 }
 
 }  // namespace zipfvec

@@ -18,8 +18,8 @@ struct NoiseSource {
   int draws = 0;
   /// What NCE adds to each word's score. Empty for negative sampling.
   std::vector<float> nce_offsets;
-  /// How many examples share one set of noise words.
-  int sharing = 1;
+  /// How often the likeliest word is among one example's draws.
+  double busiest = 0;
 };
 
 }  // namespace zipfvec

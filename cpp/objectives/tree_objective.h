@@ -18,7 +18,10 @@ class TreeObjective {
              std::size_t /*most_examples*/) {
     words_ = words;
     rows_ = &rows;
-    return {};
+    // All of a window's examples push its nodes the same way, so at once they would overshoot.
+    Step step{};
+    step.in_turn = true;
+    return step;
   }
 
   void open(std::size_t position, float rate) {

@@ -7,7 +7,8 @@
 namespace zipfvec {
 namespace {
 
-constexpr float kAxisCurvature = 5;
+// Only the steepest direction across the axis nears the measured bound.
+constexpr float kUsualShareOfBound = 0.4F;
 
 float share_of_sum(float x, float workers) {
   if (workers * x < 0.2F) return 1 / (1 + (workers - 1) * x / 2);  // The same to first order.
@@ -16,32 +17,58 @@ float share_of_sum(float x, float workers) {
 
 }  // namespace
 
-Combiner::Combiner(const Plan& plan, const Model& model, std::size_t table, float curvature)
+Combiner::Combiner(const Plan& plan, const Model& model, std::size_t table)
     : kernels_(plan.kernels),
       activity_(plan.uses[table].activity),
       typical_partners_(plan.uses[plan.uses[table].partner].typical),
       partner_(model[plan.uses[table].partner]),
       axis_(1, model[table].columns),
-      curvature_(curvature) {}
+      gain_(plan.uses[table].gain) {}
 
-void Combiner::prepare(double effort) {
-  effort_ = static_cast<float>(effort);
-  if (partner_.rows == 0 || activity_.empty()) return;
+Curvature Combiner::measure_partners() {
+  const auto dot = [&](const float* row, const float* query) {
+    float product = 0, square = 0;
+    kernels_.project({row, 1, axis_.columns, 0, query, &product, &square});
+    return product;
+  };
   const std::span axis(axis_.data, axis_.columns);
   std::ranges::fill(axis, 0);
   for (const WordId word : typical_partners_)
     std::transform(axis.begin(), axis.end(), partner_.row(word), axis.begin(), std::plus{});
-  const float length = std::sqrt(std::inner_product(axis.begin(), axis.end(), axis.begin(), 0.0F));
+  const float length = std::sqrt(dot(axis.data(), axis.data()));
   for (float& value : axis) value = length > 0 ? value / length : 0;
+
+  // Across the axis, the root mean square of random pairs' products bounds every eigenvalue.
+  Curvature sums{};
+  const std::size_t count = typical_partners_.size();
+  for (std::size_t index = 0; index < count; ++index) {
+    const float* const row = partner_.row(typical_partners_[index]);
+    const float* const other = partner_.row(typical_partners_[(index * 27 + 11) % count]);
+    const float along = dot(row, axis.data());
+    const float across = dot(row, other) - along * dot(other, axis.data());
+    sums.along += along * along;
+    sums.across += across * across;
+  }
+  const float across = std::sqrt(sums.across / static_cast<float>(count));
+  return {std::max(sums.along / static_cast<float>(count), across), across};
+}
+
+void Combiner::prepare(double effort, std::optional<Curvature> foreseen) {
+  if (partner_.rows == 0 || activity_.empty()) return;
+  const Curvature squares = measure_partners();
+  const Curvature curvature = foreseen.value_or(
+      Curvature{gain_.along * squares.along, gain_.across * squares.across * kUsualShareOfBound});
+  pull_ = {static_cast<float>(effort) * curvature.along,
+           static_cast<float>(effort) * curvature.across};
 }
 
 void Combiner::merge(std::size_t id, float* row, const float* start,
                      std::span<const float* const> copies, std::size_t workers) const {
-  const float updates = activity_[id] * effort_;
   const auto count = static_cast<float>(workers);
   kernels_.merge({row, start, copies.data(), static_cast<int>(copies.size()),
-                  static_cast<int>(axis_.columns), share_of_sum(curvature_ * updates, count),
-                  axis_.data, share_of_sum(kAxisCurvature * updates, count)});
+                  static_cast<int>(axis_.columns),
+                  share_of_sum(pull_.across * activity_[id], count), axis_.data,
+                  share_of_sum(pull_.along * activity_[id], count)});
 }
 
 }  // namespace zipfvec

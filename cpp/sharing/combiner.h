@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "model/plan.h"
@@ -14,19 +15,16 @@ namespace zipfvec {
 /// 1 - exp(-m x), so the sum of their changes is scaled to match. Rare rows get the whole sum,
 /// where a mean would starve them; busy rows get the mean, where a sum would overshoot.
 ///
-/// The curvature is far higher along one axis, the mean of the rows that this table is multiplied
-/// by. One scale for all directions would either diverge or under-train, so that axis has its own.
+/// The curvature follows from the rows that this table is multiplied by, and is measured on them.
+/// It is far higher along one axis, their mean. One scale for all directions would either diverge
+/// or under-train, so that axis has its own.
 class Combiner {
  public:
-  /// Fitted on English text. A twentieth of it diverges at 16 workers; more only slows the busiest
-  /// rows.
-  static constexpr float kCurvature = 0.4F;
-
-  Combiner(const Plan& plan, const Model& model, std::size_t table, float curvature = kCurvature);
+  Combiner(const Plan& plan, const Model& model, std::size_t table);
 
   /// Readies the merges that follow `effort`: the ids that each worker trained on, times the rate.
-  /// Reads the model.
-  void prepare(double effort);
+  /// Reads the model. A `foreseen` curvature stands in where the model will have changed by much.
+  void prepare(double effort, std::optional<Curvature> foreseen = std::nullopt);
 
   void prefetch(std::size_t id) const { __builtin_prefetch(&activity_[id]); }
 
@@ -35,13 +33,16 @@ class Combiner {
              std::size_t workers) const;
 
  private:
+  /// Finds the axis, and the partners' mean square along it and at most in any other direction.
+  Curvature measure_partners();
+
   const Kernels& kernels_;
   std::span<const float> activity_;
   std::span<const WordId> typical_partners_;
   MatrixView partner_;
   Matrix axis_;
-  float curvature_;
-  float effort_ = 0;
+  Curvature gain_;
+  Curvature pull_{};  // The x of a row whose activity is 1.
 };
 
 }  // namespace zipfvec

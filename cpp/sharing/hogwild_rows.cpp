@@ -5,18 +5,18 @@
 
 namespace zipfvec {
 
-HogwildRows::HogwildRows(MatrixView shared, std::span<const WordId> hot)
-    : shared_(shared),
-      hot_(hot),
-      slots_(hot.empty() ? 1 : std::ranges::max(hot) + 2),
-      private_(hot.size(), shared.columns),
-      start_(hot.size(), shared.columns) {
-  for (std::uint16_t slot = 0; const WordId id : hot) slots_[id] = ++slot;
+HogwildRows::HogwildRows(HotRows& hot)
+    : hot_(hot),
+      slots_(hot.ids.empty() ? 1 : std::ranges::max(hot.ids) + 2),
+      versions_(hot.stripes.size()),
+      private_(hot.ids.size(), hot.table.columns),
+      start_(hot.ids.size(), hot.table.columns) {
+  for (std::uint16_t slot = 0; const WordId id : hot.ids) slots_[id] = ++slot;
 }
 
 void HogwildRows::resolve(std::span<const WordId> ids, float** rows) {
-  const std::array homes{shared_.data, private_.data};
-  const std::size_t last = slots_.size() - 1, stride = shared_.stride;
+  const std::array homes{hot_.table.data, private_.data};
+  const std::size_t last = slots_.size() - 1, stride = private_.stride;
   for (const WordId id : ids) {
     // Too random for a branch.
     const std::size_t slot = slots_[std::min<std::size_t>(id, last)], is_hot = slot != 0 ? 1 : 0;
@@ -24,18 +24,34 @@ void HogwildRows::resolve(std::span<const WordId> ids, float** rows) {
   }
 }
 
-void HogwildRows::refresh() {
-  for (std::size_t slot = 0; slot < hot_.size(); ++slot)
-    std::copy_n(shared_.row(hot_[slot]), shared_.stride, start_.row(slot));
+template <class Change>
+void HogwildRows::exchange(std::uint64_t versions_added, const Change& change) {
+  for (std::size_t index = 0, slot = 0; index < versions_.size(); ++index) {
+    HotRows::Stripe& stripe = hot_.stripes[index];
+    const std::lock_guard lock(stripe.mutex);
+    for (const std::size_t end = std::min(slot + HotRows::kRowsInStripe, hot_.ids.size());
+         slot < end; ++slot) {
+      change(slot, stripe.version - versions_[index]);
+      std::copy_n(hot_.table.row(hot_.ids[slot]), start_.stride, start_.row(slot));
+    }
+    versions_[index] = stripe.version += versions_added;
+  }
   std::copy_n(start_.data, start_.rows * start_.stride, private_.data);
 }
 
-void HogwildRows::publish(const Combiner& combiner, std::size_t workers) {
-  for (std::size_t slot = 0; slot < hot_.size(); ++slot) {
+void HogwildRows::refresh() {
+  exchange(0, [](std::size_t /*slot*/, std::uint64_t /*others*/) {});
+}
+
+void HogwildRows::publish(Combiner& combiner, double effort, std::size_t concurrent) {
+  if (hot_.ids.empty()) return;
+  combiner.prepare(effort);
+  exchange(1, [&](std::size_t slot, std::uint64_t others) {
     const float* const copy = private_.row(slot);
-    combiner.merge(hot_[slot], shared_.row(hot_[slot]), start_.row(slot), {&copy, 1}, workers);
-  }
-  refresh();
+    const WordId id = hot_.ids[slot];
+    combiner.merge(id, hot_.table.row(id), start_.row(slot), {&copy, 1},
+                   std::max<std::size_t>(others + 1, concurrent));
+  });
 }
 
 }  // namespace zipfvec

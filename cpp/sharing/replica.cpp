@@ -51,11 +51,11 @@ void Replica::apply(std::size_t table, std::span<const WordId> ids, const float*
                     std::span<const std::uint32_t> workers, double effort) {
   const MatrixView live = live_.at(table), agreed = agreed_[table];
   require_rows(ids, live);
-  // Over these long rounds, damping the input rows as much as the outputs would under-train them.
-  const float curvature = Combiner::kCurvature / (table == kInputs ? 8 : 1);
   // Built on the agreed rows, so that every peer finds the same axis.
-  Combiner combiner(plan_, agreed_, table, curvature);
-  combiner.prepare(effort);
+  Combiner combiner(plan_, agreed_, table);
+  // A round is so long that its start tells little of its curvature. This is trained English
+  // text's, but lower for the input rows, which would be under-trained.
+  combiner.prepare(effort, Curvature{5, table == kInputs ? 0.05F : 0.4F});
   const Matrix sum(1, live.columns), zero(1, live.columns);
   for (std::size_t index = 0; index < ids.size(); ++index) {
     const WordId id = ids[index];

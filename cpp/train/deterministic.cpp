@@ -62,7 +62,8 @@ class Deterministic final : public Schedule {
   // A new model changes too fast for many copies to be combined, so it gains shards gradually.
   [[nodiscard]] std::size_t shards_at(const Shift& shift, std::uint64_t turn) const {
     constexpr std::uint64_t kChunksPerShard = 8;
-    const std::uint64_t most = std::min<std::uint64_t>(learners_.size(), shift.end - turn);
+    const std::uint64_t most =
+        std::min<std::uint64_t>({learners_.size(), shift.pieces.most_workers(), shift.end - turn});
     return shift.is_first_pass ? std::min(most, 1 + turn / kChunksPerShard) : most;
   }
 
@@ -71,7 +72,7 @@ class Deterministic final : public Schedule {
     for (std::size_t shard = thread; shard < shards_at(shift, turn); shard += threads_.size()) {
       auto& learner = learners_[shard];
       if (!learner) learner = method_.learner(model_);
-      learner->load(shift.pieces, turn + shard);
+      learner->load(shift.pieces, turn + shard, shift.rates(turn + shard));
       learner->claim([&](std::size_t table, std::span<const WordId> ids) {
         seat.throw_if_cancelled();
         rounds_[table].claims().add(thread, ids);
@@ -95,7 +96,7 @@ class Deterministic final : public Schedule {
       if (shard >= shards_at(shift, turn)) continue;
       Learner& learner = *learners_[shard];
       learner.begin(thread.rows, seat);
-      for (const Rates rates = shift.rates(turn + shard); learner.advance(rates);) {
+      while (learner.advance()) {
       }
       shift.record(shard, learner.tally());
     }

@@ -23,13 +23,13 @@ class Learner {
   Learner& operator=(const Learner&) = delete;
   virtual ~Learner() = default;
 
-  virtual void load(const Pieces& pieces, std::uint64_t turn) = 0;
+  virtual void load(const Pieces& pieces, std::uint64_t turn, Rates rates) = 0;
   /// Names every row that the loaded piece will touch, and perhaps a few more.
   virtual void claim(const Claim& claim) const = 0;
   /// Starts on the loaded piece. `rows` has an entry for each table.
   virtual void begin(std::span<Rows* const> rows, const Seat& seat) = 0;
   /// Takes a step or a few, at the rate that falls on them. False once the piece is done.
-  virtual bool advance(Rates rates) = 0;
+  virtual bool advance() = 0;
   /// Of the piece that is done.
   [[nodiscard]] virtual Tally tally() const = 0;
 };
@@ -42,7 +42,9 @@ class Method {
   Method& operator=(const Method&) = delete;
   virtual ~Method() = default;
 
-  [[nodiscard]] virtual Cut cut(const Corpus& corpus) const = 0;
+  [[nodiscard]] virtual Cut cut(const Corpus& corpus, std::size_t workers) const = 0;
+  /// A mean loss that only weights which have run away can give.
+  [[nodiscard]] virtual double runaway_loss() const = 0;
   [[nodiscard]] virtual std::unique_ptr<Learner> learner(const Model& model) const = 0;
 
   const Plan plan;

@@ -12,6 +12,8 @@ namespace zipfvec {
 struct Cut {
   std::size_t chunk_length;
   std::size_t chunks_in_piece = 1;
+  /// The pieces that an epoch must have for each worker that it uses.
+  std::size_t pieces_per_worker = 1;
 };
 
 /// The work of an epoch, in order. It strides across the corpus, so that a sorted corpus does not
@@ -24,6 +26,7 @@ class Pieces {
         length_(cut.chunk_length),
         chunks_(corpus.chunk_count(length_)),
         count_((chunks_ + cut.chunks_in_piece - 1) / cut.chunks_in_piece),
+        most_workers_(std::max<std::uint64_t>(count_ / cut.pieces_per_worker, 1)),
         first_(random.below(chunks_)),
         stride_(static_cast<std::uint64_t>(static_cast<double>(chunks_) * 0.3819660112501)) {
     while (std::gcd(stride_, chunks_) != 1) ++stride_;
@@ -32,6 +35,7 @@ class Pieces {
   [[nodiscard]] const Corpus& corpus() const { return corpus_; }
   [[nodiscard]] std::size_t chunk_length() const { return length_; }
   [[nodiscard]] std::uint64_t count() const { return count_; }
+  [[nodiscard]] std::uint64_t most_workers() const { return most_workers_; }
   [[nodiscard]] Random random(std::uint64_t turn) const { return random_.fork(turn); }
 
   /// Calls `visit(index)` for each chunk of a piece.
@@ -48,6 +52,7 @@ class Pieces {
   std::size_t length_;
   std::uint64_t chunks_;
   std::uint64_t count_;
+  std::uint64_t most_workers_;
   std::uint64_t first_;
   std::uint64_t stride_;
 };

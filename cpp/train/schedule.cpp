@@ -1,15 +1,17 @@
 #include "train/schedule.h"
 
-#include <cmath>
+#include <algorithm>
 
 #include "base/error.h"
 
 namespace zipfvec {
 
 void Shift::record(std::size_t shard, const Tally& tally) {
-  if (!std::isfinite(tally.loss)) throw_divergence();
+  constexpr std::uint64_t kFewestExamples = 100;  // A few may be badly wrong by chance.
   const std::lock_guard lock(tallies_[shard].mutex);
-  tallies_[shard].tally += tally;
+  const Tally& sum = tallies_[shard].tally += tally;
+  if (!(sum.loss <= runaway_loss_ * static_cast<double>(std::max(sum.examples, kFewestExamples))))
+    throw_divergence();
 }
 
 Tally Shift::total() {

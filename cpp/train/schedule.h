@@ -11,12 +11,13 @@ namespace zipfvec {
 /// The turns [first, end) of an epoch, and the tally of those that are done.
 class Shift {
  public:
-  Shift(const Pieces& epoch, const Pass& pass, std::size_t shards)
+  Shift(const Pieces& epoch, const Pass& pass, std::size_t shards, double runaway_loss)
       : pieces(epoch),
         first(epoch.count() * pass.begin / pass.parts),
         end(epoch.count() * pass.end / pass.parts),
         is_first_pass(pass.number == 0),
         rates_(pass.rates),
+        runaway_loss_(runaway_loss),
         tallies_(shards) {}
 
   [[nodiscard]] Rates rates(std::uint64_t turn) const { return rates_.piece(turn, pieces.count()); }
@@ -25,7 +26,7 @@ class Shift {
     return rates(turn).first * static_cast<double>(pieces.chunk_length());
   }
 
-  /// Throws DivergenceError if the loss is not finite. Safe on many threads.
+  /// Throws DivergenceError if the shard's loss so far has run away. Safe on many threads.
   void record(std::size_t shard, const Tally& tally);
   /// Summed in a fixed order, so that a deterministic run repeats its loss too.
   [[nodiscard]] Tally total();
@@ -42,6 +43,7 @@ class Shift {
   };
 
   Rates rates_;
+  double runaway_loss_;
   std::vector<SharedTally> tallies_;
 };
 
@@ -56,7 +58,9 @@ class Schedule {
   virtual void run(Shift& shift, const Crew& crew) = 0;
 };
 
-/// Threads take the next piece when they are free, and share rows without locks.
+/// Threads take the next piece when they are free, and share rows without locks. With
+/// ZIPFVEC_INTERLEAVE=1 they take one step each in turn, on one thread: that is repeatable, and
+/// leaves their rows as stale as that many cores would.
 std::unique_ptr<Schedule> hogwild_schedule(const Method& method, const Model& model);
 
 /// Rounds of one piece a shard, whose result does not depend on the threads.

@@ -19,8 +19,8 @@ Tally Trainer::train(const Corpus& corpus, const Pass& pass, const Report& repor
     throw Error("the corpus does not match the vocabulary");
   if (corpus.size() == 0) return {};
   const Random random = Random(static_cast<std::uint64_t>(settings.seed)).fork(pass.number);
-  const Pieces pieces(corpus, method_.cut(corpus), random);
-  Shift shift(pieces, pass, shards_);
+  const Pieces pieces(corpus, method_.cut(corpus, shards_), random);
+  Shift shift(pieces, pass, shards_, method_.runaway_loss());
   const auto poll = [&] { report(shift.total()); };
 
   if (shift.first < shift.end) {
@@ -31,13 +31,18 @@ Tally Trainer::train(const Corpus& corpus, const Pass& pass, const Report& repor
                      ? deterministic_schedule(method_, model_, shards_)
                      : hogwild_schedule(method_, model_);
     }
-    const auto threads = std::min<std::uint64_t>({threads_, shards_, shift.end - shift.first});
+    const auto threads = std::min<std::uint64_t>(
+        {threads_, shards_, pieces.most_workers(), shift.end - shift.first});
     schedule->run(shift, {static_cast<int>(threads), poll});
     schedule_ = std::move(schedule);
   }
-  for (const Table& table : model_) {
-    if (pass.end == pass.parts && !all_finite(table, {static_cast<int>(threads_), poll}))
-      throw_divergence();
+  // The last steps show in no loss. Looking at every row waits for enough text to pay for it.
+  unchecked_words_ += shift.total().words;
+  if (pass.end == pass.parts && unchecked_words_ >= plan().keep_thresholds.size()) {
+    for (const Table& table : model_) {
+      if (!all_finite(table, {static_cast<int>(threads_), poll})) throw_divergence();
+    }
+    unchecked_words_ = 0;
   }
   return shift.total();
 }

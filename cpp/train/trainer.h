@@ -24,6 +24,7 @@ class Trainer {
   Model model_;
   std::size_t threads_;
   std::size_t shards_;
+  std::uint64_t unchecked_words_ = 0;
   std::unique_ptr<Schedule> schedule_;
 };
 

@@ -1,5 +1,7 @@
 #include "train/word2vec.h"
 
+#include <cmath>
+
 #include "examples/windows.h"
 #include "objectives/noise_objective.h"
 #include "objectives/tree_objective.h"
@@ -14,8 +16,6 @@ class WindowLearner final : public Learner {
       : plan_(plan),
         cbow_(plan.settings.cbow != 0),
         window_(static_cast<int>(plan.settings.window)),
-        // A skip-gram window is several examples, so fewer lanes fill a step.
-        noise_lanes_(cbow_ ? plan.noise.sharing : (plan.noise.sharing + 3) / 4),
         frozen_(model[kInputs].frozen),
         discard_(1, model[kInputs].columns),
         windows_(plan.keep_thresholds, window_, plan.settings.shrink_windows != 0),
@@ -23,12 +23,18 @@ class WindowLearner final : public Learner {
         noise_(plan.noise, queue_),
         tree_(plan.tree, queue_) {}
 
-  void load(const Pieces& pieces, std::uint64_t turn) override {
-    noise_random_ = pieces.random(turn).fork(1);
+  void load(const Pieces& pieces, std::uint64_t turn, Rates rates) override {
+    const Random random = pieces.random(turn);
+    rates_ = rates;
+    noise_random_ = random.fork(1);
     pieces.for_chunks(turn, [&](std::uint64_t chunk) {
       windows_.load(pieces.corpus().read_chunk(chunk, pieces.chunk_length(), buffer_),
-                    pieces.random(turn), has_tree() ? 1 : noise_lanes_);
+                    random.fork(0));
     });
+    noise_.share_among(examples_in_step());
+    // A skip-gram window is several examples, so fewer lanes fill a step.
+    noise_lanes_ = cbow_ ? noise_.sharing() : (noise_.sharing() + 3) / 4;
+    windows_.draw_reaches(random, has_tree() ? 1 : noise_lanes_);
   }
 
   void claim(const Claim& claim) const override {
@@ -52,9 +58,9 @@ class WindowLearner final : public Learner {
     in_tree_ ? begin_walk(tree_, kNodes) : begin_walk(noise_, kOutputs);
   }
 
-  bool advance(Rates rates) override {
-    if (!in_tree_) return walk_turn(noise_, noise_lanes_, rates);
-    if (walk_turn(tree_, 1, rates)) return true;
+  bool advance() override {
+    if (!in_tree_) return walk_turn(noise_, noise_lanes_);
+    if (walk_turn(tree_, 1)) return true;
     in_tree_ = false;
     if (plan_.noise.draws > 0) begin_walk(noise_, kOutputs);
     return plan_.noise.draws > 0;
@@ -64,6 +70,18 @@ class WindowLearner final : public Learner {
 
  private:
   [[nodiscard]] bool has_tree() const { return plan_.settings.hs != 0; }
+
+  /// How many examples can take their gradients at once. Those on one row add up, and too large a
+  /// sum overshoots. So a step holds fewer as the rate rises, and as rows repeat within it: in
+  /// this chunk's windows, or among the noise. Text at the usual rates fills its steps.
+  [[nodiscard]] double examples_in_step() const {
+    const double repeated =
+        windows_.repetition() * (cbow_ ? plan_.settings.mean_context() * 4 : 16);
+    const double load =
+        std::max(rates_.first, rates_.last) * (1 + repeated + 2 * plan_.noise.busiest);
+    const double most_load = cbow_ ? 1.1 : 0.55;
+    return most_load / std::max(load, 1e-9);
+  }
 
   void resolve_inputs(Rows& rows) {
     const std::span<const WordId> words = windows_.words();
@@ -79,6 +97,7 @@ class WindowLearner final : public Learner {
     Step step = objective.begin(words, *rows_[outputs], noise_random_,
                                 words.size() * (cbow_ ? 1 : 2 * static_cast<std::size_t>(window_)));
     step.sum_context = cbow_ && plan_.settings.cbow_mean == 0;
+    step.drops_hopeless = true;
     step.update_shift = frozen_.empty() ? 0 : std::ssize(words);
     queue_.begin(step, *seat_);
     turn_ = 0;
@@ -86,14 +105,14 @@ class WindowLearner final : public Learner {
   }
 
   template <class Objective>
-  bool walk_turn(Objective& objective, int lanes, Rates rates) {
+  bool walk_turn(Objective& objective, int lanes) {
     const int turns = windows_.turns(lanes);
     if (turn_ == turns) {
       objective.flush();
       tally_.loss += queue_.finish();
       return false;
     }
-    const auto rate = static_cast<float>(rates.at(static_cast<double>(turn_) / turns));
+    const auto rate = static_cast<float>(rates_.at(static_cast<double>(turn_) / turns));
     const int last = static_cast<int>(windows_.words().size()) - 1;
     float* const* const inputs = inputs_.data();
     windows_.walk(turn_++, lanes, [&](Window window) {
@@ -116,7 +135,8 @@ class WindowLearner final : public Learner {
   const Plan& plan_;
   const bool cbow_;
   const int window_;
-  const int noise_lanes_;
+  int noise_lanes_ = 1;
+  Rates rates_{};
   std::span<const std::uint8_t> frozen_;
   Matrix discard_;
   Windows windows_;
@@ -136,8 +156,18 @@ class WindowLearner final : public Learner {
 
 }  // namespace
 
-Cut Word2Vec::cut(const Corpus& corpus) const {
-  return {std::clamp<std::size_t>(corpus.size() / 256, 512, 16'384)};
+// The text that all workers hold at once is what each of them has not seen, so it is kept to a
+// small share of the epoch. Chunks shrink first, and then workers stay idle.
+Cut Word2Vec::cut(const Corpus& corpus, std::size_t workers) const {
+  const std::size_t pieces = 128 * std::max<std::size_t>(workers, 2);
+  return {.chunk_length = std::clamp<std::size_t>(corpus.size() / pieces, 512, 16'384),
+          .pieces_per_worker = 32};
+}
+
+double Word2Vec::runaway_loss() const {
+  constexpr double kLossOfPair = 50;  // An untrained pair has 0.69.
+  const double depth = plan.settings.hs != 0 ? std::log2(plan.keep_thresholds.size()) + 1 : 0;
+  return kLossOfPair * (depth + (plan.noise.draws > 0 ? plan.noise.draws + 1 : 0));
 }
 
 std::unique_ptr<Learner> Word2Vec::learner(const Model& model) const {

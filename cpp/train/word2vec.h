@@ -9,7 +9,8 @@ class Word2Vec final : public Method {
  public:
   using Method::Method;
 
-  [[nodiscard]] Cut cut(const Corpus& corpus) const override;
+  [[nodiscard]] Cut cut(const Corpus& corpus, std::size_t workers) const override;
+  [[nodiscard]] double runaway_loss() const override;
   [[nodiscard]] std::unique_ptr<Learner> learner(const Model& model) const override;
 };
 

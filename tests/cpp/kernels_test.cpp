@@ -1,6 +1,7 @@
 #include <doctest.h>
 
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 #include "base/matrix.h"
@@ -58,6 +59,7 @@ struct Problem {
   std::vector<std::size_t> targets, shared;
   std::vector<float> signs, offsets, target_offsets;
   bool skip_own, sum_context;
+  bool in_turn = false, drops_hopeless = false;
 
   Problem(std::size_t columns, Random& random, std::uint64_t most_context, float range)
       : weights(random_matrix(24, columns, random,
@@ -91,13 +93,16 @@ struct Problem {
           hidden[i] += rows[row][i] / (sum_context ? 1 : count);
       }
       const auto pair = [&](std::size_t output, double sign, double score) {
-        for (std::size_t i = 0; i < hidden.size(); ++i) score += hidden[i] * rows[output][i];
+        const std::vector<double> met = (in_turn ? *next : rows)[output];
+        const double product = std::inner_product(hidden.begin(), hidden.end(), met.begin(), 0.0);
+        score += product;
         loss += std::log1p(std::exp(-sign * score));
+        if (drops_hopeless && std::max(sign * score, sign * product) < -6) return;
         const double gradient = kRate * sign / (1 + std::exp(sign * score));
         for (std::size_t i = 0; next != nullptr && i < hidden.size(); ++i) {
           (*next)[output][i] += gradient * hidden[i];
           for (const auto row : contexts[n])
-            (*next)[row][i] += gradient * rows[output][i] / (sum_context ? count : 1);
+            (*next)[row][i] += gradient * met[i] / (sum_context ? count : 1);
         }
       };
       if (!targets.empty()) pair(targets[n], 1, target_offsets[n]);
@@ -126,7 +131,8 @@ struct Problem {
     return kernels.step({examples.data(), static_cast<int>(examples.size()), outputs.data(),
                          static_cast<int>(outputs.size()), signs.data(),
                          offsets.empty() ? nullptr : offsets.data(), skip_own, sum_context, 0,
-                         kRate, static_cast<int>(weights.columns), hidden.data, outputs.data(), 1});
+                         kRate, static_cast<int>(weights.columns), hidden.data, outputs.data(), 1,
+                         in_turn, drops_hopeless});
   }
 };
 
@@ -144,6 +150,41 @@ TEST_CASE("a step matches the double-precision reference at awkward sizes") {
         CHECK(problem.run(*kernels) == doctest::Approx(loss).epsilon(3e-4));
         CHECK(largest_error(problem.weights, expected) < 1e-3);
       }
+    }
+  }
+}
+
+TEST_CASE("examples that take turns match a plain loop over them") {
+  for (const Kernels* kernels : all_kernels()) {
+    Random random(7);
+    for (const std::size_t columns : {1, 7, 16, 33, 100, 300}) {
+      for (int trial = 0; trial < 12; ++trial) {
+        Problem problem(columns, random, 3, 1.2F);
+        problem.weights = random_matrix(12 + kMaxShared, columns, random,
+                                        2 / std::sqrt(static_cast<float>(columns)));
+        problem.in_turn = true;
+        problem.targets.clear();
+        problem.offsets.clear();
+        std::iota(problem.shared.begin(), problem.shared.end(), 12);
+        Table expected = table_of(problem.weights);
+        const double loss = problem.reference(table_of(problem.weights), &expected);
+        CHECK(problem.run(*kernels) == doctest::Approx(loss).epsilon(1e-3));
+        CHECK(largest_error(problem.weights, expected) < 2e-3);
+      }
+    }
+  }
+}
+
+TEST_CASE("a hopeless pair counts in the loss, and moves nothing") {
+  for (const Kernels* kernels : all_kernels()) {
+    Random random(8);
+    for (int trial = 0; trial < 10; ++trial) {
+      Problem problem(20, random, 1, 5);
+      problem.drops_hopeless = true;
+      Table expected = table_of(problem.weights);
+      const double loss = problem.reference(table_of(problem.weights), &expected);
+      CHECK(problem.run(*kernels) == doctest::Approx(loss).epsilon(1e-3));
+      CHECK(largest_error(problem.weights, expected) < 5e-3);
     }
   }
 }

@@ -11,11 +11,14 @@
 namespace zipfvec {
 namespace {
 
-/// A model whose output rows all point along the first axis.
+/// A model whose output rows have a mean along the first axis, and spread across it.
 struct Aligned : Trainee {
-  explicit Aligned(const Encoded& text)
+  explicit Aligned(const Encoded& text, float spread = 0)
       : Trainee(text, {.vector_size = 2, .sample = 0, .init_range = 0}) {
-    for (std::size_t row = 0; row < model[kOutputs].rows; ++row) model[kOutputs].row(row)[0] = 2;
+    for (std::size_t row = 0; row < model[kOutputs].rows; ++row) {
+      model[kOutputs].row(row)[0] = 2;
+      model[kOutputs].row(row)[1] = row % 2 == 0 ? spread : -spread;
+    }
   }
 };
 
@@ -25,7 +28,7 @@ const Encoded& sample_text() {
 }
 
 TEST_CASE("combined copies go from their sum to their mean, soonest along the partners' axis") {
-  const Aligned trainee(sample_text());
+  const Aligned trainee(sample_text(), 0.5F);
   Combiner combiner(trainee.method.plan, trainee.model, kInputs);
   const Matrix copy(1, 2), zero(1, 2);
   std::fill_n(copy.data, 2, 1);
@@ -43,6 +46,35 @@ TEST_CASE("combined copies go from their sum to their mean, soonest along the pa
   CHECK(1 < along);
   CHECK(along < across);
   CHECK(across < 4);
+}
+
+TEST_CASE("copies are summed in a direction that their partners do not have") {
+  const Aligned trainee(sample_text());
+  Combiner combiner(trainee.method.plan, trainee.model, kInputs);
+  const Matrix copy(1, 2), row(1, 2), zero(1, 2);
+  std::fill_n(copy.data, 2, 1);
+  combiner.prepare(1e3);
+  combiner.merge(0, row.data, zero.data, std::vector<const float*>(4, copy.data), 4);
+  CHECK(row.data[0] == doctest::Approx(1));
+  CHECK(row.data[1] == doctest::Approx(4).epsilon(0.01));
+}
+
+TEST_CASE("threads that publish at once lose no change") {
+  const Aligned trainee(sample_text());
+  const std::vector<WordId> ids{0, 1, 2, 3, 4, 5, 6, 7};
+  HotRows hot(trainee.model[kInputs], ids);
+  Crew{4}.run([&](const Seat& /*seat*/) {
+    Combiner combiner(trainee.method.plan, trainee.model, kInputs);
+    HogwildRows view(hot);
+    view.refresh();
+    std::array<float*, 8> rows{};
+    view.resolve(ids, rows.data());
+    for (int turn = 0; turn < 500; ++turn) {
+      for (float* row : rows) row[1] += 1;
+      view.publish(combiner, 0, 4);
+    }
+  });
+  for (const WordId id : ids) CHECK(hot.table.row(id)[1] == 2000);
 }
 
 TEST_CASE("a row is contested if two shards claim it, or it is reserved") {
@@ -68,8 +100,9 @@ TEST_CASE("hot rows stay private until they are published, and then no change is
   const Aligned trainee(sample_text());
   const Table shared = trainee.model[kInputs];
   const std::vector<WordId> hot{5, 2}, ids{5, 3, 2, 9};
-  const Combiner combiner(trainee.method.plan, trainee.model, kInputs);
-  HogwildRows first(shared, hot), second(shared, hot);
+  Combiner combiner(trainee.method.plan, trainee.model, kInputs);
+  HotRows hot_rows(shared, hot);
+  HogwildRows first(hot_rows), second(hot_rows);
   std::array<float*, 4> rows{};
   for (HogwildRows* view : {&first, &second}) {
     view->refresh();
@@ -82,9 +115,9 @@ TEST_CASE("hot rows stay private until they are published, and then no change is
     return found;
   };
   CHECK(values() == std::vector<float>{0, 2, 0, 2});
-  first.publish(combiner, 2);
+  first.publish(combiner, 0, 2);
   CHECK(values() == std::vector<float>{1, 2, 1, 2});
-  second.publish(combiner, 2);
+  second.publish(combiner, 0, 2);
   CHECK(values() == std::vector<float>{2, 2, 2, 2});
   CHECK(rows[0][1] == 2);
 }

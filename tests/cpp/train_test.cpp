@@ -74,13 +74,13 @@ TEST_CASE("each word and each pair is trained once in an epoch") {
 }
 
 TEST_CASE("deterministic rounds give the same bytes on any number of threads") {
-  const Encoded text = encode_text(random_text(8000, 300, 2));
+  const Encoded text = encode_text(random_text(100'000, 300, 2));
   for (const std::int64_t cbow : {0, 1}) {
     for (const Settings& objective :
          {Settings{}, Settings{.hs = 1, .negative = 0}, Settings{.nce = 3}}) {
       Settings settings = objective;
-      settings.vector_size = 9, settings.cbow = cbow, settings.deterministic = 1,
-      settings.shards = 6, settings.workers = 1;
+      settings.vector_size = 9, settings.window = 1, settings.cbow = cbow,
+      settings.deterministic = 1, settings.shards = 6, settings.workers = 1;
       const Outcome alone = train(text, settings);
       for (settings.workers = 2; settings.workers <= 8; settings.workers += 3) {
         const Outcome together = train(text, settings);
@@ -92,11 +92,11 @@ TEST_CASE("deterministic rounds give the same bytes on any number of threads") {
 }
 
 TEST_CASE("Hogwild threads move every row about as one thread does") {
-  const Encoded text = encode_text(random_text(40'000, 100, 3));
+  const Encoded text = encode_text(random_text(70'000, 100, 3));
   const auto changes = [&](std::int64_t threads) {
     Trainee trainee(text, {.vector_size = 20, .sample = 0, .hs = 1, .workers = threads});
     const Trainee start(text, trainee.method.plan.settings);
-    CHECK(trainee.train().words == 40'000);
+    CHECK(trainee.train().words == 70'000);
     std::vector<double> lengths;
     for (std::size_t table = 0; table < start.model.size(); ++table) {
       // The tree has one node fewer than there are words.
@@ -112,10 +112,10 @@ TEST_CASE("Hogwild threads move every row about as one thread does") {
 }
 
 TEST_CASE("a trainer that is kept gives what a new one does") {
-  const Encoded text = encode_text(random_text(8000, 300, 2));
+  const Encoded text = encode_text(random_text(50'000, 300, 2));
   for (const std::int64_t shards : {1, 3}) {
     const Settings settings{
-        .vector_size = 9, .hs = 1, .workers = 2, .deterministic = 1, .shards = shards};
+        .vector_size = 9, .window = 1, .hs = 1, .workers = 2, .deterministic = 1, .shards = shards};
     Trainee kept(text, settings), renewed(text, settings);
     for (int pass = 0; pass < 2; ++pass) {
       kept.train();

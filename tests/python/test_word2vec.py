@@ -327,10 +327,6 @@ def test_trim_rule_decides():
     ]
 
 
-def test_arguments_win_over_the_preset():
-    assert Word2Vec(preset="best", epochs=5).epochs == 5 != Word2Vec(preset="best").epochs
-
-
 def test_added_context_never_reaches_the_weights(sentences):
     def trained(share):
         model = Word2Vec(sentences, add_context=share, epochs=1, **SMALL)

@@ -54,6 +54,9 @@ class Builder:
     def totals(self, corpus: _core.Corpus) -> _core.CorpusTotals:
         return corpus.totals
 
+    def any(self, flag: bool) -> bool:
+        return flag
+
     def build(
         self, source: Input, selection: Selection, *, keeps_unknown: bool = False
     ) -> tuple[_core.Vocabulary, _core.Corpus, int]:

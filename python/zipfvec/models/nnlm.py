@@ -13,6 +13,7 @@ import numpy as np
 from zipfvec import _core
 from zipfvec._types import Array, Floats, Key, PathLike, Paths, Sentences
 from zipfvec.corpus import Corpus, Input
+from zipfvec.corpus.feed import Feed
 from zipfvec.corpus.vocabulary import Builder, Selection
 from zipfvec.io import model_file
 from zipfvec.io.outputs import require_writable
@@ -143,7 +144,9 @@ class NNLM(Trainable):
         self._validation = None if held_out is None else self._encode(held_out)
         self.validation_perplexities, self.stopped_early = [], False
         rates = self.alpha, min(self.min_alpha, self.alpha)
-        train_epochs(self, Run(corpus, epochs, *rates, callbacks, checkpoint, Team()))
+        team = Team()
+        feed = Feed(source, corpus, self._encode, team)
+        train_epochs(self, Run(feed, epochs, *rates, callbacks, checkpoint, team))
 
     def _input(self, sentences: Any, corpus_file: Paths | None) -> Input:
         source = super()._input(sentences, corpus_file)

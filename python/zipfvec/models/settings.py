@@ -78,13 +78,6 @@ def for_core(values: Mapping[str, Any]) -> _core.Settings:
     return _core.Settings(**{**values, "cbow": 1 - int(values.get("sg", 0)), "noise": ""})
 
 
-def preset_values(preset: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    """What a preset makes of the settings that are not given."""
-    standard = _core.Settings()
-    chosen = standard.with_preset(preset, set()).values()
-    return {k: v for k, v in chosen.items() if v != standard.values()[k] and k not in given}
-
-
 def takes(settings: Mapping[str, Setting]) -> Callable[[Function], Function]:
     """Spell out a constructor's ``**settings`` in its signature."""
 

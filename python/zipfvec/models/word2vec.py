@@ -13,11 +13,13 @@ from zipfvec._types import Key, PathLike, Paths, Sentences
 from zipfvec.compat.arguments import refuse_unsupported, translated
 from zipfvec.compat.word2vec import GensimWord2Vec
 from zipfvec.corpus import Corpus, Input
+from zipfvec.corpus.feed import Feed
 from zipfvec.corpus.sentences import LineSentence, PathLineSentences, Text8Corpus
 from zipfvec.corpus.vocabulary import Selection, TrimRule
 from zipfvec.io.outputs import require_writable
 from zipfvec.models import settings
 from zipfvec.models.keyedvectors import KeyedVectors, load_vectors
+from zipfvec.models.preset import Preset
 from zipfvec.models.word_tables import WordTables
 from zipfvec.noise.zipf import keep_probability
 from zipfvec.training.epochs import Run, train_epochs
@@ -72,8 +74,8 @@ class Word2Vec(GensimWord2Vec, WordTables):
         given, team = translated(given) | {"vector_size": vector_size}, team_of(comm)
         if given.get("workers") is None:
             given["workers"] = team.workers
-        if preset is not None:
-            given |= settings.preset_values(preset, given)
+        self._preset = None if preset is None else Preset(preset, given)
+        given |= self._preset.values if self._preset else {}
         super().__init__(given, progress, encoding, memory_mb, scratch)
         checked = self._checked()
         self.alpha, self.workers = checked.first_rate, checked.thread_count
@@ -90,11 +92,12 @@ class Word2Vec(GensimWord2Vec, WordTables):
         with team.together():
             if checkpoint is not None and team.leads:
                 require_writable(checkpoint)
-            corpus = self._build(self._input(sentences, corpus_file), team, trim_rule, update=False)
+            source = self._input(sentences, corpus_file)
+            feed = self._feed(source, self._build(source, team, trim_rule, update=False), team)
             if initial_vectors is not None:
                 self.warm_start(initial_vectors)
             rates = self.alpha, min(self.min_alpha, self.alpha)
-            train_epochs(self, Run(corpus, self.epochs, *rates, callbacks, checkpoint, team))
+            train_epochs(self, Run(feed, self.epochs, *rates, callbacks, checkpoint, team))
 
     def __repr__(self) -> str:
         return f"Word2Vec<vocab={len(self.wv)}, vector_size={self.vector_size}, alpha={self.alpha}>"
@@ -117,7 +120,7 @@ class Word2Vec(GensimWord2Vec, WordTables):
         team = team_of(comm)
         with team.together():
             corpus = self._build(self._input(corpus_iterable, corpus_file), team, trim_rule, update)
-        # An iterator cannot be read again, so what it gave is kept for train().
+        # An iterator may now be spent, so what it gave is kept for train().
         self._pending = (corpus_iterable, corpus) if isinstance(corpus_iterable, Iterator) else None
 
     def build_vocab_from_freq(
@@ -137,8 +140,16 @@ class Word2Vec(GensimWord2Vec, WordTables):
         words, min_count = self._selection(trim_rule, update).apply(counter)
         if not update and len(words) < 2:
             raise ValueError(f"fewer than two words reach min_count {min_count}")
-        self._install(words, min_count, update)
+        self._take_words(words, min_count, update, corpus_count or 0)
         self.corpus_count = corpus_count or 0
+
+    def _take_words(
+        self, words: _core.Vocabulary, min_count: int, update: bool, sentences: int
+    ) -> None:
+        if self._preset and not update:
+            shape = _core.CorpusShape(words.counts(), sentences)
+            vars(self).update(self._preset.adapt(self._settings(), shape))
+        self._install(words, min_count, update)
 
     def _selection(self, rule: TrimRule | None, update: bool) -> Selection:
         if update and not len(self.wv):
@@ -155,8 +166,10 @@ class Word2Vec(GensimWord2Vec, WordTables):
         words, corpus, min_count = (
             encoded.select(selection, source.name) if encoded else team.build(source, selection)
         )
-        self._install(words, min_count, update)
         totals = team.totals(corpus)
+        self._take_words(words, min_count, update, totals.sentences)
+        if self.hs and not update:
+            self._tree_places = team.leaders(corpus.first_places(len(words)))
         self.corpus_count = max(totals.sentences, words.line_ends)
         self.corpus_total_words = totals.tokens
         logger.info("%d words from %d tokens of %s", len(self.wv), totals.tokens, source.name)
@@ -203,13 +216,17 @@ class Word2Vec(GensimWord2Vec, WordTables):
         with team.together():
             if checkpoint is not None and team.leads:
                 require_writable(checkpoint)
-            if self._pending is not None and self._pending[0] is corpus_iterable:
+            source = self._input(corpus_iterable, corpus_file)
+            corpus = self._encode(source, team)
+            if self._pending and self._pending[0] is corpus_iterable and not corpus.totals.tokens:
                 corpus = self._pending[1]
-            else:
-                corpus = self._encode(self._input(corpus_iterable, corpus_file), team)
+            feed = self._feed(source, corpus, team)
             return train_epochs(
-                self, Run(corpus, epochs, first_rate, last_rate, callbacks, checkpoint, team)
+                self, Run(feed, epochs, first_rate, last_rate, callbacks, checkpoint, team)
             )
+
+    def _feed(self, source: Input, corpus: _core.Corpus, team: Team) -> Feed:
+        return Feed(source, corpus, lambda source: self._encode(source, team), team)
 
     def _encode(self, source: Input, team: Team) -> _core.Corpus:
         encoded = team.encoded(source)

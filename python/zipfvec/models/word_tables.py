@@ -29,6 +29,8 @@ class WordTables(Trainable):
         self.effective_min_count = self.min_count
         self._inputs: Floats | None = None
         self._context_added = 0.0
+        self._tree_places: Array = np.zeros(0, np.uint32)
+        """Orders the tree's words of equal count. The words past its end follow, by their rows."""
 
     @property
     def sample_rate(self) -> float:
@@ -47,6 +49,7 @@ class WordTables(Trainable):
             wv.expandos, wv.vectors_lockf = {"count": np.zeros(0, np.int64)}, np.ones(1, np.float32)
             wv.vector_size = self.vector_size
             self.syn1neg, self._inputs, self._context_added = None, None, 0.0
+            self._tree_places = self._tree_places[:0]
         if self._inputs is None:
             wv._fill(words.keys(), inputs)
         else:
@@ -105,10 +108,12 @@ class WordTables(Trainable):
                 settings.thread_count,
                 self.noise_rate,
             )
-            return _core.Word2Vec(settings, self._counts, weights)
+            later = np.arange(len(self._tree_places), len(self.wv), dtype=np.uint32)
+            places = np.append(self._tree_places, later)[: len(self.wv)]
+            return _core.Word2Vec(settings, self._counts, weights, places)
 
         # What can change unseen is looked at again once the text is long enough to pay for that.
-        if run.corpus.totals.tokens >= len(self.wv):
+        if run.feed.corpus.totals.tokens >= len(self.wv):
             self._kept.watch(
                 "method", self._counts.tobytes() if noise.spec_of(self.noise) else object()
             )
@@ -150,6 +155,8 @@ class WordTables(Trainable):
     def _weights(self) -> dict[str, Array]:
         inputs = None if self._inputs is None else self._input_table()
         tables = {"inputs": inputs, "syn1neg": self.syn1neg, "syn1": self.syn1}
+        if len(self._tree_places):
+            tables["tree_places"] = self._tree_places
         return {name: table for name, table in tables.items() if table is not None}
 
     def _take_weights(self, stored: model_file.Stored) -> None:
@@ -159,6 +166,7 @@ class WordTables(Trainable):
             rows = min(len(self.wv), len(stored.tensors.get(name, ())))
             tables[name] = stored.matrix(name, rows, self.vector_size) if rows else None
         self._inputs, self.syn1neg, self.syn1 = tables.values()
+        self._tree_places = np.array(stored.tensors.get("tree_places", ()), np.uint32)
         self._recover_inputs()
         if self._inputs is not None:
             self.wv._publication.note(self.wv.vectors)

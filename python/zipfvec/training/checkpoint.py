@@ -9,7 +9,7 @@ from typing import Any
 from zipfvec.io import model_file
 from zipfvec.training.progress import logger
 
-_FREE_ON_RESUME = ("workers", "comment")
+_FREE_ON_RESUME = ("workers", "comment", "init_range", "node_range")
 
 
 def begin_run(model: Any, run: Any) -> int:
@@ -18,7 +18,7 @@ def begin_run(model: Any, run: Any) -> int:
     if run.checkpoint is None:
         return 0
     packed = model_file.key_tensors(model.wv.index_to_key)["keys.bytes"]
-    totals = run.team.totals(run.corpus)
+    totals = run.team.totals(run.feed.corpus)
     identity: dict[str, Any] = {
         k: v for k, v in model._settings().items() if k not in _FREE_ON_RESUME
     } | {

@@ -10,6 +10,7 @@ from typing import Any
 
 from zipfvec import _core
 from zipfvec._types import PathLike
+from zipfvec.corpus.feed import Feed
 from zipfvec.training.checkpoint import begin_run
 from zipfvec.training.progress import Progress, mean_loss
 from zipfvec.training.team import Team
@@ -19,7 +20,7 @@ from zipfvec.training.team import Team
 class Run:
     """One call of ``train``."""
 
-    corpus: _core.Corpus
+    feed: Feed
     epochs: int
     first_rate: float
     last_rate: float
@@ -36,7 +37,8 @@ def train_epochs(model: Any, run: Run) -> tuple[int, int]:
         for callback in callbacks:
             getattr(callback, hook, lambda model: None)(model)
 
-    totals = team.totals(run.corpus)
+    totals = team.totals(run.feed.corpus)
+    run.feed.begin(bool(callbacks))
     model.stop_training = False
     first_epoch = begin_run(model, run)
     method = model._begin_training(run)
@@ -50,13 +52,13 @@ def train_epochs(model: Any, run: Run) -> tuple[int, int]:
             if team.any(model.stop_training):
                 break
             call("on_epoch_begin")
-            start = time.perf_counter()
+            start, corpus = time.perf_counter(), run.feed.next_epoch()
             with model._epoch(method) as trainer:
-                tally = team.train(trainer, run.corpus, epochs.epoch(epoch), progress.update)
+                tally = team.train(trainer, corpus, epochs.epoch(epoch), progress.update)
             model.total_train_time += time.perf_counter() - start
             model.losses.append(mean_loss(tally))
             model.running_training_loss += tally.loss
-            trained, read = trained + tally.kept_words, read + totals.tokens
+            trained, read = trained + tally.kept_words, read + team.totals(corpus).tokens
             progress.end_epoch(tally)
             if run.checkpoint is not None and team.leads:
                 model.save(run.checkpoint)

@@ -139,6 +139,9 @@ class MpiTeam(Team):
     def any(self, flag: bool) -> bool:
         return bool(self.sum(np.array([flag], np.int32))[0])
 
+    def leaders(self, values: Array) -> Array:
+        return self.sum(values * self.leads)
+
     def totals(self, corpus: _core.Corpus) -> _core.CorpusTotals:
         own = corpus.totals
         return _core.CorpusTotals(*self.sum(np.array([own.tokens, own.words, own.sentences])))

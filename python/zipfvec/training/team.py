@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import TypeAlias
 
 from zipfvec import _core
+from zipfvec._types import Array
 from zipfvec.corpus import Corpus, Input
 from zipfvec.corpus.vocabulary import Builder
 
@@ -33,8 +34,9 @@ class Team(Builder):
     def encoded(self, source: Input) -> Corpus | None:
         return Corpus.of(source)
 
-    def any(self, flag: bool) -> bool:
-        return flag
+    def leaders(self, values: Array) -> Array:
+        """The leader's values, of the same shape as every member's."""
+        return values
 
     def train(
         self, trainer: _core.Trainer, corpus: _core.Corpus, epoch: _core.Pass, report: Report

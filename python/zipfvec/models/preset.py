@@ -1,0 +1,32 @@
+"""A preset's settings, which follow the corpus. cpp/model/preset.cpp chooses them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from zipfvec import _core
+from zipfvec.models.settings import WORD2VEC, for_core
+from zipfvec.training.progress import logger
+
+
+class Preset:
+    def __init__(self, name: str, given: Mapping[str, Any]) -> None:
+        self._name = name
+        self.values, _ = self._choose(given, None)
+        """Until a corpus is counted, those for a large text."""
+
+    def adapt(self, settings: Mapping[str, Any], corpus: _core.CorpusShape) -> dict[str, Any]:
+        """Choose again, but for the settings that the user has changed since."""
+        free = {name for name, value in self.values.items() if settings[name] == value}
+        chosen, account = self._choose({k: v for k, v in settings.items() if k not in free}, corpus)
+        self.values = {name: WORD2VEC[name].default for name in free} | chosen
+        logger.info("preset %s: %s", self._name, account)
+        return self.values
+
+    def _choose(
+        self, given: Mapping[str, Any], corpus: _core.CorpusShape | None
+    ) -> tuple[dict[str, Any], str]:
+        standard = for_core({name: s.default for name, s in WORD2VEC.items()} | dict(given))
+        chosen, account = standard.with_preset(self._name, set(given), corpus)
+        return dict(chosen.values().items() - standard.values().items()), account
