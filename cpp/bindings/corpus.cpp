@@ -28,7 +28,8 @@ py::list keys_of(const WordCounts& words) {
   return keys;
 }
 
-void add_sentences(RawCorpus& corpus, const py::iterable& sentences) {
+// Not a py::iterable, whose check would start a pass of its own.
+void add_sentences(RawCorpus& corpus, const py::object& sentences) {
   constexpr std::size_t kBlockIds = std::size_t{1} << 15;
   RawCorpus::Writer& writer = corpus.writer(0);
   std::deque<std::string> storage;

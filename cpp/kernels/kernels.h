@@ -9,7 +9,6 @@ namespace zipfvec {
 
 inline constexpr int kMaxExamples = 16;
 inline constexpr int kMaxShared = 32;
-inline constexpr float kHopelessMargin = 6;
 
 /// One prediction: from the mean of some input rows (one in skip-gram), tell the target's output
 /// row from the step's shared rows.
@@ -42,9 +41,9 @@ struct Step {
   /// Each example meets the shared rows as the examples before it left them. For steps without
   /// targets or offsets, whose shared rows are distinct.
   bool in_turn;
-  /// A pair that the rows get wrong by more than kHopelessMargin gives no gradient. An overshoot
+  /// Unless this is 0, a pair that the rows get wrong by more gives no gradient. An overshoot
   /// then ends there, where it would otherwise feed the next, larger one.
-  bool drops_hopeless;
+  float hopeless_margin;
 };
 
 /// c = keep * c + scale * a b. Rows of `b` and `c` are aligned and padded to 64 bytes; `a` has any

@@ -158,7 +158,8 @@ class StepKernel {
   }
 
   float find_gradients() {
-    const Floats floor = splat(step_.drops_hopeless ? -kHopelessMargin : -__builtin_inff());
+    const Floats floor =
+        splat(step_.hopeless_margin > 0 ? -step_.hopeless_margin : -__builtin_inff());
     // Two short loops overlap their rounds better than one long one.
     for (int pair = 0, pairs = pairs_; pair < pairs; pair += kLanes)
       *vectors(gradients_ + pair) = transposed_sums(products_ + pair);

@@ -97,7 +97,8 @@ class WindowLearner final : public Learner {
     Step step = objective.begin(words, *rows_[outputs], noise_random_,
                                 words.size() * (cbow_ ? 1 : 2 * static_cast<std::size_t>(window_)));
     step.sum_context = cbow_ && plan_.settings.cbow_mean == 0;
-    step.drops_hopeless = true;
+    // More noise words lower every score, by the logarithm of their number.
+    step.hopeless_margin = 6 + std::log(std::max(static_cast<float>(plan_.noise.draws) / 10, 1.0F));
     step.update_shift = frozen_.empty() ? 0 : std::ssize(words);
     queue_.begin(step, *seat_);
     turn_ = 0;

@@ -132,7 +132,7 @@ struct Problem {
                          static_cast<int>(outputs.size()), signs.data(),
                          offsets.empty() ? nullptr : offsets.data(), skip_own, sum_context, 0,
                          kRate, static_cast<int>(weights.columns), hidden.data, outputs.data(), 1,
-                         in_turn, drops_hopeless});
+                         in_turn, drops_hopeless ? 6.0F : 0.0F});
   }
 };
 

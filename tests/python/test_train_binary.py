@@ -75,7 +75,7 @@ def test_files_have_word2vec_layout(corpus, sentences):
 
 
 def test_binary_and_python_train_the_same_vectors(corpus):
-    train("-train", corpus, "-threads", 1, "-binary", 1, "-min-alpha", 0)
+    train("-train", corpus, "-threads", 1, "-binary", 1, "-min-alpha", 0, "-init-range", 1)
     model = Word2Vec(corpus_file=corpus, vector_size=20, sample=0, workers=1, min_alpha=0)
     np.testing.assert_allclose(
         KeyedVectors.load_word2vec_format("out", binary=True).vectors[1:],
