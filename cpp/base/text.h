@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 namespace zipfvec {
 
@@ -22,15 +23,25 @@ constexpr std::string_view without_bom(std::string_view text) {
   return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }
 
+/// Correctly rounded, like std::from_chars, which libc++ lacks for doubles before version 20.
+std::optional<double> parse_decimal(std::string_view text);
+
 /// The number that the whole of `text` spells, whatever the locale.
 template <class Number>
 std::optional<Number> parse_number(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
-  Number value{};
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  return error == std::errc{} && stop == end ? std::optional(value) : std::nullopt;
+  if constexpr (std::is_same_v<Number, double>) {
+    return parse_decimal(text);
+  } else {
+    Number value{};
+    const char* const end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.data(), end, value);
+    return error == std::errc{} && stop == end ? std::optional(value) : std::nullopt;
+  }
 }
+
+/// How many of the first bytes are whole UTF-8 characters other than NUL.
+std::size_t text_prefix(std::string_view bytes);
 
 /// A short, printable form of untrusted bytes, for a message.
 inline std::string quote(std::string_view text) {

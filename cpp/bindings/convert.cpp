@@ -65,6 +65,11 @@ py::object token_sequence(py::handle sentence) {
         concat("a sentence must be a list of tokens, not the string ", brief(sentence),
                ": pass [text.split() for text in texts], or corpus_file= for paths"));
   }
+  if (PyType_HasFeature(Py_TYPE(sentence.ptr()), Py_TPFLAGS_MAPPING) != 0) {
+    throw py::type_error(concat("a sentence must be a list of tokens, not the record ",
+                                brief(sentence),
+                                ": pass one field's tokens, or list(record) for its keys"));
+  }
   if (!py::isinstance<py::iterable>(sentence)) {
     throw py::type_error(concat("a sentence must be a list of tokens, not ", brief(sentence),
                                 ": drop missing rows, as with dropna()"));

@@ -1,5 +1,4 @@
 #include "base/error.h"
-#include "base/os/atomic_file.h"
 #include "bindings/convert.h"
 #include "corpus/builder.h"
 #include "corpus/corpus_file.h"
@@ -60,14 +59,7 @@ void add_sentences(RawCorpus& corpus, const py::object& sentences) {
 
 void add_stream(TextReader& reader, const py::function& read, const std::filesystem::path& name) {
   const Released released;
-  reader.add_stream(
-      [&](std::span<char> buffer) {
-        return with_gil([&] {
-          const py::bytes piece = read(buffer.size());
-          return std::string_view(piece).copy(buffer.data(), buffer.size());
-        });
-      },
-      name);
+  reader.add_stream(python_tap(read), name);
 }
 
 /// `count` gives up the Vocabulary that it returns.
@@ -106,9 +98,10 @@ void bind_corpus(py::module_& module) {
         return rank_words({static_cast<const WordCounts*>(&words), 1}, min_count);
       });
   module.def("choose_words", choose);
-  module.def("read_vocabulary", [](const Path& path, std::uint64_t min_count) {
-    return parse_vocabulary(read_whole(path), path, min_count);
-  });
+  module.def("parse_vocabulary",
+             [](const py::bytes& text, const Path& name, std::uint64_t min_count) {
+               return parse_vocabulary(text, name, min_count);
+             });
 
   py::class_<CorpusTotals>(module, "CorpusTotals")
       .def(py::init<std::uint64_t, std::uint64_t, std::uint64_t>())
@@ -139,7 +132,10 @@ void bind_corpus(py::module_& module) {
       }))
       .def_property_readonly("tokens", &RawCorpus::tokens)
       .def_property_readonly("line_ends", &RawCorpus::line_ends)
-      .def("add_sentences", add_sentences)
+      .def("add_sentences",
+           [](RawCorpus& corpus, const py::object& sentences) {
+             with_gil([&] { add_sentences(corpus, sentences); });
+           })
       .def("count", &RawCorpus::count, WithoutGil())
       .def("count_group", &RawCorpus::count_group, WithoutGil())
       .def("encode", [](RawCorpus& corpus, const Vocabulary& vocabulary,
@@ -173,26 +169,20 @@ void bind_corpus(py::module_& module) {
   py::class_<Source>(module, "Source")
       .def_static("of", Source::of)
       .def("__eq__", &Source::operator==, py::is_operator());
-  module.def("is_saved_corpus", is_saved_corpus);
   module.def("require_min_count", [](std::uint64_t saved, std::uint64_t wanted, const Path& name) {
     require_min_count(saved, wanted, name);
   });
   module.def(
       "save_corpus",
       [](const Vocabulary& vocabulary, const Corpus& corpus, std::uint64_t min_count,
-         const std::vector<Source>& sources, const Path& path) {
-        AtomicFile file(path);
-        save_corpus(vocabulary, corpus, min_count, sources, [&](std::string_view bytes) {
-          check_signals();
-          file.write(bytes);
-        });
-        file.commit();
+         const std::vector<Source>& sources, const py::function& write) {
+        save_corpus(vocabulary, corpus, min_count, sources, python_sink(write));
       },
       WithoutGil());
   module.def(
       "load_corpus",
-      [](const Path& path, int threads) {
-        SavedCorpus saved = load_corpus(path, python_crew(threads));
+      [](int descriptor, const Path& name, int threads) {
+        SavedCorpus saved = load_corpus(File::duplicate(descriptor, name), python_crew(threads));
         return std::tuple(std::move(saved.vocabulary), std::move(saved.corpus), saved.min_count,
                           std::move(saved.sources));
       },

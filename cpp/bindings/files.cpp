@@ -15,23 +15,19 @@ std::string_view bytes_of(const py::buffer_info& buffer) {
           static_cast<std::size_t>(buffer.size * buffer.itemsize)};
 }
 
-py::tuple read_vectors(const py::buffer& data, const Path& name, bool binary, bool has_header,
-                       std::optional<std::size_t> limit) {
-  const py::buffer_info buffer = data.request();
-  VectorTable table;
-  {
-    const Released released;
-    table =
-        parse_vectors(bytes_of(buffer), name,
-                      {binary, has_header, limit.value_or(VectorLayout{}.limit)}, python_crew());
-  }
+py::tuple read_table(const py::function& read, const Path& name, bool binary, bool has_header,
+                     bool as_doubles, std::optional<std::size_t> limit) {
+  const VectorLayout layout{binary, has_header, limit.value_or(VectorLayout{}.limit), as_doubles};
+  const VectorTable table =
+      without_gil([&] { return read_vectors(python_tap(read), name, layout, python_crew()); });
   py::list keys(table.keys.size());
   for (std::size_t row = 0; row < table.keys.size(); ++row)
     keys[row] = text_object(table.keys[row]);
   const py::capsule owner(new Pages(table.values),
                           [](void* held) { delete static_cast<Pages*>(held); });
-  return py::make_tuple(keys, py::array_t<float>({table.keys.size(), table.columns},
-                                                 table.values.as<float>(), owner));
+  const py::array values(py::dtype(layout.gives_doubles() ? "d" : "f"),
+                         {table.keys.size(), table.columns}, table.values.as<char>(), owner);
+  return py::make_tuple(keys, values, table.first_blank_line);
 }
 
 void write_rows(const std::vector<std::string>& keys, const py::array& vectors, bool binary,
@@ -42,7 +38,7 @@ void write_rows(const std::vector<std::string>& keys, const py::array& vectors, 
   const Released released;
   write_vector_rows([&](std::size_t row) { return std::string_view(keys[row]); }, rows,
                     binary ? VectorFormat::binary : VectorFormat::exact_text, python_crew(),
-                    [&](std::string_view bytes) { with_gil([&] { write(py::bytes(bytes)); }); });
+                    python_sink(write));
 }
 
 py::tuple pack_keys(const py::iterable& keys) {
@@ -81,13 +77,16 @@ void bind_files(py::module_& module) {
              const Released released;
              file.write(bytes_of(buffer));
            })
-      .def("commit", &AtomicFile::commit, WithoutGil())
       .def("discard", &AtomicFile::discard);
+  module.def(
+      "commit_together",
+      [](const std::vector<AtomicFile*>& files) { AtomicFile::commit_together(files); },
+      WithoutGil());
   module.def("require_text",
              [](const py::bytes& head, const Path& name) { require_text(head, name); });
   module.def("refuse_known_format",
              [](const py::bytes& head, const Path& name) { refuse_known_format(head, name); });
-  module.def("read_vectors", read_vectors);
+  module.def("read_vectors", read_table);
   module.def("write_rows", write_rows);
   module.def("pack_keys", pack_keys);
   module.def("unpack_keys", unpack_keys);

@@ -16,6 +16,8 @@ void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-v
     if (thrown) std::rethrow_exception(thrown);
   } catch (const MemoryError& error) {
     PyErr_SetObject(PyExc_MemoryError, message_of(error).ptr());
+  } catch (const std::bad_alloc&) {
+    PyErr_SetString(PyExc_MemoryError, "out of memory");
   } catch (const Error& error) {
     PyErr_SetObject(PyExc_ValueError, message_of(error).ptr());
   } catch (const std::system_error& error) {

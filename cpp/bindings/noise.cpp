@@ -4,13 +4,22 @@
 #include "noise/zipf.h"
 
 namespace zipfvec {
+namespace {
+
+py::cpp_function python_policy(NoisePolicy policy) {
+  return [policy = std::move(policy)](const WordCounts& words) {
+    const Noise noise = policy(words);
+    return py::make_tuple(array_of(noise.weights), noise.rate);
+  };
+}
+
+}  // namespace
 
 void bind_noise(py::module_& module) {
-  module.def("parse_noise", [](const std::string& spec) {
-    return py::cpp_function([policy = parse_noise(spec)](const WordCounts& words) {
-      const Noise noise = policy(words);
-      return py::make_tuple(array_of(noise.weights), noise.rate);
-    });
+  module.def("parse_noise",
+             [](const std::string& spec) { return python_policy(parse_noise(spec)); });
+  module.def("listed_noise", [](const py::bytes& text, const std::filesystem::path& name) {
+    return python_policy(listed_noise(text, name));
   });
   module.def("noise_probabilities", [](const Array<double>& weights) {
     return array_of(noise_probabilities(span_of(weights)));

@@ -65,8 +65,7 @@ void bind_phrases(py::module_& module) {
       .def(py::init<std::vector<std::string>, std::string>())
       .def_property_readonly("words", &PhraseCounts::words)
       .def_property_readonly("tokens", &PhraseCounts::tokens)
-      .def(
-          "add", [](PhraseCounts& counts, RawCorpus& raw) { counts.add(raw); }, WithoutGil())
+      .def("add", &PhraseCounts::add_or_keep, WithoutGil())
       .def("select", select)
       .def("pairs",
            [](const PhraseCounts& counts) {

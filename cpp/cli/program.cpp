@@ -7,6 +7,7 @@
 #include <iostream>
 
 #include "base/error.h"
+#include "base/os/file.h"
 #include "base/os/process.h"
 #include "base/text.h"
 
@@ -90,7 +91,8 @@ void require_distinct(const std::vector<std::string>& inputs,
                       const std::vector<std::string>& outputs) {
   namespace fs = std::filesystem;
   std::set<fs::path> taken;
-  const auto take = [&](const std::string& path) {
+  const auto take = [&](const std::string& name) {
+    const fs::path path = with_home(name);
     if (path.empty() || path == "-" || (fs::exists(path) && !fs::is_regular_file(path)))
       return true;
     return taken.insert(fs::weakly_canonical(fs::absolute(path))).second;

@@ -51,9 +51,11 @@ class Job {
       write();
     }
     poll_signals();
+    std::vector<AtomicFile*> written;
     for (auto* file : {&vocabulary_file_, &corpus_file_, &context_, &output_}) {
-      if (*file) (*file)->commit();
+      if (*file) written.push_back(&**file);
     }
+    AtomicFile::commit_together(written);
     end_phase("writing");
     say("Seconds:", phases_);
   }
@@ -74,7 +76,7 @@ class Job {
   }
 
   Corpus read_saved() {
-    SavedCorpus saved = load_corpus(request_.train, crew_);
+    SavedCorpus saved = load_corpus(File::open(request_.train), crew_);
     require_min_count(saved.min_count, min_count(), request_.train);
     vocabulary_ = std::move(saved.vocabulary);
     sources_ = std::move(saved.sources);

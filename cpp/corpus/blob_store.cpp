@@ -20,8 +20,10 @@ Blob BlobStore::reserve(std::size_t size) {
   }
   budget_ -= size;
   if (size > free_.size) {
-    // A small first arena keeps a small corpus off huge pages.
-    const std::size_t arena = std::max(size, std::size_t{arenas_.empty() ? 1U : 256U} << 20);
+    // Arenas grow, so that a small corpus needs little address space and no huge pages.
+    const std::uint64_t grown = std::uint64_t{1}
+                                << std::min<std::size_t>(20 + 2 * arenas_.size(), 28);
+    const std::size_t arena = std::max<std::size_t>(size, std::min(grown, budget_ + size));
     free_ = {arenas_.emplace_back(arena).as<char>(), 0, arena};
   }
   const Blob blob = free_.slice(0, size);
@@ -35,6 +37,7 @@ void BlobStore::read(const Blob& blob, void* destination) const {
     std::memcpy(destination, blob.memory, blob.size);
   } else if (file_) {
     file_->read_at(blob.offset, destination, blob.size);
+    file_->require_unchanged();
   }
 }
 

@@ -77,7 +77,8 @@ bool matches_counts(const Corpus& corpus, const Vocabulary& vocabulary, const Cr
 
 }  // namespace
 
-std::optional<Source> Source::of(const fs::path& path) {
+std::optional<Source> Source::of(const fs::path& name) {
+  const fs::path path = with_home(name);
   std::error_code unreadable;
   if (!fs::is_regular_file(path, unreadable)) return std::nullopt;
   const auto modified =
@@ -121,10 +122,11 @@ bool is_saved_corpus(const fs::path& path) {
          head == kMagic;
 }
 
-SavedCorpus load_corpus(const fs::path& path, const Crew& crew) {
-  File file = File::open(path);
+SavedCorpus load_corpus(File file, const Crew& crew) {
   const std::string name = file.name();
-  if (!is_saved_corpus(path)) throw Error(name, " is not a saved zipfvec corpus");
+  std::array<char, 8> head{};
+  if (file.is_regular() && file.size() >= head.size()) file.read_at(0, head.data(), head.size());
+  if (head != kMagic) throw Error(name, " is not a saved zipfvec corpus");
   Header header;
   const std::uint64_t size = file.size();
   if (size >= sizeof header) file.read_at(0, &header, sizeof header);

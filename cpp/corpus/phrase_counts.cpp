@@ -82,6 +82,25 @@ Corpus PhraseCounts::add(RawCorpus& raw) {
   return corpus;
 }
 
+void PhraseCounts::add_or_keep(RawCorpus& raw) {
+  PhraseCounts fresh(connectors_, delimiter_);
+  fresh.add(raw);
+  if (tokens_ == 0) {
+    *this = std::move(fresh);
+    return;
+  }
+  std::vector<WordId> ids(fresh.words_.size());
+  for (std::size_t id = 0; id < ids.size(); ++id)
+    ids[id] = words_.add(WordKey(fresh.words_.words.word(id)), fresh.words_.counts[id]);
+  std::array<std::vector<Pair>, kShards> waiting;
+  fresh.visit_pairs([&](const Pair& found) {
+    const Pair pair{ids[found.left], ids[found.right], found.count};
+    waiting[(pair.hash() >> 56) % kShards].push_back(pair);
+  });
+  for (std::size_t shard = 0; shard < kShards; ++shard) pairs_[shard].add(waiting[shard]);
+  tokens_ += fresh.tokens_;
+}
+
 void PhraseCounts::restore(const WordCounts& words, std::span<const Pair> pairs,
                            std::uint64_t tokens) {
   for (std::size_t id = 0; id < words.size(); ++id) {

@@ -31,6 +31,8 @@ class PhraseCounts {
 
   /// Counts `raw`, and returns it encoded by `words()`, with its blank lines.
   Corpus add(RawCorpus& raw);
+  /// The same, but an interruption leaves the counts as they were.
+  void add_or_keep(RawCorpus& raw);
   /// Adds counts that `words()` and `visit_pairs` gave earlier to an empty table.
   void restore(const WordCounts& words, std::span<const Pair> pairs, std::uint64_t tokens);
 

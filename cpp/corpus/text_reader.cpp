@@ -76,25 +76,27 @@ void TextReader::add_file(File& file) {
   if (file.is_regular() && file.size() > kMaxTokenBytes) return add_range(file, 0, file.size());
   add_stream([&](std::span<char> buffer) { return file.read(buffer, corpus_.crew().poll); },
              file.name());
+  file.require_unchanged(true);
 }
 
 void TextReader::add_range(const File& file, std::uint64_t first, std::uint64_t last) {
   flush();
   name_ = file.name();
-  std::string head(std::min<std::uint64_t>(file.size(), 1024), '\0');
+  const std::uint64_t file_size = std::max(file.size(), last);
+  std::string head(std::min<std::uint64_t>(file_size, 1024), '\0');
   file.read_at(0, head.data(), head.size());
   require_text(head, name_);
   const std::uint64_t bom = head.size() - without_bom(head).size();
   tokenize_range([&](std::uint64_t offset, char* to,
                      std::size_t size) { file.read_at(bom + offset, to, size); },
-                 file.size() - bom, std::max(first, bom) - bom, std::max(last, bom) - bom);
+                 file_size - bom, std::max(first, bom) - bom, std::max(last, bom) - bom);
   char last_byte = 0;
-  file.read_at(file.size() - 1, &last_byte, 1);
-  if (last < file.size() || last_byte != '\n') end_sentence();
+  file.read_at(file_size - 1, &last_byte, 1);
+  file.require_unchanged(true);
+  if (last < file_size || last_byte != '\n') end_sentence();
 }
 
-void TextReader::add_stream(const std::function<std::size_t(std::span<char>)>& read,
-                            const std::string& name) {
+void TextReader::add_stream(const Tap& read, const std::string& name) {
   name_ = name;
   std::string piece(std::size_t{1} << 16, '\0');
   std::uint64_t total = 0;

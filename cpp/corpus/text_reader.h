@@ -19,7 +19,7 @@ class TextReader {
   /// ranges that partition a file partition its tokens.
   void add_range(const File& file, std::uint64_t first, std::uint64_t last);
   /// `read(buffer)` fills the buffer unless the stream ends first, and returns the bytes read.
-  void add_stream(const std::function<std::size_t(std::span<char>)>& read, const std::string& name);
+  void add_stream(const Tap& read, const std::string& name);
   void flush();
 
  private:

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace zipfvec {
 namespace {
@@ -51,9 +53,21 @@ void refuse_known_format(std::string_view head, const std::string& name) {
 void require_text(std::string_view head, const std::string& name) {
   refuse_known_format(head, name);
   head = head.substr(0, 1024);
-  // A stray NUL is part of a token; UTF-16 has one in every space and line end.
-  if (static_cast<std::size_t>(std::ranges::count(head, '\0')) * 16 > head.size()) {
-    throw Error(name, " is full of NUL bytes, so it is binary data or ", kUtf16);
+  // A stray control byte is part of a token, and one kind of them may separate fields.
+  std::bitset<' '> kinds;
+  std::size_t controls = 0;
+  for (const char byte : head) {
+    if (static_cast<unsigned char>(byte) >= ' ' || is_space(byte)) continue;
+    kinds.set(static_cast<unsigned char>(byte));
+    ++controls;
+  }
+  const bool has_nuls = static_cast<std::size_t>(std::ranges::count(head, '\0')) * 16 > head.size();
+  if (has_nuls && kinds.count() <= 3 && head.find("\0\0\0\0"sv) == std::string_view::npos)
+    throw Error(name, " has NUL bytes between its letters, like ", kUtf16);
+  if (has_nuls || (kinds.count() >= 8 && controls * 16 > head.size())) {
+    throw Error(name,
+                " should be text, but is binary data: if it is an archive, such as tar or 7z, "
+                "unpack it first");
   }
 }
 

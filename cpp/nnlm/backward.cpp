@@ -24,6 +24,7 @@ Backward::Backward(const Network& network, std::size_t capacity)
 
 double Backward::learn(const Batch& batch, float rate, Random random, Rows& outputs,
                        const Seat& seat) {
+  forward_.seat = &seat;
   forward_.find_features(batch);
   const double loss = network_.has_tree() ? learn_with(tree_, batch, rate, random, outputs, seat)
                       : network_.plan.settings.nce > 0
@@ -37,10 +38,10 @@ double Backward::learn_softmax(const Batch& batch, float rate) {
   const std::span<const float> scores = forward_.score_targets(batch);
   const MatrixView errors = forward_.probabilities, outputs = network_.outputs;
   for (std::size_t n = 0; n < batch.size; ++n) errors.row(batch.target(n))[n] -= 1;
-  multiply(network_.plan.kernels, {errors, batch.size, outputs.rows, true}, outputs,
-           feature_changes_, outputs.columns, 0, -rate);
-  multiply(network_.plan.kernels, {errors, outputs.rows, batch.size}, forward_.features, outputs,
-           outputs.columns, 1, -rate);
+  forward_.multiply({errors, batch.size, outputs.rows, true}, outputs, feature_changes_,
+                    outputs.columns, 0, -rate);
+  forward_.multiply({errors, outputs.rows, batch.size}, forward_.features, outputs, outputs.columns,
+                    1, -rate);
   return -std::accumulate(scores.begin(), scores.end(), 0.0);
 }
 
@@ -64,7 +65,6 @@ double Backward::learn_with(Objective& objective, const Batch& batch, float rate
 
 void Backward::propagate(const Batch& batch) {
   const MatrixView hidden = network_.hidden, embeddings = network_.embeddings;
-  const Kernels& kernels = network_.plan.kernels;
   for (std::size_t n = 0; n < batch.size; ++n) {
     const float* const changes = feature_changes_.row(n);
     std::transform(changes, changes + hidden.columns, forward_.features.row(n),
@@ -72,10 +72,10 @@ void Backward::propagate(const Batch& batch) {
                    [](float change, float value) { return change * (1 - value * value); });
   }
   transpose(hidden_changes_, batch.size, hidden_change_columns_);
-  multiply(kernels, {hidden, hidden.rows, hidden.columns}, hidden_change_columns_,
-           input_change_columns_, batch.size);
-  multiply(kernels, {forward_.inputs, hidden.rows, batch.size, true}, hidden_changes_, hidden,
-           hidden.columns, 1);
+  forward_.multiply({hidden, hidden.rows, hidden.columns}, hidden_change_columns_,
+                    input_change_columns_, batch.size);
+  forward_.multiply({forward_.inputs, hidden.rows, batch.size, true}, hidden_changes_, hidden,
+                    hidden.columns, 1);
 
   const MatrixView input_changes = forward_.inputs;  // The inputs are no longer needed.
   transpose({input_change_columns_.data, hidden.rows, batch.size, input_change_columns_.stride},

@@ -9,11 +9,19 @@
 
 namespace zipfvec::nnlm {
 
-void multiply(const Kernels& kernels, Factor a, MatrixView b, MatrixView c, std::size_t columns,
-              float keep, float scale) {
-  const std::size_t stride = a.matrix.stride;
-  kernels.multiply({a.matrix.data, a.transposed ? 1 : stride, a.transposed ? stride : 1, b.data,
-                    b.stride, c.data, c.stride, a.rows, columns, a.depth, keep, scale});
+void Forward::multiply(Factor a, MatrixView b, MatrixView c, std::size_t columns, float keep,
+                       float scale) const {
+  constexpr std::size_t kProductsAtOnce = std::size_t{1} << 31, kWholeTiles = 48;
+  const std::size_t block =
+      kWholeTiles * (1 + kProductsAtOnce / (1 + kWholeTiles * columns * a.depth));
+  const std::size_t down = a.transposed ? 1 : a.matrix.stride,
+                    along = a.transposed ? a.matrix.stride : 1;
+  for (std::size_t first = 0; first < a.rows; first += block) {
+    if (seat != nullptr) seat->throw_if_cancelled();
+    network_.plan.kernels.multiply({a.matrix.data + first * down, down, along, b.data, b.stride,
+                                    c.row(first), c.stride, std::min(block, a.rows - first),
+                                    columns, a.depth, keep, scale});
+  }
 }
 
 void transpose(MatrixView from, std::size_t rows, MatrixView to) {
@@ -47,8 +55,7 @@ void Forward::find_features(const Batch& batch) {
     for (const WordId word : batch.context(n))
       out = std::copy_n(embeddings.row(word), embeddings.columns, out);
   }
-  multiply(network_.plan.kernels, {inputs, batch.size, hidden.rows}, hidden, features,
-           hidden.columns);
+  multiply({inputs, batch.size, hidden.rows}, hidden, features, hidden.columns);
   for (std::size_t n = 0; n < batch.size; ++n) {
     network_.plan.kernels.tanh(features.row(n), hidden.stride);
     std::copy_n(inputs.row(n), features.columns - hidden.columns, features.row(n) + hidden.columns);
@@ -77,8 +84,7 @@ std::span<const float> Forward::score_targets(const Batch& batch) {
   const MatrixView outputs = network_.outputs;
   const Kernels& kernels = network_.plan.kernels;
   transpose(features, batch.size, feature_columns_);
-  multiply(kernels, {outputs, outputs.rows, outputs.columns}, feature_columns_, probabilities,
-           batch.size);
+  multiply({outputs, outputs.rows, outputs.columns}, feature_columns_, probabilities, batch.size);
   for (std::size_t n = 0; n < batch.size; ++n)
     scores_[n] = probabilities.row(batch.target(n))[n] + network_.priors[batch.target(n)];
   kernels.softmax({probabilities.data, outputs.rows, batch.size, probabilities.stride,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/parallel.h"
 #include "nnlm/network.h"
 
 namespace zipfvec::nnlm {
@@ -12,10 +13,6 @@ struct Factor {
   bool transposed = false;
 };
 
-/// c = keep * c + scale * a b, over the first `columns` columns.
-void multiply(const Kernels& kernels, Factor a, MatrixView b, MatrixView c, std::size_t columns,
-              float keep = 0, float scale = 1);
-
 /// Writes the first `rows` rows of `from` as columns of `to`.
 void transpose(MatrixView from, std::size_t rows, MatrixView to);
 
@@ -25,6 +22,10 @@ class Forward {
   /// `normalises` makes room for a score for every word and example.
   Forward(const Network& network, std::size_t capacity, bool normalises);
 
+  /// c = keep * c + scale * a b, over the first `columns` columns.
+  void multiply(Factor a, MatrixView b, MatrixView c, std::size_t columns, float keep = 0,
+                float scale = 1) const;
+
   void find_features(const Batch& batch);
   /// After `find_features`: the targets' exactly normalised log probabilities. Without a tree it
   /// also fills `probabilities`.
@@ -32,9 +33,10 @@ class Forward {
   /// After `find_features`, for a network with a tree.
   [[nodiscard]] double tree_log_probability(std::size_t example, WordId word) const;
 
-  Matrix inputs;         ///< A row an example: [1 x].
-  Matrix features;       ///< A row an example.
-  Matrix probabilities;  ///< A row a word, and a column an example.
+  const Seat* seat = nullptr;  ///< If set, a long product ends when that is cancelled.
+  Matrix inputs;               ///< A row an example: [1 x].
+  Matrix features;             ///< A row an example.
+  Matrix probabilities;        ///< A row a word, and a column an example.
 
  private:
   const Network& network_;

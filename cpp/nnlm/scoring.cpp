@@ -19,6 +19,7 @@ std::vector<float> log_probabilities(const Network& network, std::span<const Wor
   Crew{static_cast<int>(std::min<std::size_t>(crew.threads, batches)), crew.poll}.run(
       [&](const Seat& seat) {
         Forward forward(network, capacity, true);
+        forward.seat = &seat;
         for (std::size_t index = next++; index < batches; index = next++) {
           seat.throw_if_cancelled();
           const std::size_t first = index * capacity;

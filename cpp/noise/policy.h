@@ -31,4 +31,7 @@ struct NoiseSpec {
 /// A spec's argument as a finite number.
 double noise_argument(std::string_view argument);
 
+/// Weights from the `word weight` lines of a file. A word that is not listed is never drawn.
+NoisePolicy listed_noise(std::string_view text, const std::string& path);
+
 }  // namespace zipfvec

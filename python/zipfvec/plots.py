@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from zipfvec._extras import optional
-from zipfvec._types import Array, Key, PathLike
+from zipfvec._types import Array, Key, Location
 from zipfvec.io.outputs import atomic_output
+from zipfvec.io.paths import ending_of
 from zipfvec.io.tables import printable
 from zipfvec.noise.zipf import ZipfFit
 from zipfvec.vectors.search import unit
@@ -28,10 +28,10 @@ def _literal(text: object) -> str:
     return printable(text).replace("$", r"\$")
 
 
-def save(figure: Any, path: PathLike) -> None:
+def save(figure: Any, path: Location) -> None:
     """Write in the format of the name's ending."""
     with atomic_output(path) as file:
-        figure.savefig(file, format=Path(path).suffix[1:] or "png", dpi=130)
+        figure.savefig(file, format=ending_of(path)[1:] or "png", dpi=130)
 
 
 def _spread_ranks(words: int) -> Array:

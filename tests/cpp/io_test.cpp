@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "base/text.h"
 #include "corpus/corpus_file.h"
 #include "helpers.h"
 #include "io/vector_reader.h"
@@ -11,6 +12,29 @@
 
 namespace zipfvec {
 namespace {
+
+VectorTable parse_vectors(std::string_view bytes, const std::string& name, VectorLayout layout,
+                          const Crew& crew) {
+  const Tap tap = [&](std::span<char> buffer) {
+    const std::size_t got = bytes.copy(buffer.data(), buffer.size());
+    bytes.remove_prefix(got);
+    return got;
+  };
+  return read_vectors(tap, name, layout, crew);
+}
+
+TEST_CASE("decimals are read as strtod reads them") {
+  Random random(3);
+  for (int run = 0; run < 20'000; ++run) {
+    std::string text = std::to_string(random.next() >> random.below(64));
+    text.insert(random.below(text.size() + 1), ".");
+    if (run % 3 == 0) text += "e" + std::to_string(static_cast<int>(random.below(70)) - 35);
+    if (run % 2 == 0) text.insert(0, "-");
+    if (parse_number<double>(text) != std::strtod(text.c_str(), nullptr)) FAIL(text);
+  }
+  for (const char* text : {"", "-", ".", "1e", "1e+-2", "0x10", " 1", "1,5", "1e999", "++1"})
+    CHECK_FALSE(parse_number<double>(text));
+}
 
 std::string written(MatrixView vectors, VectorFormat format) {
   std::string text;
@@ -109,7 +133,7 @@ TEST_CASE("fuzz: saved corpora") {
   save_corpus(text.vocabulary, text.corpus, 1, {}, [&](std::string_view bytes) { file += bytes; });
   const ScratchFolder folder;
   fuzz(file, [&](std::string_view bytes) {
-    SavedCorpus saved = load_corpus(folder.write("corpus", bytes), {});
+    SavedCorpus saved = load_corpus(File::open(folder.write("corpus", bytes)), {});
     REQUIRE(Encoded{std::move(saved.vocabulary), saved.corpus}.ids() == text.ids());
   });
 }

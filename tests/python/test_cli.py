@@ -6,8 +6,7 @@ import pytest
 from zipfvec.tabulate import table
 
 from support import refusal, run, succeed, topic_purity, vectors_of
-from zipfvec import Corpus, KeyedVectors, Word2Vec, compare, plots
-from zipfvec.evaluation.suite import Task
+from zipfvec import KeyedVectors, Word2Vec, plots
 
 PAIRS = "t0w1 t0w2 9\nt1w1 t1w2 8\nt0w1 t1w2 1\nt2w1 t3w1 2\nt4w1 t5w1 1\n"
 
@@ -144,29 +143,6 @@ def test_compare_pairs_its_runs(corpus):
     )
     assert "Paired differences from noise uniform" in Path("results/results.md").read_text()
     assert is_png("results/1-pairs.png")
-
-
-def test_compare_resumes(sentences):
-    Path("pairs").write_text(PAIRS)
-    fitted = []
-
-    def policy(counts):
-        fitted.append(1)
-        if len(fitted) == 3:
-            raise KeyboardInterrupt
-        return counts
-
-    arguments = (
-        Corpus.read(sentences),
-        {"noise": [policy]},
-        [Task.of("pairs", "similarity")],
-        "out",
-        (1, 2, 3, 4),
-    )
-    with pytest.raises(KeyboardInterrupt):
-        compare.compare(*arguments, vector_size=8)
-    assert len(compare.compare(*arguments, vector_size=8)[0].runs) == 4
-    assert len(fitted) == 5
 
 
 def test_users_words_stay_text():

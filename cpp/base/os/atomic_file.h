@@ -21,16 +21,21 @@ class AtomicFile {
     return [this](std::string_view bytes) { write(bytes); };
   }
   void commit();
+  /// No file appears until all are safely on disk.
+  static void commit_together(std::span<AtomicFile* const> files);
   /// Drops whatever has not been committed.
   void discard();
 
  private:
   enum class Route { direct, unnamed, named };
 
+  void finish_writing();
+  void take_place();
+  void copy_over_target();
+
   std::filesystem::path target_;
   std::filesystem::path temporary_;
   Route route_ = Route::direct;
-  int descriptor_ = -1;
   File file_{-1, ""};
 };
 

@@ -36,12 +36,21 @@ std::size_t transfer(std::size_t size, const char* action, const std::string& na
 
 }  // namespace
 
+File::File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {
+  if (descriptor < 0 || descriptor > STDERR_FILENO) return;
+  descriptor_ = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  ::close(descriptor);
+}
+
 File::File(File&& other) noexcept
-    : descriptor_(std::exchange(other.descriptor_, -1)), name_(std::move(other.name_)) {}
+    : descriptor_(std::exchange(other.descriptor_, -1)),
+      name_(std::move(other.name_)),
+      opened_as_(other.opened_as_) {}
 
 File& File::operator=(File&& other) noexcept {
   std::swap(descriptor_, other.descriptor_);
   std::swap(name_, other.name_);
+  std::swap(opened_as_, other.opened_as_);
   return *this;
 }
 
@@ -50,15 +59,40 @@ File::~File() {
 }
 
 File File::open(const std::filesystem::path& path) {
-  const int descriptor =
-      path == "-" ? dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) throw_system_error("cannot read", path.native());
-  return {descriptor, path == "-" ? "standard input" : path.string()};
+  if (path == "-") return duplicate(STDIN_FILENO, "standard input");
+  return for_reading(::open(with_home(path).c_str(), O_RDONLY | O_CLOEXEC), path.native());
+}
+
+File File::duplicate(int descriptor, const std::string& name) {
+  return for_reading(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), name);
+}
+
+File File::for_reading(int descriptor, const std::string& name) {
+  if (descriptor < 0) throw_system_error("cannot read", name);
+  File file(descriptor, name);
+  if (file.is_regular()) file.opened_as_ = file.stamp();
+  return file;
+}
+
+File::Stamp File::stamp() const {
+  const struct stat status = status_of(descriptor_, name_);
+#ifdef __APPLE__
+  return {status.st_size, status.st_mtimespec.tv_sec, status.st_mtimespec.tv_nsec};
+#else
+  return {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+#endif
+}
+
+void File::require_unchanged(bool may_grow) const {
+  if (!opened_as_) return;
+  const Stamp now = stamp();
+  if (now != *opened_as_ && !(may_grow && now.size > opened_as_->size))
+    throw Error(name_, " changed while it was being read");
 }
 
 File File::scratch(const std::filesystem::path& folder) {
   const std::string name = "a scratch file in " + folder.string();
-  std::string pattern = folder / "zipfvec-XXXXXX";
+  std::string pattern = with_home(folder) / "zipfvec-XXXXXX";
   const int descriptor = mkstemp(pattern.data());
   if (descriptor < 0) throw_system_error("cannot write", name);
   unlink(pattern.c_str());
@@ -107,11 +141,18 @@ void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) throw_system_error("cannot write", name_);
 }
 
+std::filesystem::path with_home(const std::filesystem::path& path) {
+  const char* const home = std::getenv("HOME");
+  if (home == nullptr || !path.native().starts_with("~/")) return path;
+  return home + path.native().substr(1);
+}
+
 std::string read_whole(const std::filesystem::path& path) {
   File file = File::open(path);
   std::string text;
   std::string piece(std::size_t{1} << 16, '\0');
   while (const std::size_t got = file.read(piece)) text.append(piece, 0, got);
+  file.require_unchanged();
   return text;
 }
 

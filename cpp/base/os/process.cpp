@@ -17,7 +17,8 @@ void catch_signals() {
   action.sa_handler = [](int number) { last_signal = number; };
   action.sa_flags = static_cast<int>(SA_RESETHAND);
   for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
-  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  // A full quota or a reader that has gone then fails one write, and does not end the job.
+  for (const int number : {SIGXFSZ, SIGPIPE}) static_cast<void>(std::signal(number, SIG_IGN));
 }
 
 int received_signal() { return last_signal; }

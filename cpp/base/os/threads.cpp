@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <system_error>
 #include <thread>
 
 namespace zipfvec {
@@ -55,6 +56,14 @@ Pool*& pool() {
 
 }  // namespace
 
-void start_on_thread(std::function<void()> job) { pool()->start(std::move(job)); }
+void start_on_thread(std::function<void()> job) {
+  try {
+    pool()->start(std::move(job));
+  } catch (const std::system_error& error) {
+    throw std::system_error(
+        error.code(),
+        "cannot start another thread: ask for fewer, or raise the limit on processes or memory");
+  }
+}
 
 }  // namespace zipfvec

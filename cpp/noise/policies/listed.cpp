@@ -8,14 +8,11 @@
 #include "noise/policy.h"
 
 namespace zipfvec {
-namespace {
 
-// Weights from `word weight` lines. A word that is not listed is never drawn.
-NoisePolicy listed(std::string_view argument) {
-  const std::string path(argument);
+NoisePolicy listed_noise(std::string_view text, const std::string& path) {
   const auto index = std::make_shared<WordIndex>();
   std::vector<double> weights;
-  read_word_table(read_whole(path), path, [&](std::string_view word, std::string_view number) {
+  read_word_table(text, path, [&](std::string_view word, std::string_view number) {
     const auto weight = parse_number<double>(number);
     if (!weight || !std::isfinite(*weight) || *weight < 0) {
       throw Error("the weight ", quote(number), " is not a finite number of 0 or more");
@@ -36,7 +33,11 @@ NoisePolicy listed(std::string_view argument) {
   };
 }
 
-const NoiseSpec kFile("file:PATH", listed);
+namespace {
+
+const NoiseSpec kFile("file:PATH", [](std::string_view path) {
+  return listed_noise(read_whole(path), std::string(path));
+});
 
 }  // namespace
 }  // namespace zipfvec

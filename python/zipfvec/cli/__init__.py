@@ -23,6 +23,7 @@ from zipfvec.cli import (
     zipf,
 )
 from zipfvec.cli.common import USER_ERRORS, describe
+from zipfvec.io.tables import printable
 
 _COMMANDS = {
     "demo": demo, "prepare": prepare, "train": train, "zipf": zipf, "eval": evaluate,
@@ -36,7 +37,15 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
 
 
+def _replace_closed_streams() -> None:
+    """Python gives None for those, and ``print(file=None)`` would write to standard output."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    _replace_closed_streams()
     parser = _Parser(
         prog="zipfvec", description="A fast word2vec, with noise fitted to Zipf's law."
     )
@@ -52,7 +61,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(
-                f"zipfvec: warning: {message}", file=sys.stderr
+                f"zipfvec: warning: {printable(message)}", file=sys.stderr
             )
             arguments.run(arguments)
         sys.stdout.flush()

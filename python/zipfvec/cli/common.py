@@ -10,7 +10,7 @@ from typing import Any
 
 from zipfvec.evaluation.suite import KINDS, Task
 from zipfvec.io.outputs import require_writable
-from zipfvec.io.paths import expand
+from zipfvec.io.paths import expand, local_path
 from zipfvec.io.tables import printable, to_json
 from zipfvec.models import settings
 from zipfvec.models.settings import Setting
@@ -47,13 +47,17 @@ def show(arguments: argparse.Namespace, figures: Any, text: str) -> None:
     print(to_json(figures) if arguments.json else text)
 
 
+def add_encoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoding", help="The text's encoding, if it is not UTF-8")
+
+
 def add_corpus(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "corpus",
         nargs="+",
         help="Files or folders of text, plain or compressed; - for standard input",
     )
-    parser.add_argument("--encoding", help="The text's encoding, if it is not UTF-8")
+    add_encoding(parser)
     parser.add_argument(
         "--memory-mb",
         type=int,
@@ -122,14 +126,20 @@ def tasks(arguments: argparse.Namespace, names: Iterable[str] = ()) -> list[Task
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str] = ()) -> None:
     """Before any work, refuse an output that cannot be written or that would destroy a file."""
-    taken = {Path(path).resolve() for path in expand(list(inputs))}
-    for path in filter(None, outputs):
-        require_writable(path)
-        if Path(path).resolve() in taken and not Path(path).is_char_device():
+    taken = set(map(_place, expand(list(inputs))))
+    for output in filter(None, outputs):
+        require_writable(output)
+        place = _place(output)
+        if place in taken and not (isinstance(place, Path) and place.is_char_device()):
             raise ValueError(
-                f"{path} is named twice, so writing it would destroy an input or another output"
+                f"{output} is named twice, so writing it would destroy an input or another output"
             )
-        taken.add(Path(path).resolve())
+        taken.add(place)
+
+
+def _place(location: str) -> Path | str:
+    path = local_path(location)
+    return location if path is None else path.resolve()
 
 
 def log_to_stderr() -> None:

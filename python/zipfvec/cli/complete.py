@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--scorer", choices=completion.SCORERS, help="Default swm, or lm for an NNLM"
     )
+    common.add_encoding(parser)
     common.add_json(parser)
 
 
@@ -54,8 +55,8 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.answers and not arguments.questions
     ):
         raise ValueError("give a sentence and its candidates, or --questions and --answers")
-    kind = NNLM if model_file.kind_of(arguments.model) == "NNLM" else Word2Vec
-    model = kind.load(arguments.model, mmap="r")
+    with model_file.opened(arguments.model, ("Word2Vec", "NNLM")) as stored:
+        model = (NNLM if stored.kind == "NNLM" else Word2Vec)._restore(stored)
     if arguments.sentence:
         _complete(arguments, model)
         return
@@ -65,7 +66,9 @@ def run(arguments: argparse.Namespace) -> None:
             datasets.fetch("msr-completion"),
             datasets.fetch("msr-completion-answers"),
         )
-    result = completion.evaluate(model, questions, answers, arguments.scorer, arguments.part)
+    result = completion.evaluate(
+        model, questions, answers, arguments.scorer, arguments.part, encoding=arguments.encoding
+    )
     text = (
         f"{common.percent(result.accuracy)}% of {result.total} questions (95% interval "
         f"{common.span(result.interval)}); "

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import argparse
-from pathlib import Path
 
-from zipfvec.io.outputs import require_writable
-from zipfvec.io.paths import is_plain
+from zipfvec.cli.common import check_outputs
+from zipfvec.io.paths import ending_of
 from zipfvec.models.keyedvectors import load_vectors
 
 
@@ -27,20 +26,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def is_binary(path: str) -> bool:
     """Whether the name ends in .bin, before any ending for compression."""
-    return Path(path if is_plain(path) else Path(path).stem).suffix.lower() == ".bin"
+    return ending_of(path) == ".bin"
 
 
 def run(arguments: argparse.Namespace) -> None:
     output = arguments.output
     target = arguments.to or (
-        "binary" if is_binary(output) else "zipfvec" if output.endswith(".zipfvec") else "text"
+        "binary" if is_binary(output) else "zipfvec" if ending_of(output) == ".zipfvec" else "text"
     )
-    if Path(output).resolve() == Path(arguments.input).resolve():
-        raise ValueError(f"{output} is the input, which converting would destroy")
     if arguments.limit is not None and arguments.limit < 1:
         raise ValueError(f"--limit must be 1 or more, not {arguments.limit}")
     if target != "projector":
-        require_writable(output)
+        check_outputs([output], [arguments.input])
     wv = load_vectors(arguments.input)
     if arguments.limit:
         wv = wv.vectors_for_all(wv.index_to_key[: arguments.limit], copy_vecattrs=True)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 from zipfvec.cli import common
 from zipfvec.evaluation import Accuracy, AnalogyResult, SimilarityResult
@@ -20,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "names", nargs="*", help="Test sets by name (default google, ws353, men, rw and simlex999)"
     )
     common.add_tasks(parser)
-    parser.add_argument("--answers", type=Path, help="The key for a synonym file that has none")
+    parser.add_argument("--answers", help="The key for a synonym file that has none")
     parser.add_argument(
         "--method", type=str.lower, choices=METHODS, default=METHODS[0], help="For analogies"
     )
@@ -31,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--sections", action="store_true", help="Show each section of an analogy set"
     )
+    common.add_encoding(parser)
     common.add_json(parser)
 
 
@@ -73,6 +73,7 @@ def run(arguments: argparse.Namespace) -> None:
     options = {
         "restrict_vocab": arguments.restrict_vocab,
         "case_insensitive": not arguments.case_sensitive,
+        "encoding": arguments.encoding,
     }
     results = {task.name: task.run(wv, arguments.method, **options) for task in tasks}
     rows = [

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from zipfvec.cli.common import check_outputs
+from zipfvec.cli.common import add_encoding, check_outputs
 from zipfvec.corpus.prepare import prepare
 
 
@@ -22,7 +22,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--unicode", action="store_true", help="Keep the letters of every script, not only ASCII"
     )
-    parser.add_argument("--encoding", help="The text's encoding, if it is not UTF-8")
+    add_encoding(parser)
+    parser.add_argument(
+        "--lossy", action="store_true", help="Go on however many letters are deleted"
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -33,4 +36,5 @@ def run(arguments: argparse.Namespace) -> None:
         paragraphs=arguments.paragraphs,
         unicode=arguments.unicode,
         encoding=arguments.encoding,
+        lossy=arguments.lossy,
     )

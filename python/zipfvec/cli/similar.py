@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import sys
 from collections.abc import Iterator
 
@@ -11,7 +10,7 @@ from zipfvec import plots
 from zipfvec._types import Key
 from zipfvec.cli import common
 from zipfvec.corpus.sentences import split
-from zipfvec.io.tables import printable
+from zipfvec.io.tables import printable, to_json
 from zipfvec.models.keyedvectors import KeyedVectors, load_vectors
 
 
@@ -50,7 +49,7 @@ def _answer(arguments: argparse.Namespace, wv: KeyedVectors, words: list[str]) -
     terms = _terms(wv, words, arguments.analogy)
     found = wv.most_similar(terms, topn=arguments.topn)
     if arguments.json:
-        print(json.dumps([{"word": word, "cosine": cosine} for word, cosine in found]), flush=True)
+        print(to_json([{"word": w, "cosine": cosine} for w, cosine in found], None), flush=True)
     else:
         print("\n".join(f"{cosine:7.4f}  {printable(word)}" for word, cosine in found), flush=True)
     if arguments.plot:

@@ -12,6 +12,7 @@ from zipfvec.cli import common
 from zipfvec.cli.convert import is_binary
 from zipfvec.corpus import Corpus
 from zipfvec.corpus.sentences import LineSentence
+from zipfvec.io.outputs import write_together
 from zipfvec.models import settings as declared
 from zipfvec.models.nnlm import NNLM
 from zipfvec.models.word2vec import Word2Vec
@@ -70,7 +71,7 @@ def _train(arguments: argparse.Namespace, comm: Any) -> Any:
     settings |= common.reading(arguments) | ({"progress": False} if arguments.quiet else {})
     if arguments.model == "nnlm":
         if arguments.validation:
-            settings["validation"] = LineSentence(arguments.validation)
+            settings["validation"] = LineSentence(arguments.validation, encoding=arguments.encoding)
         return NNLM(corpus_file=arguments.corpus, **settings)
     if not arguments.save_corpus:
         return Word2Vec(corpus_file=arguments.corpus, comm=comm, **settings)
@@ -91,6 +92,15 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
         optional("matplotlib")
 
 
+def _write(arguments: argparse.Namespace, model: Any) -> None:
+    if arguments.save:
+        model.save(arguments.save)
+    if arguments.vectors:
+        model.wv.save_word2vec_format(arguments.vectors, binary=is_binary(arguments.vectors))
+    if arguments.plot_loss:
+        plots.save(plots.loss(model.losses), arguments.plot_loss)
+
+
 def run(arguments: argparse.Namespace) -> None:
     _check_options(arguments)
     team = team_of(optional("mpi4py.MPI").COMM_WORLD if arguments.mpi else None, arguments.rounds)
@@ -107,12 +117,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise SystemExit(0) from None  # All ranks met this error, and rank 0 reports it.
     if model is None or not team.leads:
         return
-    if arguments.save:
-        model.save(arguments.save)
-    if arguments.vectors:
-        model.wv.save_word2vec_format(arguments.vectors, binary=is_binary(arguments.vectors))
-    if arguments.plot_loss:
-        plots.save(plots.loss(model.losses), arguments.plot_loss)
+    write_together(lambda: _write(arguments, model))
     figures = {
         "words": len(model.wv),
         "tokens": model.corpus_total_words,

@@ -12,6 +12,8 @@ from zipfvec import _core, noise, plots
 from zipfvec._types import Array, Key
 from zipfvec.cli import common
 from zipfvec.corpus import Corpus, Input, Reading
+from zipfvec.io.outputs import write_together
+from zipfvec.io.reading import open_utf8
 from zipfvec.io.tables import table
 from zipfvec.noise import zipf
 
@@ -51,7 +53,8 @@ def _count(arguments: argparse.Namespace) -> tuple[list[Key], Array]:
     if arguments.counts:
         if len(arguments.corpus) > 1:
             raise ValueError("--counts takes one vocabulary file")
-        words = _core.read_vocabulary(arguments.corpus[0], arguments.min_count)
+        with open_utf8(arguments.corpus[0], arguments.encoding) as file:
+            words = _core.parse_vocabulary(file.read(), arguments.corpus[0], arguments.min_count)
     else:
         source = Input(None, arguments.corpus, Reading(**common.reading(arguments)))
         saved = Corpus.of(source)
@@ -85,17 +88,9 @@ def _information(words: list[str], keys: list[Key], counts: Array) -> list[dict[
     ]
 
 
-def run(arguments: argparse.Namespace) -> None:
-    common.check_outputs([arguments.plot, arguments.plot_noise], arguments.corpus)
-    keys, counts = _count(arguments)
-    fits = [zipf.fit(counts, method) for method in arguments.method or ("wlse1", "wlse2")]
-    words = _information(arguments.word, keys, counts)
-    warning = zipf.fit(counts, "wlse1").warning
-    if warning:
-        warnings.warn(
-            f"this corpus fits Zipf's law badly: {warning}; check the noise with `zipfvec compare`",
-            stacklevel=1,
-        )
+def _plot(
+    arguments: argparse.Namespace, keys: list[Key], counts: Array, fits: list[zipf.ZipfFit]
+) -> None:
     if arguments.plot:
         plots.save(plots.zipf_fit(counts, fits, keys), arguments.plot)
     if arguments.plot_noise:
@@ -109,6 +104,19 @@ def run(arguments: argparse.Namespace) -> None:
         }
         plots.save(plots.noise_distributions(shown), arguments.plot_noise)
 
+
+def run(arguments: argparse.Namespace) -> None:
+    common.check_outputs([arguments.plot, arguments.plot_noise], arguments.corpus)
+    keys, counts = _count(arguments)
+    fits = [zipf.fit(counts, method) for method in arguments.method or ("wlse1", "wlse2")]
+    words = _information(arguments.word, keys, counts)
+    warning = zipf.fit(counts, "wlse1").warning
+    if warning:
+        warnings.warn(
+            f"this corpus fits Zipf's law badly: {warning}; check the noise with `zipfvec compare`",
+            stacklevel=1,
+        )
+    write_together(lambda: _plot(arguments, keys, counts, fits))
     figures = {
         "words": len(keys),
         "tokens": int(counts.sum()),

@@ -15,7 +15,8 @@ from zipfvec.compare.cells import Cell, Estimate, summary
 from zipfvec.compare.journal import Journal
 from zipfvec.corpus import Corpus
 from zipfvec.evaluation.suite import Task
-from zipfvec.io.outputs import write_text
+from zipfvec.io.outputs import write_text, write_together
+from zipfvec.io.paths import inside
 from zipfvec.io.tables import to_json
 from zipfvec.models.word2vec import Word2Vec
 from zipfvec.training.progress import logger
@@ -41,15 +42,13 @@ def compare(
             "runs are recorded by their settings' names, so define the policy with def"
         )
     optional("scipy"), optional("matplotlib")
-    folder = Path(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    journal = Journal(folder / "runs.json", corpus, tasks)
     settings = {"min_count": corpus.min_count} | settings
     combinations = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     for combination in combinations:  # Any mistake shows before the first run.
         Word2Vec(**settings | combination)
     for task in tasks:
         task.run(Word2Vec(vector_size=1).wv)
+    journal = Journal(inside(folder, "runs.json"), corpus, tasks)
 
     def scores(arguments: dict[str, Any]) -> dict[str, float]:
         def run() -> dict[str, float]:
@@ -74,9 +73,13 @@ def compare(
         }
         cells.append(Cell(combination, runs, means, paired if index != base else {}))
 
-    write_text(folder / "results.md", summary(cells) + "\n")
-    write_text(folder / "results.json", to_json([asdict(cell) for cell in cells]))
+    write_together(lambda: _report(cells, folder))
+    return cells
+
+
+def _report(cells: list[Cell], folder: PathLike) -> None:
+    write_text(inside(folder, "results.md"), summary(cells) + "\n")
+    write_text(inside(folder, "results.json"), to_json([asdict(cell) for cell in cells]))
     for number, metric in enumerate(cells[0].scores, 1):
         name = "".join(c if c.isalnum() else "-" for c in Path(metric).name)
-        plots.save(plots.comparison(cells, metric), folder / f"{number}-{name}.png")
-    return cells
+        plots.save(plots.comparison(cells, metric), inside(folder, f"{number}-{name}.png"))

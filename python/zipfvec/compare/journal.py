@@ -3,42 +3,61 @@
 from __future__ import annotations
 
 import json
-import zlib
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from zipfvec import noise
+from zipfvec._types import PathLike
 from zipfvec.corpus import Corpus
 from zipfvec.evaluation.suite import Task
+from zipfvec.io.fingerprint import fingerprint
 from zipfvec.io.outputs import write_text
+from zipfvec.io.paths import expand, name_of
+from zipfvec.io.reading import exists, read_bytes
+from zipfvec.models.word2vec import Word2Vec
+
+
+def _contents(task: Task) -> str:
+    files = expand([task.path, *filter(None, [task.answers])])
+    return fingerprint(*(np.frombuffer(read_bytes(file), np.uint8) for file in files))
 
 
 class Journal:
-    """Finished runs, on disk, filed under everything that decides their result."""
+    """Finished runs, on disk, filed under the contents of everything that decides their result."""
 
-    def __init__(self, path: Path, corpus: Corpus, tasks: Sequence[Task]) -> None:
-        self._path = path
-        self._context = [
-            corpus.tokens,
-            zlib.crc32(corpus.counts.tobytes()),
-            [[t.kind, t.name] for t in tasks],
-        ]
+    def __init__(self, path: PathLike, corpus: Corpus, tasks: Sequence[Task]) -> None:
+        self._path, self._corpus = path, corpus
+        self._context = fingerprint(
+            corpus.ids, corpus.keys, corpus.counts, [(t.kind, t.name, _contents(t)) for t in tasks]
+        )
         try:
-            self._runs = dict(json.loads(path.read_text())) if path.exists() else {}
+            self._runs = dict(json.loads(read_bytes(path))) if exists(path) else {}
         except (TypeError, ValueError) as error:
             raise ValueError(
-                f"{path} is not a record of runs: remove it, or use another folder"
+                f"{name_of(path)} is not a record of runs: remove it, or use another folder"
             ) from error
+
+    def _key(self, settings: Mapping[str, Any]) -> str:
+        """The settings as given, and a fingerprint that covers the defaults too."""
+        model = Word2Vec(**settings)
+        weights = None
+        if noise.spec_of(model.noise) is None:
+            corpus = self._corpus
+            weights = noise.distribution(model.noise, corpus.counts, corpus.keys).weights
+        resolved = sorted((model._settings() | {"workers": None}).items())
+        given = {name: value for name, value in settings.items() if name != "progress"}
+        return json.dumps(
+            [fingerprint(self._context, resolved, weights), given],
+            sort_keys=True,
+            default=lambda policy: noise.spec_of(policy) or type(policy).__name__,
+        )
 
     def scores(
         self, settings: Mapping[str, Any], run: Callable[[], dict[str, float]]
     ) -> dict[str, float]:
-        decisive = {name: value for name, value in settings.items() if name != "progress"}
-        key = json.dumps(
-            [self._context, decisive],
-            sort_keys=True,
-            default=lambda policy: getattr(policy, "__qualname__", str(policy)),
-        )
+        key = self._key(settings)
         if key not in self._runs:
             self._runs[key] = run()
             write_text(self._path, json.dumps(self._runs, indent=1))

@@ -17,7 +17,7 @@ EARLIER_PATHS = {
     "completion.scorers": ["evaluation.completion.scorers"],
     "distributed": ["training.mpi"],
     "evaluation.gensim_style": ["compat.evaluation"],
-    "files": ["io.paths", "io.outputs"],
+    "files": ["io.paths", "io.reading", "io.outputs"],
     "interop": ["compat.word2vec"],
     "keyedvectors": ["models.keyedvectors"],
     "models.callbacks": ["training.callbacks"],

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import codecs
 from typing import Any
 
 from zipfvec._extras import optional
-from zipfvec._types import PathLike
+from zipfvec._types import Location
 from zipfvec.evaluation.analogies import analogy
 from zipfvec.evaluation.word_similarity import similarity
+from zipfvec.io.reading import Text
 
 _METHODS = {"most_similar": "3cosadd", "most_similar_cosmul": "3cosmul"}
 
 
 def evaluate_word_analogies(
     self: Any,
-    analogies: PathLike,
+    analogies: Location,
     restrict_vocab: int | None = 300_000,
     case_insensitive: bool = True,
     dummy4unknown: bool = False,
@@ -48,7 +50,7 @@ def evaluate_word_analogies(
 
 def evaluate_word_pairs(
     self: Any,
-    pairs: PathLike,
+    pairs: Location,
     delimiter: str = "\t",
     encoding: str = "utf8",
     restrict_vocab: int | None = 300_000,
@@ -60,16 +62,15 @@ def evaluate_word_pairs(
         raise ValueError(
             f"delimiter={delimiter!r} is not supported: use a tab, space, comma, semicolon or bar"
         )
-    if encoding.lower().replace("-", "") not in ("utf8", "utf8sig", "ascii"):
-        raise ValueError(f"encoding={encoding!r} is not supported: test sets are read as UTF-8")
+    text = Text.of(pairs, None if codecs.lookup(encoding).name == "utf-8" else encoding)
     options: dict[str, Any] = {
         "restrict_vocab": restrict_vocab,
         "case_insensitive": case_insensitive,
     }
-    known = similarity(self, pairs, **options)
-    used = similarity(self, pairs, unknown_as_zero=True, **options) if dummy4unknown else known
+    known = similarity(self, text, **options)
+    used = similarity(self, text, unknown_as_zero=True, **options) if dummy4unknown else known
     if not used.answered:
-        raise ValueError(f"no pair in {pairs} has two known words")
+        raise ValueError(f"no pair in {text} has two known words")
     stats = optional("scipy.stats")
     return (
         stats.pearsonr(used.ratings, used.cosines),

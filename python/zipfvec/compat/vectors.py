@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from zipfvec._turns import reads_whole
 from zipfvec.compat import evaluation
 from zipfvec.vectors.queries import VectorQueries
 from zipfvec.vectors.table import Table
@@ -18,10 +19,11 @@ class GensimVectors(VectorQueries):
     @classmethod
     def from_gensim(cls: type[Table], vectors: Any) -> Table:
         """Copy a gensim KeyedVectors."""
-        table = cls.from_vectors(vectors.index_to_key, vectors.vectors.copy())
+        table = cls._of(vectors.index_to_key, vectors.vectors.copy())
         table.expandos = {name: values.copy() for name, values in vectors.expandos.items()}
         return table
 
+    @reads_whole
     def to_gensim(self) -> Any:
         """A copy as a gensim KeyedVectors."""
         from gensim.models import KeyedVectors

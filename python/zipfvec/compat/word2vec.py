@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from zipfvec import _core
+from zipfvec._turns import reads_whole
 
 _SHARED_SETTINGS = (
     "vector_size", "window", "min_count", "sg", "hs", "negative", "sample", "alpha", "min_alpha",
@@ -72,6 +73,7 @@ class GensimWord2Vec:
         _copy_state(model, copy)
         return copy
 
+    @reads_whole
     def to_gensim(self: Any) -> Any:
         """A copy as a gensim Word2Vec, so that its training can go on there."""
         from gensim.models import Word2Vec

@@ -6,9 +6,27 @@ from dataclasses import dataclass
 from typing import Any
 
 from zipfvec import _core
-from zipfvec._types import Array, Key, PathLike, Paths, Sentences
+from zipfvec._types import Array, Key, Location, Paths, Sentences
 from zipfvec.corpus.inputs import Input, Reading
 from zipfvec.corpus.vocabulary import Builder, Selection
+from zipfvec.io.outputs import atomic_output
+from zipfvec.io.paths import is_open, local_path, name_of, stamp_of
+from zipfvec.io.reading import HEAD_BYTES, is_corpus, is_text, on_disk, open_bytes
+
+
+def _is_saved(location: Any) -> bool:
+    """Looks only into a file that can be read again. Any other is taken for text."""
+    if is_open(location):
+        if not getattr(location, "seekable", bool)() or is_text(location):
+            return False
+        start = location.tell()
+    elif local_path(location) and stamp_of(location) is None:
+        return False
+    with open_bytes(location, may_grow=True) as file:
+        head = file.peek(HEAD_BYTES)
+    if is_open(location):
+        location.seek(start)
+    return is_corpus(head)
 
 
 @dataclass
@@ -36,7 +54,7 @@ class Corpus:
         if corpus is not None:
             _core.require_min_count(corpus.min_count, min_count, source.name)
             return corpus
-        stamps = [stamp for path in source.files or [] if (stamp := _core.Source.of(path))]
+        stamps = [stamp for path in source.files or [] if (stamp := stamp_of(path))]
         words, ids, _ = Builder().build(source, Selection(min_count))
         return cls(words, ids, min_count, stamps)
 
@@ -45,7 +63,7 @@ class Corpus:
         """The input, if it is a Corpus already, in memory or saved."""
         if isinstance(source.sentences, Corpus):
             return source.sentences
-        if source.files and len(source.files) == 1 and _core.is_saved_corpus(source.files[0]):
+        if source.files and len(source.files) == 1 and _is_saved(source.files[0]):
             return cls.load(source.files[0], source.reading.workers)
         return None
 
@@ -58,12 +76,15 @@ class Corpus:
         return self.vocabulary, self.ids, selection.min_count
 
     @classmethod
-    def load(cls, path: PathLike, workers: int = -1) -> Corpus:
+    def load(cls, path: Location, workers: int = -1) -> Corpus:
         """Open a saved corpus. Its ids stay on disk. A cut, damaged or stale file is refused."""
-        return cls(*_core.load_corpus(path, workers))
+        with open_bytes(path) as source, on_disk(source) as file:
+            file.seek(0)
+            return cls(*_core.load_corpus(file.fileno(), name_of(path), workers))
 
-    def save(self, path: PathLike) -> None:
-        _core.save_corpus(self.vocabulary, self.ids, self.min_count, self.sources, path)
+    def save(self, path: Location) -> None:
+        with atomic_output(path) as file:
+            _core.save_corpus(self.vocabulary, self.ids, self.min_count, self.sources, file.write)
 
     @property
     def keys(self) -> list[Key]:

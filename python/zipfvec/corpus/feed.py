@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import zlib
 from collections.abc import Callable
 
@@ -12,23 +11,15 @@ from zipfvec import _core
 from zipfvec.corpus.encoded import Corpus
 from zipfvec.corpus.inputs import Input
 from zipfvec.corpus.vocabulary import Builder
-
-_IDS_AT_ONCE = 1 << 20
-
-
-def digest(corpus: _core.Corpus) -> str:
-    """Of the ids, in their order."""
-    total = hashlib.sha256()
-    for first in range(0, len(corpus), _IDS_AT_ONCE):
-        total.update(corpus.read(first, _IDS_AT_ONCE).data)
-    return total.hexdigest()
+from zipfvec.io.fingerprint import fingerprint
+from zipfvec.io.paths import stamp_of
 
 
 def _stamp(source: Input, has_callbacks: bool) -> object:
     """What changes when the text does, or None if only reading it can tell."""
     sentences = source.sentences
     if source.files is not None:
-        return [_core.Source.of(path) for path in source.files]
+        return list(map(stamp_of, source.files))
     if isinstance(sentences, Corpus):
         return ()
     if type(sentences) not in (list, tuple, np.ndarray):
@@ -71,10 +62,20 @@ class Feed:
             self._read_again()
         return self.corpus
 
+    @property
+    def may_vary(self) -> bool:
+        return self._stamp is None and not self._repeats
+
+    def varies(self) -> bool:
+        """Whether two passes differ. Finding out may take one."""
+        if self._builder.any(self.may_vary):
+            self._read_again()
+        return self._builder.any(self.may_vary)
+
     def _read_again(self) -> None:
         fresh = self._encode(self._source)
         if self._builder.totals(fresh).tokens == 0:  # An iterator that is spent.
             fresh = self.corpus
         if self._repeats is None:
-            self._repeats = fresh is self.corpus or digest(fresh) == digest(self.corpus)
+            self._repeats = fresh is self.corpus or fingerprint(fresh) == fingerprint(self.corpus)
         self.corpus = fresh

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import Any
 
 from zipfvec import _core
-from zipfvec._types import PathLike, Paths
+from zipfvec._types import Location, PathLike, Paths
 from zipfvec.corpus.sentences import LineSentence
-from zipfvec.io.paths import expand, is_plain, open_bytes, text_reader
+from zipfvec.io.paths import expand, name_of, plain_path
+from zipfvec.io.reading import open_utf8
 
 
 @dataclass(frozen=True)
@@ -27,27 +28,13 @@ class Reading:
         return _core.RawCorpus(self.workers, int((self.memory_mb or 0) * 1e6), self.scratch)
 
 
-class _Utf8Stream:
-    """Text as UTF-8, in pieces no larger than asked for."""
-
-    def __init__(self, text: IO[str], name: str) -> None:
-        self._text = text
-        self._name = name
-
-    def read(self, size: int) -> bytes:
-        try:
-            return self._text.read(size // 4).encode()
-        except UnicodeError as error:
-            raise ValueError(f"{self._name} is not in the encoding given: {error}") from error
-
-
-def add_file(reader: _core.TextReader, path: str, encoding: str | None) -> None:
-    if encoding is None and is_plain(path):
+def add_file(reader: _core.TextReader, location: Location, encoding: str | None) -> None:
+    path = None if encoding else plain_path(location)
+    if path is not None:
         reader.add_file(path)
         return
-    with open_bytes(path) as file:
-        stream = _Utf8Stream(text_reader(file, path, encoding), path) if encoding else file
-        reader.add_stream(stream.read, path)
+    with open_utf8(location, encoding, may_grow=True) as file:
+        reader.add_stream(file.read, name_of(location))
 
 
 class Input:
@@ -78,7 +65,7 @@ class Input:
     def name(self) -> str:
         if not self.files:
             return "the sentences"
-        return self.files[0] if len(self.files) == 1 else f"{len(self.files)} files"
+        return name_of(self.files[0]) if len(self.files) == 1 else f"{len(self.files)} files"
 
     def read(self) -> _core.RawCorpus:
         raw = self.reading.start()

@@ -3,29 +3,91 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+import unicodedata
+import warnings
+from collections.abc import Callable, Iterator
 
-from zipfvec._types import PathLike, Paths
+from zipfvec._types import Location, Paths
 from zipfvec.io.outputs import atomic_output
-from zipfvec.io.paths import expand, open_bytes, text_reader
+from zipfvec.io.paths import expand, name_of
+from zipfvec.io.reading import open_text
 
-_DELETED = {
-    False: re.compile(r"[^a-z0-9 \t\n\r\v\f]+"),
-    True: re.compile(r"[^\w\s]+|_+"),
-}
 _PIECE = 1 << 20
+_JOINERS = "\u200c\u200d"
+_STRAY_JOINERS = re.compile(rf"(?<!\S)[{_JOINERS}]+|[{_JOINERS}]+(?!\S)")
+_EMOJI_MARKS = "\ufe0e\ufe0f\u20e3"
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_NOT_ASCII = re.compile("[^\0-\x7f]+")
+
+
+class _Keeping(dict[int, int | None]):
+    """A table for ``str.translate``, which learns each character when it first meets it."""
+
+    def __init__(self, keeps: Callable[[str], bool]) -> None:
+        self._keeps = keeps
+
+    def __missing__(self, code: int) -> int | None:
+        return self.setdefault(code, code if self._keeps(chr(code)) else None)
+
+
+def _is_letter(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LM" and character not in _EMOJI_MARKS
+
+
+_LETTERS = _Keeping(_is_letter)
+_KEPT = {
+    False: _Keeping(lambda c: c.isascii() and (c.isalnum() or c in " \t\n\r\v\f")),
+    True: _Keeping(lambda c: c.isalnum() or c.isspace() or _is_letter(c) or c in _JOINERS),
+}
 
 
 def clean(text: str, unicode: bool = False) -> str:
     """Only ASCII letters and digits stay, unless ``unicode`` keeps those of every script."""
-    return _DELETED[unicode].sub("", text.lower())
+    kept = text.lower().translate(_KEPT[unicode])
+    return kept if kept.isascii() else _STRAY_JOINERS.sub("", kept)
 
 
-def _pieces(path: str, unicode: bool, encoding: str | None) -> Iterator[str]:
-    with open_bytes(path) as file:
-        text = text_reader(file, path, encoding)
-        while piece := text.read(_PIECE):
-            yield clean(piece, unicode)
+class _Losses:
+    """The letters of one file that cleaning deletes."""
+
+    def __init__(self, name: str, unicode: bool) -> None:
+        self._name, self._unicode = name, unicode
+        self._kept = self._undecoded = self._foreign = 0
+
+    def count(self, piece: str, cleaned: str) -> None:
+        self._kept += len(cleaned) - cleaned.count(" ") - cleaned.count("\n")
+        others = "" if piece.isascii() else "".join(_NOT_ASCII.findall(piece))
+        self._undecoded += len(_UNDECODED.findall(others))
+        self._foreign += 0 if self._unicode else len(others.translate(_LETTERS))
+
+    @property
+    def total(self) -> int:
+        return self._undecoded + self._foreign
+
+    @property
+    def are_heavy(self) -> bool:
+        """Over 1%, unless they are a few accents in a short text."""
+        return self.total > max(self._kept / 99, min(self._kept, 20))
+
+    def __str__(self) -> str:
+        if self._undecoded > self._foreign:
+            options = "--encoding" if self._unicode else "--encoding and --unicode"
+            lost = f"{self._undecoded:,} bytes that are not UTF-8"
+            return f"{self._name} has {lost}; {options} would keep them"
+        return (
+            f"{self._name} has {self._foreign:,} letters outside ASCII; --unicode would keep them"
+        )
+
+
+def _pieces(
+    path: Location, unicode: bool, encoding: str | None, losses: _Losses, lossy: bool
+) -> Iterator[str]:
+    with open_text(path, encoding) as text:
+        while piece := text.read(_PIECE) + text.readline(_PIECE):
+            losses.count(piece, cleaned := clean(piece, unicode))
+            if losses.are_heavy and not lossy:
+                raise ValueError(f"{losses}, and --lossy delete them")
+            yield cleaned
 
 
 def _as_paragraphs(pieces: Iterator[str]) -> Iterator[str]:
@@ -40,19 +102,29 @@ def _as_paragraphs(pieces: Iterator[str]) -> Iterator[str]:
 
 def prepare(
     inputs: Paths,
-    output: PathLike,
+    output: Location,
     *,
     paragraphs: bool = False,
     unicode: bool = False,
     encoding: str | None = None,
+    lossy: bool = False,
 ) -> None:
-    """Stream files and folders into one corpus. ``paragraphs`` joins lines up to a blank one."""
-    files = expand(inputs)
-    with atomic_output(output) as sink:
-        for path in files:
-            pieces, last = _pieces(path, unicode, encoding), "\n"
+    """Stream files and folders into one corpus. ``paragraphs`` joins lines up to a blank one.
+
+    A file that would lose over 1% of its letters is refused, unless ``lossy``.
+    """
+    files = [(path, _Losses(name_of(path), unicode)) for path in expand(inputs)]
+    with atomic_output(output, text=True) as sink:
+        for path, losses in files:
+            pieces, last = _pieces(path, unicode, encoding, losses, lossy), "\n"
             for piece in _as_paragraphs(pieces) if paragraphs else pieces:
                 sink.write(piece.encode())
                 last = piece[-1:] or last
             if last != "\n":
                 sink.write(b"\n")
+    damaged = sorted((losses for _, losses in files if losses.total), key=lambda lost: -lost.total)
+    if damaged and not lossy:
+        warnings.warn(
+            f"letters were deleted from {len(damaged)} of {len(files)} files: {damaged[0]}",
+            stacklevel=2,
+        )

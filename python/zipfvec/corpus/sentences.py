@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import IO, Any
+from typing import Any
 
-from zipfvec._types import PathLike, Paths
-from zipfvec.io.paths import expand, read_lines
+from zipfvec._types import Location, Paths
+from zipfvec.io.paths import expand, is_open, name_of
+from zipfvec.io.reading import read_lines
 
 MAX_WORDS_IN_BATCH = 10_000
 
@@ -26,7 +26,7 @@ class LineSentence:
 
     def __init__(
         self,
-        source: Paths | IO[Any],
+        source: Paths,
         max_sentence_length: int = MAX_WORDS_IN_BATCH,
         limit: int | None = None,
         encoding: str | None = None,
@@ -41,20 +41,14 @@ class LineSentence:
         source: Any = self.source
         customised = type(self).__iter__ is not LineSentence.__iter__
         cut = self.limit is not None or self.max_sentence_length != MAX_WORDS_IN_BATCH
-        return None if customised or cut or hasattr(source, "read") else expand(source)
+        return None if customised or cut or is_open(source) else expand(source)
 
     def _lines(self) -> Iterable[str]:
         source: Any = self.source
-        if not hasattr(source, "read"):
-            files = (islice(read_lines(path, self.encoding), self.limit) for path in expand(source))
-            return chain.from_iterable(files)
-        if source.seekable():
+        if is_open(source) and source.seekable():
             source.seek(0)
-        codec = self.encoding or "utf-8-sig"
-        return (
-            line.decode(codec, "surrogateescape") if isinstance(line, bytes) else line
-            for line in islice(source, self.limit)
-        )
+        files = (islice(read_lines(file, self.encoding), self.limit) for file in expand(source))
+        return chain.from_iterable(files)
 
     def __iter__(self) -> Iterator[list[str]]:
         for line in self._lines():
@@ -75,6 +69,6 @@ class PathLineSentences(LineSentence):
 class Text8Corpus(LineSentence):
     """A corpus that is one long line, such as text8."""
 
-    def __init__(self, fname: PathLike, max_sentence_length: int = MAX_WORDS_IN_BATCH) -> None:
+    def __init__(self, fname: Location, max_sentence_length: int = MAX_WORDS_IN_BATCH) -> None:
         super().__init__(fname, max_sentence_length)
-        self.fname = os.fspath(fname)
+        self.fname = name_of(fname)

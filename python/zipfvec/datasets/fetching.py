@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zipfvec.datasets.catalogue import describe
+from zipfvec.datasets.downloads import download
 from zipfvec.datasets.wordnet import generate_synonyms
 from zipfvec.io.outputs import atomic_output
 
@@ -28,7 +29,7 @@ class Source(NamedTuple):
 def cache_folder() -> Path:
     import pooch
 
-    return Path(os.environ.get("ZIPFVEC_CACHE") or pooch.os_cache("zipfvec"))
+    return Path(os.environ.get("ZIPFVEC_CACHE") or pooch.os_cache("zipfvec")).expanduser()
 
 
 def _sources(location: str) -> Iterator[Source]:
@@ -38,12 +39,9 @@ def _sources(location: str) -> Iterator[Source]:
 
 
 def _download(location: str) -> Path:
-    import pooch
-
     for source in _sources(location):
-        target = cache_folder() / source.file
         try:
-            pooch.retrieve(source.url, source.sha256, target.name, target.parent)
+            download(source.url, source.sha256, cache_folder() / source.file)
         except OSError as error:
             raise OSError(
                 f"cannot download {source.url} ({type(error).__name__}): check the connection, or "
@@ -83,7 +81,7 @@ def _unzip(path: Path) -> Path:
 def fetch(name: str) -> Path:
     """The file or folder of a data set, ready to read."""
     location = describe(name).location
-    local = Path(os.environ.get("ZIPFVEC_DATA", ""), location)
+    local = Path(os.environ.get("ZIPFVEC_DATA", ""), location).expanduser()
     if os.environ.get("ZIPFVEC_DATA") and local.exists():
         parts = sorted(local.glob("*.tar.xz")) if local.is_dir() else []
         path = _untar(parts, location) if parts else local

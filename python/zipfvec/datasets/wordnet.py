@@ -8,7 +8,7 @@ from pathlib import Path
 
 from zipfvec._types import PathLike
 from zipfvec.io.outputs import write_text
-from zipfvec.io.paths import read_lines
+from zipfvec.io.reading import read_lines
 
 
 def _common_words(index: Path) -> dict[str, list[str]]:
@@ -32,7 +32,7 @@ def generate_synonyms(
     Stem and answer have the same commonest sense and start differently. A distractor has their
     part of speech, and shares no sense with the stem. ``wordnet`` is WordNet's database folder.
     """
-    folder = Path(wordnet or os.environ.get("WNSEARCHDIR", "/usr/share/wordnet"))
+    folder = Path(wordnet or os.environ.get("WNSEARCHDIR", "/usr/share/wordnet")).expanduser()
     if not (folder / "index.noun").exists():
         raise FileNotFoundError(
             f"WordNet is not in {folder}: install wordnet-base, or set WNSEARCHDIR"

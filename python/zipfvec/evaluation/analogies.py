@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from zipfvec._types import Array, PathLike
+from zipfvec._types import Array, Location
 from zipfvec.evaluation.analogy_files import Question, is_syntactic, read_analogies
 from zipfvec.evaluation.lookup import Lookup
 from zipfvec.evaluation.scores import Accuracy, pooled
@@ -59,16 +59,17 @@ def _predict(questions: Sequence[Question], lookup: Lookup, method: str) -> Arra
 
 def analogy(
     wv: Any,
-    path: PathLike,
+    path: Location,
     *,
     method: str = "3cosadd",
     restrict_vocab: int | None = None,
     case_insensitive: bool = True,
+    encoding: str | None = None,
 ) -> AnalogyResult:
     """Score a file or folder of analogies. Those with an unknown word are skipped and counted."""
     if method.lower() not in METHODS:
         raise ValueError(f"unknown method {method!r}: choose from {', '.join(METHODS)}")
-    sections, lookup = read_analogies(path), Lookup(wv, restrict_vocab, case_insensitive)
+    sections, lookup = read_analogies(path, encoding), Lookup(wv, restrict_vocab, case_insensitive)
     questions = [question for part in sections.values() for question in part]
     given = np.array([[lookup.row(word) for word in question[:3]] for question in questions])
     answers = [{lookup.row(word) for word in question.answers} - {-1} for question in questions]

@@ -8,9 +8,10 @@ from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
-from zipfvec._types import PathLike
+from zipfvec._types import Location
 from zipfvec.evaluation.tables import Row, drop_row_numbers, pick, read_rows, split_header
-from zipfvec.io.paths import expand
+from zipfvec.io.paths import compression_of, ending_of, expand, is_folder, name_of
+from zipfvec.io.reading import Text
 
 _COLUMNS = (("word1",), ("word2",), ("word3",), ("target", "word4", "answer"))
 _MOST_PAIRS = 2000
@@ -46,19 +47,28 @@ def _is_header(row: Row) -> bool:
     return all(row.column(*names) is not None for names in _COLUMNS)
 
 
-def _read_file(path: str, default_section: str, sections: dict[str, list[Question]]) -> None:
+def _is_section(row: Row) -> bool:
+    """Four words are a question, even if the first is like ``:-)``."""
+    return row.fields[0] == ":" or (row.fields[0].startswith(":") and len(row.fields) != 4)
+
+
+def _stem(name: str) -> str:
+    return Path(name[: len(name) - len(compression_of(name))]).stem
+
+
+def _read_file(path: Text, default_section: str, sections: dict[str, list[Question]]) -> None:
     header, rows = split_header(read_rows(path), _is_header)
     if header is None and all(len(row.fields) == 2 and row.fields[0] != ":" for row in rows):
-        sections[Path(path).stem] += _from_pairs(rows)
+        sections[_stem(path.name)] += _from_pairs(rows)
         return
     if header is None:
         drop_row_numbers(rows, 4)
     columns = [header.column(*names) or 0 for names in _COLUMNS] if header else [0, 1, 2, 3]
     named = header.column("type", "section", "category", "relation") if header else None
-    marks = [index for index, row in enumerate(rows[:5]) if row.fields[0].startswith(":")]
+    marks = [index for index, row in enumerate(rows[:5]) if _is_section(row)]
     section = default_section
     for index, row in enumerate(rows):
-        if row.fields[0].startswith(":"):
+        if _is_section(row):
             section = " ".join(row.fields)[1:].strip()
         elif header is not None or len(row.fields) == 4:
             a, b, c, d = pick(row, columns)
@@ -69,13 +79,12 @@ def _read_file(path: str, default_section: str, sections: dict[str, list[Questio
             row.refuse(f"expected four words, found {len(row.fields)}")
 
 
-def read_analogies(path: PathLike) -> dict[str, list[Question]]:
+def read_analogies(path: Location, encoding: str | None = None) -> dict[str, list[Question]]:
     """The questions of a file, or of a folder's ``.txt`` files, by section."""
     sections: dict[str, list[Question]] = defaultdict(list)
-    is_folder = Path(path).is_dir()
     for file in expand(path):
-        if not is_folder or file.lower().endswith(".txt"):
-            _read_file(file, Path(file).stem if is_folder else "", sections)
+        if not is_folder(path) or ending_of(file) == ".txt":
+            _read_file(Text.of(file, encoding), _stem(file) if is_folder(path) else "", sections)
     if not any(sections.values()):
-        raise ValueError(f"{path} holds no analogy questions")
+        raise ValueError(f"{name_of(path)} holds no analogy questions")
     return dict(sections)

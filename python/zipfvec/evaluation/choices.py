@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from string import ascii_lowercase
 
-from zipfvec._types import PathLike
 from zipfvec.evaluation.tables import Row, drop_row_numbers, pick, read_rows, split_header
-from zipfvec.io.paths import read_lines
+from zipfvec.io.reading import Text
 
 _PROMPT = ("question", "stem", "sentence", "word", "prompt", "target")
 _ANSWER = ("answer", "correct", "solution", "key")
@@ -30,12 +29,12 @@ class Choice:
     answer: int | None = None
 
 
-def content_lines(path: PathLike) -> list[tuple[int, str]]:
-    numbered = ((index, line.strip()) for index, line in enumerate(read_lines(path), 1))
+def content_lines(path: Text) -> list[tuple[int, str]]:
+    numbered = ((index, line.strip()) for index, line in enumerate(path.lines, 1))
     return [(index, line) for index, line in numbered if line and not line.startswith("#")]
 
 
-def read_lettered(path: PathLike) -> list[Choice]:
+def read_lettered(path: Text) -> list[Choice]:
     """Numbered prompts, each above its lettered options. Empty if the file is not like that."""
     lines = content_lines(path)
     if not any(_LETTERED.fullmatch(line) for _, line in lines[:10]):
@@ -76,7 +75,7 @@ def _is_header(row: Row) -> bool:
     return options >= (1 if row.column(*_PROMPT) is not None else 2)
 
 
-def read_table(path: PathLike) -> list[Choice]:
+def read_table(path: Text) -> list[Choice]:
     """A table with named columns; or without a header, the prompt, the answer, then the rest."""
     header, rows = split_header(read_rows(path), _is_header)
     if header is None:
@@ -105,7 +104,7 @@ def read_table(path: PathLike) -> list[Choice]:
     return choices
 
 
-def with_answers(choices: Sequence[Choice], path: PathLike) -> list[Choice]:
+def with_answers(choices: Sequence[Choice], path: Text) -> list[Choice]:
     """Take the answers from a key, whose lines give a question's number and a letter."""
     key: dict[str, int] = {}
     for index, line in content_lines(path):

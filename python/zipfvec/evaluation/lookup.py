@@ -20,7 +20,7 @@ class Lookup:
             raise ValueError(f"restrict_vocab must be 1 or more, not {restrict_vocab}")
         self._wv = wv
         self.vectors = wv.vectors[:restrict_vocab]
-        self._fold = str.upper if case_insensitive else str
+        self._fold = str.lower if case_insensitive else str
         self._rows: dict[str, int] = {}
         keys = enumerate(wv.index_to_key[:restrict_vocab])
         self.first_spelling = np.array(

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from zipfvec import datasets
+from zipfvec._types import PathLike
 from zipfvec.evaluation.analogies import AnalogyResult, analogy
 from zipfvec.evaluation.scores import Accuracy
 from zipfvec.evaluation.synonym_selection import synonyms
 from zipfvec.evaluation.word_similarity import SimilarityResult, similarity
+from zipfvec.io.paths import local_path
+from zipfvec.io.reading import exists
 
 KINDS = ("analogy", "similarity", "synonyms")
 
@@ -19,16 +21,16 @@ KINDS = ("analogy", "similarity", "synonyms")
 class Task:
     name: str
     kind: str
-    path: Path
-    answers: Path | None = None
+    path: PathLike
+    answers: PathLike | None = None
 
     @classmethod
     def of(cls, name_or_path: str, kind: str | None = None) -> Task:
         """A data set's name, or with ``kind`` also a path."""
         if kind is not None and (
-            Path(name_or_path).exists() or name_or_path.lower() not in datasets.CATALOGUE
+            name_or_path.lower() not in datasets.CATALOGUE or exists(name_or_path)
         ):
-            return cls(name_or_path, kind, Path(name_or_path))
+            return cls(name_or_path, kind, local_path(name_or_path) or name_or_path)
         dataset = datasets.describe(name_or_path)
         if dataset.kind not in ((kind,) if kind else KINDS):
             raise ValueError(f"{dataset.name} is a {dataset.kind} set, which does not fit here")

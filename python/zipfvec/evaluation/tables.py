@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import csv
 import re
+import warnings
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import NoReturn
 
-from zipfvec._types import PathLike
+from zipfvec._types import Location
 from zipfvec.corpus.sentences import split
-from zipfvec.io.paths import read_lines
+from zipfvec.io.reading import Text
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?")
+_COMMENT = re.compile(r'[" ]*(sep=|#+( |$))')
 # A spreadsheet's error value, such as the "#NAME?" that it makes of "-ism", is no comment.
-_COMMENT = re.compile(r'[" ]*(sep=|#(?!N/A|[A-Z/0]+[!?]))')
+_HASHTAG = re.compile(r'[" ]*#(?!N/A|[A-Z/0]+[!?])')
 
 
 @dataclass
 class Row:
-    path: PathLike
+    path: str
     line: int
     fields: list[str]
 
@@ -51,34 +54,56 @@ def _separator(lines: Collection[str]) -> str | None:
     return None
 
 
-def read_rows(path: PathLike) -> list[Row]:
+def _fields(line: str, separator: str | None) -> list[str]:
+    # Hand-made files mix tabs and spaces.
+    if separator is None or (separator == "\t" and separator not in line):
+        return [field.strip('"') if field[0] == field[-1] else field for field in split(line)]
+    cells = next(csv.reader([f"{line}\n"], delimiter=separator, skipinitialspace=True))
+    if cells[-1].endswith("\n"):
+        raise csv.Error("a quote is not closed on its line")
+    return [cell.strip() for cell in cells]
+
+
+def _without_comments(rows: list[Row], doubtful: Collection[int]) -> list[Row]:
+    """A row that starts like ``#word`` is data if it has the shape of the other rows."""
+    shapes = [(len(row.fields), any(map(_NUMBER.fullmatch, row.fields))) for row in rows]
+    plain = [shape for row, shape in zip(rows, shapes, strict=True) if row.line not in doubtful]
+    usual = {*plain[1:], Counter(shapes[::-1]).most_common(1)[0][0]}
+    kept: list[Row] = []
+    for row, shape in zip(rows, shapes, strict=True):
+        if row.line not in doubtful or shape in usual:
+            kept.append(row)
+        elif kept:
+            warnings.warn(f"{row.path}, line {row.line} is taken for a comment", stacklevel=2)
+    return kept
+
+
+def read_rows(source: Location | Text) -> list[Row]:
     """The rows that are not blank or a ``#`` comment, without empty fields at their ends."""
+    path = Text.of(source)
     lines = {
-        index: line.rstrip("\n")
-        for index, line in enumerate(read_lines(path), 1)
+        index: line
+        for index, line in enumerate(path.lines, 1)
         if line.strip() and not _COMMENT.match(line)
     }
-    separator = _separator([line for line in lines.values() if not line.startswith(":")])
+    doubtful = {index for index, line in lines.items() if _HASHTAG.match(line)}
+    plain = [line for index, line in lines.items() if index not in doubtful and line[0] != ":"]
+    separator = _separator(plain or lines.values())
     rows = []
     for index, line in lines.items():
-        # Hand-made files mix tabs and spaces.
-        if separator is None or (separator == "\t" and separator not in line):
-            fields = [field.strip('"') if field[0] == field[-1] else field for field in split(line)]
-        else:
-            try:
-                cells = next(csv.reader([f"{line}\n"], delimiter=separator, skipinitialspace=True))
-            except csv.Error as error:
+        try:
+            fields = _fields(line, separator)
+        except csv.Error as error:
+            if index not in doubtful:
                 raise ValueError(f"{path}, line {index}: {error}") from error
-            if cells[-1].endswith("\n"):
-                raise ValueError(f"{path}, line {index}: a quote is not closed on its line")
-            fields = [cell.strip() for cell in cells]
+            fields = [line]
         while fields and not fields[-1]:
             fields.pop()
         if fields:
-            rows.append(Row(path, index, fields))
+            rows.append(Row(path.name, index, fields))
     if not rows:
         raise ValueError(f"{path} holds no data")
-    return rows
+    return _without_comments(rows, doubtful) if doubtful else rows
 
 
 def split_header(

@@ -11,10 +11,12 @@ from typing import Any
 import numpy as np
 
 from zipfvec._extras import optional
-from zipfvec._types import Doubles, PathLike
+from zipfvec._types import Doubles, Location
 from zipfvec.evaluation.lookup import Lookup
 from zipfvec.evaluation.scores import Z_95
 from zipfvec.evaluation.tables import Row, drop_row_numbers, number, pick, read_rows, split_header
+from zipfvec.io.reading import Text
+from zipfvec.vectors.search import bounded
 
 _FIRST = ("word1", "w1", "worda", "term1", "first")
 _SECOND = ("word2", "w2", "wordb", "term2", "second")
@@ -115,8 +117,9 @@ def _named_columns(header: Row, first: Row) -> list[int]:
     return [column for column in columns if column is not None]
 
 
-def read_pairs(path: PathLike) -> list[tuple[str, str, float]]:
+def read_pairs(source: Location | Text) -> list[tuple[str, str, float]]:
     """Without a header, a row is two words, and then the score as its first number."""
+    path = Text.of(source)
     header, rows = split_header(read_rows(path), _is_header)
     if not rows:
         raise ValueError(f"{path} holds no word pairs")
@@ -148,14 +151,18 @@ def read_pairs(path: PathLike) -> list[tuple[str, str, float]]:
 
 def similarity(
     wv: Any,
-    path: PathLike,
+    path: Location | Text,
     *,
     restrict_vocab: int | None = None,
     case_insensitive: bool = True,
     unknown_as_zero: bool = False,
+    encoding: str | None = None,
 ) -> SimilarityResult:
     """Correlate cosines with ratings. Pairs with an unknown word are skipped and counted."""
-    lookup, pairs = Lookup(wv, restrict_vocab, case_insensitive), read_pairs(path)
+    lookup, pairs = (
+        Lookup(wv, restrict_vocab, case_insensitive),
+        read_pairs(Text.of(path, encoding)),
+    )
     rows = np.array([(lookup.row(first), lookup.row(second)) for first, second, _ in pairs])
     ratings, cosines = np.array([score for _, _, score in pairs]), np.zeros(len(pairs))
     known: Any = (rows >= 0).all(axis=1)
@@ -163,4 +170,4 @@ def similarity(
     firsts = lookup.units(first for first, _, _ in answered)
     cosines[known] = (firsts * lookup.units(second for _, second, _ in answered)).sum(axis=1)
     used = known | unknown_as_zero
-    return SimilarityResult(ratings[used], cosines[used], len(pairs))
+    return SimilarityResult(ratings[used], bounded(cosines[used]), len(pairs))

@@ -1,1 +1,1 @@
-"""Paths, atomic outputs, the model file and tables of figures."""
+"""Paths, reading, atomic outputs, the model file, fingerprints and tables of figures."""

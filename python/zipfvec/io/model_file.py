@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
+import io
 import json
-from collections.abc import Iterator, Mapping, Sequence
+import math
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal
+from typing import IO, Any, Literal
 
 import numpy as np
 
 from zipfvec import _core
-from zipfvec._types import Array, Key, PathLike
+from zipfvec._types import Array, Key, Location
+from zipfvec.io import state as state_json
+from zipfvec.io.fingerprint import pieces_of
 from zipfvec.io.outputs import atomic_output
+from zipfvec.io.paths import name_of
+from zipfvec.io.reading import HEAD_BYTES, is_model, on_disk, open_bytes
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""The newest. A file has the lowest version that can hold it."""
+_MOST_HEADER_BYTES = 100_000_000  # safetensors' limit.
+_MOST_STATE_IN_HEADER = 1 << 20
+_FAULTS = (AttributeError, LookupError, OverflowError, TypeError, ValueError)
 _DTYPES = {"BOOL": "?", "F16": "<f2", "F32": "<f4", "F64": "<f8"} | {
     f"{kind}{8 * size}": f"<{kind.lower()}{size}" for kind in "IU" for size in (1, 2, 4, 8)
 }
@@ -26,7 +36,7 @@ _NAMES = {np.dtype(dtype): name for name, dtype in _DTYPES.items()}
 class Stored:
     kind: str
     state: dict[str, Any]
-    tensors: dict[str, Array]
+    tensors: Mapping[str, Array]
 
     def keys(self, name: str = "keys") -> list[Key]:
         return _core.unpack_keys(self.tensors[f"{name}.bytes"], self.tensors[f"{name}.ends"])
@@ -37,25 +47,35 @@ class Stored:
             raise ValueError(f"{name} should be float32 of shape {(rows, columns)}")
         return tensor
 
+    def save(self, location: Location, restore: Callable[[Stored], object]) -> None:
+        """Write it only if ``restore``, which will load it, accepts it."""
+        with blamed("the model is inconsistent, so nothing is saved"):
+            restore(self)
+        save(location, self.kind, self.state, self.tensors)
+
 
 def key_tensors(keys: Sequence[Key], name: str = "keys") -> dict[str, Array]:
     packed, ends = _core.pack_keys(keys)
     return {f"{name}.bytes": packed, f"{name}.ends": ends}
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, (np.generic, np.ndarray)):
-        return value.tolist()
-    raise TypeError(f"a {type(value).__name__} cannot be stored in a model file")
+def _little_endian(name: str, tensor: Array) -> Array:
+    dtype = tensor.dtype.newbyteorder("<")
+    if dtype not in _NAMES:
+        raise TypeError(f"{name} holds {tensor.dtype}, which a model file cannot")
+    return np.atleast_1d(tensor).astype(dtype, copy=False)
 
 
-def save(path: PathLike, kind: str, state: Mapping[str, Any], tensors: Mapping[str, Array]) -> None:
+def save(
+    location: Location, kind: str, state: Mapping[str, Any], tensors: Mapping[str, Array]
+) -> None:
     """Stream the tensors out. safetensors' own writer would copy them all, and is not atomic."""
-    metadata = {
-        "zipfvec": str(FORMAT_VERSION),
-        "kind": kind,
-        "state": json.dumps(state, default=_plain),
-    }
+    encoded = state_json.Encoded(dict(state))
+    tensors = {name: _little_endian(name, tensor) for name, tensor in tensors.items()}
+    metadata = {"zipfvec": "1", "kind": kind, "state": encoded.text}
+    if encoded.has_tags or len(encoded.text) > _MOST_STATE_IN_HEADER:
+        metadata["zipfvec"] = "2"
+        tensors["state"] = np.frombuffer(metadata.pop("state").encode(), np.uint8)
     header: dict[str, Any] = {"__metadata__": metadata}
     ordered = sorted(tensors.items(), key=lambda item: -item[1].itemsize)  # Keeps each aligned.
     end = 0
@@ -64,78 +84,123 @@ def save(path: PathLike, kind: str, state: Mapping[str, Any], tensors: Mapping[s
         header[name] = {"dtype": _NAMES[tensor.dtype], "shape": tensor.shape, "data_offsets": span}
     text = json.dumps(header).encode()
     text += b" " * (-(8 + len(text)) % 64)
-    with atomic_output(path, compress=False) as file:
+    if len(text) > _MOST_HEADER_BYTES:
+        raise ValueError("the names of the model's attributes are too long for a model file")
+    with atomic_output(location) as file:
         file.write(len(text).to_bytes(8, "little") + text)
         for _, tensor in ordered:
-            rows = max(1, (1 << 24) // max(tensor[:1].nbytes, 1))
-            for first in range(0, len(tensor), rows):
-                file.write(tensor[first : first + rows].tobytes())
+            file.writelines(pieces_of(tensor))
 
 
-def _is_safetensors(head: bytes) -> bool:
-    return head[6:10] == b'\0\0{"'
+class _Tensors(Mapping[str, Array]):
+    """A safetensors file's tensors, each read when it is first asked for, from one descriptor."""
+
+    def __init__(self, file: IO[bytes], mmap: Any) -> None:
+        self._file, self._mmap = file, mmap
+        self._read: dict[str, Array] = {}
+        size = int.from_bytes(file.read(8), "little")
+        if size > _MOST_HEADER_BYTES:
+            raise ValueError("its header is too long")
+        self._entries: dict[str, Any] = json.loads(file.read(size))
+        self.metadata = dict(self._entries.pop("__metadata__", None) or {})
+        self._start, reached = 8 + size, 0
+        for begin, end in sorted(entry["data_offsets"] for entry in self._entries.values()):
+            if not reached == begin <= end:
+                raise ValueError("its tensors overlap or leave a gap")
+            reached = end
+        found = os.fstat(file.fileno()).st_size
+        if found != self._start + reached:
+            raise ValueError(f"it has {found:,} bytes, and should have {self._start + reached:,}")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __getitem__(self, name: str) -> Array:
+        if name not in self._read:
+            self._read[name] = self._tensor(name, self._entries[name])
+        return self._read[name]
+
+    def _tensor(self, name: str, entry: dict[str, Any]) -> Array:
+        if entry["dtype"] not in _DTYPES:
+            raise ValueError(f"{name} has the unknown type {entry['dtype']}")
+        dtype, shape = np.dtype(_DTYPES[entry["dtype"]]), tuple(entry["shape"])
+        begin, end = entry["data_offsets"]
+        if math.prod(shape) * dtype.itemsize != end - begin:
+            raise ValueError(f"the size of {name} does not match its shape")
+        if self._mmap is not None and end > begin:
+            return np.memmap(self._file, dtype, self._mmap, self._start + begin, shape)
+        _core.require_memory(end - begin, "a tensor that is not opened with mmap='r'")
+        tensor = np.empty(shape, dtype)
+        self._file.seek(self._start + begin)
+        file: Any = self._file
+        if file.readinto(tensor.reshape(-1).view(np.uint8)) != end - begin:
+            raise ValueError("it was cut short while it was being read")
+        return tensor
 
 
-def is_model_file(path: PathLike) -> bool:
-    with Path(path).open("rb") as file:
-        return _is_safetensors(file.read(10))
+def is_model_file(location: Location) -> bool:
+    with open_bytes(location) as file:
+        return is_model(file.peek(HEAD_BYTES))
 
 
-def _read_header(path: PathLike) -> tuple[dict[str, Any], int]:
-    import safetensors
-
-    with Path(path).open("rb") as file:
-        head = file.read(16)
-        if not _is_safetensors(head):
-            _core.refuse_known_format(head, path)
-            raise ValueError(
-                f"{path} is not a zipfvec model; word2vec's formats open with load_word2vec_format"
-            )
-        try:
-            safetensors.safe_open(path, "numpy")  # Checks every offset against the file's size.
-        except safetensors.SafetensorError as error:
-            raise ValueError(f"{path} is cut short or damaged: {error}") from error
-        size = int.from_bytes(head[:8], "little")
-        file.seek(8)
-        return json.loads(file.read(size)), 8 + size
+def _check_metadata(metadata: dict[str, Any], name: str, kinds: Sequence[str] | None) -> None:
+    version = str(metadata.get("zipfvec", ""))
+    if not version.isdecimal():
+        raise ValueError(f"{name} is a safetensors file, but not a zipfvec model")
+    if int(version) > FORMAT_VERSION:
+        raise ValueError(
+            f"{name} has model format {version}, newer than this zipfvec's {FORMAT_VERSION}: "
+            "upgrade zipfvec"
+        )
+    if kinds is not None and metadata.get("kind") not in kinds:
+        raise ValueError(f"{name} holds a {metadata.get('kind')}, not a {kinds[0]}")
 
 
-def _tensor(path: PathLike, entry: dict[str, Any], start: int, mmap: Any) -> Array:
-    dtype, shape = np.dtype(_DTYPES[entry["dtype"]]), tuple(entry["shape"])
-    begin, end = entry["data_offsets"]
-    if mmap is not None and end > begin:
-        return np.memmap(path, dtype, mmap, start + begin, shape)
-    _core.require_memory(end - begin, "a tensor that is not opened with mmap='r'")
-    return np.fromfile(path, dtype, (end - begin) // dtype.itemsize, offset=start + begin).reshape(
-        shape
-    )
+@contextmanager
+def blamed(fault: str) -> Iterator[None]:
+    """Whatever the block finds missing or malformed is reported as ``fault``."""
+    try:
+        yield
+    except _FAULTS as error:
+        cause = error if type(error) is ValueError else repr(error)
+        raise ValueError(f"{fault}: {cause}") from error
+
+
+@contextmanager
+def contents(
+    source: io.BufferedReader, name: str, kinds: Sequence[str] | None, mmap: str | None = None
+) -> Iterator[Stored]:
+    """What a file from ``open_bytes`` holds. Faults that the block finds are the file's."""
+    if mmap not in (None, "r", "c"):
+        raise ValueError(f"mmap must be None, 'r' or 'c', not {mmap!r}")
+    head = source.peek(HEAD_BYTES)
+    if not is_model(head):
+        _core.refuse_known_format(head, name)
+        raise ValueError(
+            f"{name} is not a zipfvec model; word2vec's formats open with load_word2vec_format"
+        )
+    with on_disk(source) as file:
+        with blamed(f"{name} is cut short or damaged"):
+            tensors = _Tensors(file, mmap)
+        metadata = tensors.metadata
+        _check_metadata(metadata, name, kinds)
+        with blamed(f"{name} is damaged"):
+            is_tensor = int(metadata["zipfvec"]) >= 2
+            text = tensors["state"].tobytes() if is_tensor else metadata["state"]
+            yield Stored(metadata["kind"], state_json.decode(text, is_tensor), tensors)
 
 
 @contextmanager
 def opened(
-    path: PathLike, kinds: Sequence[str], mmap: Literal["r", "c"] | None = None
+    location: Location, kinds: Sequence[str] | None, mmap: Literal["r", "c"] | None = None
 ) -> Iterator[Stored]:
-    """The file's contents. Whatever the block finds missing or malformed is blamed on the file."""
-    if mmap not in (None, "r", "c"):
-        raise ValueError(f"mmap must be None, 'r' or 'c', not {mmap!r}")
-    header, start = _read_header(path)
-    metadata = header.pop("__metadata__", None) or {}
-    version = metadata.get("zipfvec", "")
-    if not version.isdecimal():
-        raise ValueError(f"{path} is a safetensors file, but not a zipfvec model")
-    if int(version) > FORMAT_VERSION:
-        raise ValueError(
-            f"{path} has model format {version}, newer than this zipfvec's {FORMAT_VERSION}: "
-            "upgrade zipfvec"
-        )
-    if metadata.get("kind") not in kinds:
-        raise ValueError(f"{path} holds a {metadata.get('kind')}, not a {kinds[0]}")
-    try:
-        tensors = {name: _tensor(path, entry, start, mmap) for name, entry in header.items()}
-        yield Stored(metadata["kind"], json.loads(metadata["state"]), tensors)
-    except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
-        raise ValueError(f"{path} is damaged: {error!r}") from error
+    with open_bytes(location) as file, contents(file, name_of(location), kinds, mmap) as stored:
+        yield stored
 
 
-def kind_of(path: PathLike) -> str:
-    return str((_read_header(path)[0].get("__metadata__") or {}).get("kind"))
+def kind_of(location: Location) -> str:
+    with opened(location, None) as stored:
+        return stored.kind

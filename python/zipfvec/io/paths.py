@@ -1,78 +1,99 @@
-"""Finding and reading files: plain, compressed or remote."""
+"""What a file argument means. It is a path, a URL or an open file, for every reader and writer."""
 
 from __future__ import annotations
 
 import io
-import lzma
 import os
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import Any
 
 from zipfvec import _core
-from zipfvec._types import PathLike, Paths
+from zipfvec._types import Location, Paths
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 
-def is_plain(path: PathLike) -> bool:
-    """Whether the path names a local file that is not compressed."""
-    name = os.fspath(path)
-    return "://" not in name and not name.lower().endswith(_COMPRESSED)
+def is_open(location: object) -> bool:
+    is_named = isinstance(location, (str, bytes, os.PathLike))
+    return not is_named and (hasattr(location, "read") or hasattr(location, "write"))
 
 
-def expand(paths: Paths) -> list[str]:
+def name_of(location: Any) -> str:
+    if not is_open(location):
+        return os.fsdecode(location)
+    name = getattr(location, "name", None)
+    return os.fsdecode(name) if isinstance(name, (str, os.PathLike)) else "the open file"
+
+
+def local_path(location: Location) -> Path | None:
+    """With ``~`` expanded. None for an open file, or a URL other than ``file://``."""
+    name = name_of(location).removeprefix("file://")
+    if is_open(location) or "://" in name:
+        return None
+    return Path(os.path.expanduser(name))  # noqa: PTH111  Path's own refuses a name like "~$a".
+
+
+def compression_of(location: Location) -> str:
+    """The name's ending, if it calls for compression. A file from ``gzip.open`` has its own."""
+    if is_open(location) and not isinstance(getattr(location, "raw", location), io.FileIO):
+        return ""
+    name = name_of(location)
+    name = name.partition("?")[0] if name.startswith(("http://", "https://")) else name
+    return next((ending for ending in _COMPRESSED if name.lower().endswith(ending)), "")
+
+
+def ending_of(location: Location) -> str:
+    """In lower case, and before any ending for compression."""
+    return Path(name_of(location).lower().removesuffix(compression_of(location))).suffix
+
+
+def plain_path(location: Location) -> Path | None:
+    """The path of a local file that is not compressed, which the core can read by itself."""
+    return None if compression_of(location) else local_path(location)
+
+
+def is_plain(location: Location) -> bool:
+    return plain_path(location) is not None
+
+
+def is_folder(location: Location) -> bool:
+    path = local_path(location)
+    return path is not None and path.is_dir()
+
+
+def inside(folder: Location, name: str) -> str:
+    """A file of a folder for results, which is made if it is local."""
+    path = local_path(folder)
+    if path is not None:
+        path.mkdir(parents=True, exist_ok=True)
+    return f"{name_of(folder).rstrip('/')}/{name}"
+
+
+def stamp_of(location: Location) -> _core.Source | None:
+    """A local file's size and time, by which a change shows."""
+    path = local_path(location)
+    return None if path is None else _core.Source.of(path)
+
+
+def expand(paths: Paths) -> list[Any]:
     """The files that the paths name. A folder gives those beneath it, sorted, hidden ones aside."""
-    found: list[str] = []
-    for path in [paths] if isinstance(paths, (str, os.PathLike)) else paths:
-        if not isinstance(path, (str, os.PathLike)):
+    listed: Any = [paths] if isinstance(paths, (str, os.PathLike)) or is_open(paths) else paths
+    found = []
+    for path in listed:
+        if not (isinstance(path, (str, os.PathLike)) or is_open(path)):
             raise TypeError(
                 f"expected a path, not {type(path).__name__}: pass tokens as sentences="
             )
-        folder = Path(path)
-        if not folder.is_dir():
-            found.append(os.fspath(path))
+        folder = local_path(path)
+        if folder is None or not folder.is_dir():
+            found.append(path if is_open(path) else os.fspath(path))
             continue
-        inside = [
+        files = [
             str(file)
             for file in sorted(folder.rglob("*"))
             if file.is_file() and not any(p.startswith(".") for p in file.relative_to(folder).parts)
         ]
-        if not inside:
+        if not files:
             raise ValueError(f"the folder {path} holds no files")
-        found += inside
+        found += files
     return found
-
-
-@contextmanager
-def open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
-    """Open for reading, unpacking by the name's ending. ``-`` is standard input."""
-    if is_plain(path):
-        with open(0, "rb", closefd=False) if path == "-" else Path(path).open("rb") as file:
-            yield file
-        return
-    import smart_open
-
-    with smart_open.open(os.fspath(path), "rb") as file:
-        try:
-            yield file
-        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
-            if getattr(error, "errno", None) is not None:
-                raise
-            raise ValueError(f"cannot unpack {path}: {error}") from error
-
-
-def text_reader(file: IO[bytes], name: PathLike, encoding: str | None = None) -> IO[str]:
-    """The file as text. Without an encoding it is UTF-8, and stray bytes survive as surrogates."""
-    buffered = io.BufferedReader(file)  # type: ignore[type-var]
-    if encoding is None:
-        _core.require_text(buffered.peek(1024), name)
-        return io.TextIOWrapper(buffered, "utf-8-sig", "surrogateescape")
-    return io.TextIOWrapper(buffered, encoding)
-
-
-def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
-    with open_bytes(path) as file:
-        yield from text_reader(file, path, encoding)

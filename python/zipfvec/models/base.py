@@ -7,10 +7,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
 
-import numpy as np
-
 from zipfvec import _core, noise
-from zipfvec._types import Array, Floats, Key, PathLike, Paths
+from zipfvec._turns import Turn, changes, reads_whole
+from zipfvec._types import Array, Floats, Key, Location, PathLike, Paths
 from zipfvec.corpus import Input, Reading
 from zipfvec.io import model_file
 from zipfvec.models.keyedvectors import KeyedVectors
@@ -66,6 +65,13 @@ class Trainable(ABC):
         self._run: dict[str, Any] | None = None
         self._kept = Kept()
 
+    @property
+    def _turn(self) -> Turn:
+        return self.wv._turn
+
+    def _parts(self) -> tuple[object, ...]:
+        return self, *self.wv._parts()
+
     @abstractmethod
     def _begin_training(self, run: Run) -> _core.Method:
         """What the core needs to train this model's words by its settings."""
@@ -80,6 +86,10 @@ class Trainable(ABC):
 
     @abstractmethod
     def _take_weights(self, stored: model_file.Stored) -> None: ...
+
+    def _other_inputs(self) -> dict[str, Any]:
+        """What shapes a run besides the settings, the text, the noise and the weights."""
+        return {}
 
     def _settings(self) -> dict[str, Any]:
         settings = {name: getattr(self, name) for name in self._SETTINGS}
@@ -126,39 +136,53 @@ class Trainable(ABC):
         sources = (method, *tables, *frozen)
         return self._kept.get("trainer", sources, lambda: _core.Trainer(method, tables, frozen))
 
-    def save(self, fname: PathLike) -> None:
+    @reads_whole
+    def save(self, fname: Location) -> None:
         """Write the settings, counts, weights and training state as one file, atomically."""
         weights = self._weights()
-        for matrix in (self.wv.vectors, *weights.values()):
-            if not np.isfinite(matrix.sum(dtype=float)):
-                raise _core.DivergenceError("the model has diverged, so it is not saved")
+        self.wv._require_whole(*weights.values())
         state, tensors = self.wv._stored()
         state |= {name: getattr(self, name) for name in (*_HISTORY, *self._STATE)}
         state |= {"settings": self._settings(), "run": self._run}
         if noise.spec_of(self.noise) is None and self._noise_weights is not None:
             tensors["noise_weights"] = self._noise_weights
-        model_file.save(fname, self._KIND, state, tensors | weights)
+        model_file.Stored(self._KIND, state, tensors | weights).save(
+            fname, self._own_kind()._restore
+        )
 
+    @changes
     def _adopt(self, stored: model_file.Stored) -> None:
-        self.wv = KeyedVectors._restore(stored)
-        if self.wv.vector_size != self.vector_size or (len(self.wv) and self._counts.min() < 0):
+        """Take a stored model's words, weights and history. ``wv`` stays the same object."""
+        wv = KeyedVectors._restore(stored)
+        if wv.vector_size != self.vector_size or (len(wv) and wv.expandos["count"].min() < 0):
             raise ValueError("the vectors or counts do not match the settings")
+        vars(self.wv).update(vars(wv), _turn=self._turn, _numbering=self.wv._numbering)
         for name in (*_HISTORY, *self._STATE):
             setattr(self, name, stored.state[name])
-        self._noise_weights = stored.tensors.get("noise_weights")
+        self._noise_weights, self._run = stored.tensors.get("noise_weights"), stored.state["run"]
         self._take_weights(stored)
 
     @classmethod
-    def load(cls: type[Model], fname: PathLike, mmap: Literal["r", "c"] | None = None) -> Model:
+    def _restore(cls: type[Model], stored: model_file.Stored) -> Model:
+        settings = cls._earlier_settings() | stored.state["settings"]
+        spec = settings.pop("noise")
+        model = cls(**settings)
+        model.noise = spec if noise.spec_of(spec) else None
+        model._adopt(stored)
+        return model
+
+    @classmethod
+    def load(cls: type[Model], fname: Location, mmap: Literal["r", "c"] | None = None) -> Model:
         """Open a saved model. With ``mmap="r"`` its weights stay in the file until it trains."""
         with model_file.opened(fname, [cls._KIND], mmap) as stored:
-            settings = cls._earlier_settings() | stored.state["settings"]
-            spec = settings.pop("noise")
-            model = cls(**settings)
-            model.noise = spec if noise.spec_of(spec) else None
-            model._adopt(stored)
-            return model
+            return cls._restore(stored)
 
+    @classmethod
+    def _own_kind(cls) -> Any:
+        """zipfvec's class, where this is a user's subclass of it."""
+        return next(kind for kind in cls.__mro__ if "_KIND" in vars(kind))
+
+    @reads_whole
     def __getstate__(self) -> dict[str, Any]:
         # A lambda cannot be pickled, so its weights stand in for it, as in the model file.
         policy = self.noise
@@ -167,5 +191,4 @@ class Trainable(ABC):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """What an earlier release's pickle lacks is as in a new model."""
-        blank = next(kind for kind in type(self).__mro__ if "_KIND" in vars(kind))()
-        vars(self).update(vars(blank) | self._earlier_settings() | state)
+        vars(self).update(vars(self._own_kind()()) | self._earlier_settings() | state)

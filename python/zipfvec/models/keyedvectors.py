@@ -8,25 +8,29 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import DTypeLike
 
-from zipfvec import _core
-from zipfvec._types import Array, Key, PathLike
+from zipfvec._turns import changes, reads_whole
+from zipfvec._types import Array, Key, Location, PathLike
 from zipfvec.compat.vectors import GensimVectors
 from zipfvec.io import model_file
-from zipfvec.io.outputs import atomic_output
-from zipfvec.io.paths import is_plain
+from zipfvec.io.outputs import write_together
+from zipfvec.io.paths import name_of
+from zipfvec.io.reading import HEAD_BYTES, is_model, open_bytes
 from zipfvec.vectors import files as vector_files
 from zipfvec.vectors.projector import write_projector
+
+_KINDS = ("KeyedVectors", "Word2Vec", "NNLM")
 
 
 class KeyedVectors(GensimVectors):
     """gensim 4's KeyedVectors. docs/migration.md lists the differences."""
 
+    @reads_whole
     def vectors_for_all(
         self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
     ) -> KeyedVectors:
         """A copy with only those of ``keys`` that are present. Nothing can be inferred."""
         present = [key for key in dict.fromkeys(keys) if key in self]
-        subset = self.from_vectors(present, self[present])
+        subset = self._of(present, self[present])
         if copy_vecattrs:
             rows = [self.get_index(key) for key in present]
             subset.expandos = {name: values[rows] for name, values in self.expandos.items()}
@@ -35,8 +39,8 @@ class KeyedVectors(GensimVectors):
     @classmethod
     def load_word2vec_format(
         cls,
-        fname: PathLike,
-        fvocab: PathLike | None = None,
+        fname: Location,
+        fvocab: Location | None = None,
         binary: bool = False,
         encoding: str = "utf8",
         unicode_errors: str = "surrogateescape",
@@ -55,21 +59,24 @@ class KeyedVectors(GensimVectors):
             limit=limit,
             encoding=encoding,
             errors=unicode_errors,
+            as_doubles=np.dtype(datatype).itemsize > 4,
         )
-        table = cls.from_vectors(keys, vectors)
-        table.vectors = vectors.astype(datatype, copy=False)
-        table.expandos["count"] = np.arange(len(keys), 0, -1)
-        if fvocab is not None:
-            listed = _core.read_vocabulary(fvocab, 1)
-            counts = dict(zip(listed.keys(), listed.counts().tolist(), strict=True))
-            counts["</s>"] = listed.line_ends
-            table.expandos["count"] = np.array([counts.get(key, 0) for key in keys], np.int64)
+        with np.errstate(over="ignore"):
+            table = cls._of(keys, vectors.astype(datatype, copy=False))
+        if table.vectors is not vectors and not np.isfinite(table.vectors).all():
+            raise ValueError(f"{name_of(fname)} has values too large for {np.dtype(datatype)}")
+        table.expandos["count"] = (
+            np.arange(len(keys), 0, -1)
+            if fvocab is None
+            else vector_files.read_counts(fvocab, keys, encoding, unicode_errors)
+        )
         return table
 
+    @reads_whole
     def save_word2vec_format(
         self,
-        fname: PathLike,
-        fvocab: PathLike | None = None,
+        fname: Location,
+        fvocab: Location | None = None,
         binary: bool = False,
         total_vec: int | None = None,
         write_header: bool = True,
@@ -78,26 +85,31 @@ class KeyedVectors(GensimVectors):
         sort_attr: str = "count",
     ) -> None:
         """Write word2vec's text or binary format, by falling ``sort_attr`` if the keys have it."""
+        self._require_whole()
         keys, vectors = self.index_to_key, self.vectors
         ranking = self.expandos.get(sort_attr)
         if ranking is None and fvocab is not None:
             raise ValueError(f"cannot write fvocab: the keys have no {sort_attr!r}")
-        if ranking is not None and (np.diff(ranking) > 0).any():
-            order = np.argsort(-ranking, kind="stable")
+        if ranking is not None and (ranking[1:] > ranking[:-1]).any():
+            order = len(keys) - 1 - np.argsort(ranking[::-1], kind="stable")[::-1]
             keys, vectors, ranking = [keys[row] for row in order], vectors[order], ranking[order]
         names = vector_files.spell(keys, prefix)
         header = f"{total_vec or len(self)} {self.vector_size}\n".encode() if write_header else b""
-        vector_files.write(fname, names, vectors, binary=binary, header=header, append=append)
-        if fvocab is not None and ranking is not None:
-            with atomic_output(fvocab) as file:
-                file.writelines(
-                    b"%s %d\n" % row for row in zip(names, ranking.tolist(), strict=True)
-                )
 
+        def write() -> None:
+            vector_files.write(fname, names, vectors, binary=binary, header=header, append=append)
+            if fvocab is not None and ranking is not None:
+                vector_files.write_counts(fvocab, names, ranking, append)
+
+        write_together(write)
+
+    @reads_whole
     def save_projector(self, folder: PathLike) -> None:
         """Write the files that ``tensorboard --logdir FOLDER`` shows in its projector."""
+        self._require_whole()
         write_projector(folder, self.index_to_key, self.vectors)
 
+    @changes
     def intersect(self, other: Any, lockf: float = 0.0) -> int:
         """Take ``other``'s vectors for the keys in both, and return how many there are.
 
@@ -109,18 +121,19 @@ class KeyedVectors(GensimVectors):
             )
         spelt = {key: key if key in other.key_to_index else str(key) for key in self}
         shared = [key for key, name in spelt.items() if name in other.key_to_index]
+        self.lock(shared, lockf)
         self.add_vectors(
             shared, other.vectors[[other.key_to_index[spelt[k]] for k in shared]], replace=True
         )
-        self.lock(shared, lockf)
         return len(shared)
 
+    @changes
     def lock(self, keys: Iterable[Key], lockf: float = 0.0) -> None:
         self.vectors_lockf = np.resize(self.vectors_lockf, len(self))
         self.vectors_lockf[[self.get_index(key) for key in keys]] = lockf
 
     def intersect_word2vec_format(
-        self, fname: PathLike, lockf: float = 0.0, binary: bool = False, **options: Any
+        self, fname: Location, lockf: float = 0.0, binary: bool = False, **options: Any
     ) -> None:
         self.intersect(self.load_word2vec_format(fname, binary=binary, **options), lockf)
 
@@ -128,7 +141,7 @@ class KeyedVectors(GensimVectors):
         tensors = model_file.key_tensors(self.index_to_key)
         tensors |= {"vectors": self.vectors, "vectors_lockf": np.asarray(self.vectors_lockf)}
         other = {
-            name: values
+            name: values.tolist()
             for name, values in self.expandos.items()
             if values.dtype.kind not in "biuf"
         }
@@ -139,44 +152,46 @@ class KeyedVectors(GensimVectors):
 
     @classmethod
     def _restore(cls, stored: model_file.Stored) -> KeyedVectors:
-        vectors = stored.tensors["vectors"]
-        _, columns = vectors.shape
-        table = cls(columns)
-        table._fill(stored.keys(), vectors)
+        table = cls._of(stored.keys(), stored.tensors["vectors"])
         table.vectors_lockf = np.array(stored.tensors["vectors_lockf"])
         for name, values in stored.state["attributes"].items():
             table.expandos[name] = np.fromiter(values, object, len(values))
-        for name, values in stored.tensors.items():
+        for name in stored.tensors:
             if name.startswith("attribute."):
-                table.expandos[name.removeprefix("attribute.")] = values
+                table.expandos[name.removeprefix("attribute.")] = stored.tensors[name]
         if any(values.shape != (len(table),) for values in table.expandos.values()):
             raise ValueError("an attribute does not have one value for each key")
         return table
 
-    def save(self, fname: PathLike) -> None:
+    @reads_whole
+    def save(self, fname: Location) -> None:
         """Write one safetensors file, atomically. It holds any key, spaces and integers too."""
-        model_file.save(fname, "KeyedVectors", *self._stored())
+        self._require_whole()
+        model_file.Stored("KeyedVectors", *self._stored()).save(fname, KeyedVectors._restore)
 
     @classmethod
-    def load(cls, fname: PathLike, mmap: Literal["r", "c"] | None = None) -> KeyedVectors:
+    def load(cls, fname: Location, mmap: Literal["r", "c"] | None = None) -> KeyedVectors:
         """Open what ``save`` wrote, or the vectors of a saved model."""
-        with model_file.opened(fname, ("KeyedVectors", "Word2Vec", "NNLM"), mmap) as stored:
+        with model_file.opened(fname, _KINDS, mmap) as stored:
             return cls._restore(stored)
 
 
-def load_vectors(path: PathLike) -> KeyedVectors:
+def load_vectors(path: Location) -> KeyedVectors:
     """Open any vector file: a model file, word2vec's text or binary format, or GloVe's text."""
-    if is_plain(path) and model_file.is_model_file(path):
-        return KeyedVectors.load(path, mmap="r")
-    options: dict[str, Any] = {}
-    while True:
+    with open_bytes(path) as file:
+        if is_model(file.peek(HEAD_BYTES)):
+            with model_file.contents(file, name_of(path), _KINDS) as stored:
+                return KeyedVectors._restore(stored)
+        replay: Any = vector_files.Replay(file, name_of(path))
         try:
-            return KeyedVectors.load_word2vec_format(path, **options)
+            return KeyedVectors.load_word2vec_format(replay)
         except ValueError as error:
             # The reader's refusal names the option that this file needs.
-            needed = [
-                name for name in ("binary", "no_header") if str(error).endswith(f"pass {name}=True")
-            ]
-            if options or not needed:
+            options: dict[str, Any] = {
+                name: True
+                for name in ("binary", "no_header")
+                if str(error).endswith(f"pass {name}=True")
+            }
+            if not (options and replay.rewind()):
                 raise
-            options[needed[0]] = True
+        return KeyedVectors.load_word2vec_format(replay, **options)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from zipfvec import _core
+from zipfvec._turns import changes, reads_whole, takes_turn
 from zipfvec._types import Array, Floats, Key, PathLike, Paths, Sentences
 from zipfvec.corpus import Corpus, Input
 from zipfvec.corpus.feed import Feed
@@ -120,6 +121,7 @@ class NNLM(Trainable):
             raise ValueError("the objective nce needs nce above 0")
         return super()._checked(hs=self.objective == "hs", **overrides)
 
+    @takes_turn
     def train(
         self,
         sentences: Sentences | None = None,
@@ -140,7 +142,7 @@ class NNLM(Trainable):
             require_writable(checkpoint)
         source = self._input(sentences, corpus_file)
         held_out = None if validation is None else self._input(validation, None)
-        corpus = self._encode(source) if len(self.wv) else self._start(source)
+        corpus = self._encode(source) if len(self.wv) else self._choose_words(source)
         self._validation = None if held_out is None else self._encode(held_out)
         self.validation_perplexities, self.stopped_early = [], False
         rates = self.alpha, min(self.min_alpha, self.alpha)
@@ -161,10 +163,14 @@ class NNLM(Trainable):
             raise ValueError(f"there are no words in {source.name}")
         return corpus
 
-    def _start(self, source: Input) -> _core.Corpus:
-        """Choose the words, and start the weights."""
+    def _choose_words(self, source: Input) -> _core.Corpus:
         selection = Selection(self.min_count, self.max_final_vocab)
         words, corpus, _ = Builder().build(source, selection, keeps_unknown=True)
+        self._start(words, corpus)
+        return corpus
+
+    @changes
+    def _start(self, words: _core.Vocabulary, corpus: _core.Corpus) -> None:
         counts = words.counts().astype(np.int64)
         self.corpus_count, self.corpus_total_words = corpus.totals.sentences, corpus.totals.tokens
         unknown = self.corpus_total_words - int(counts.sum())
@@ -176,7 +182,6 @@ class NNLM(Trainable):
         self.wv._fill(words.keys(), embeddings[:-2])
         self.wv.expandos = {"count": counts}
         self.special_vectors, self.hidden, self.outputs = embeddings[-2:], hidden, outputs
-        return corpus
 
     def _shapes(self, words: int) -> list[_core.TableShape]:
         return _core.network_shapes(self._checked(), self.hidden_size, self.direct, words + 2)
@@ -185,13 +190,23 @@ class NNLM(Trainable):
         """The embeddings, of which ``wv`` is a part; the hidden layer; and the outputs."""
         self._require_vocabulary()
         joined, words, special = self._embeddings
+        is_joined = words is self.wv.vectors and special is self.special_vectors
+        if joined is None or not (
+            is_joined and all(map(_core.is_matrix, (self.hidden, self.outputs)))
+        ):
+            joined = self._join_tables()
+        return joined, self.hidden, self.outputs
+
+    @reads_whole
+    def _join_tables(self) -> Floats:
+        joined, words, special = self._embeddings
         if joined is None or words is not self.wv.vectors or special is not self.special_vectors:
             joined = as_matrix(self.wv.vectors, len(self.wv) + 2)
             joined[-2:] = self.special_vectors
             self.wv.vectors, self.special_vectors = joined[:-2], joined[-2:]
             self._embeddings = joined, self.wv.vectors, self.special_vectors
         self.hidden, self.outputs = as_matrix(self.hidden), as_matrix(self.outputs)
-        return joined, self.hidden, self.outputs
+        return joined
 
     def _method(self, noise: Array) -> _core.LanguageModel:
         shape = self.hidden_size, self.direct, self.batch_size, self.weight_decay
@@ -225,8 +240,10 @@ class NNLM(Trainable):
     def _epoch(self, method: _core.Method) -> Iterator[_core.Trainer]:
         tables = self._tables()
         before = [table.copy() for table in tables if self.validation_perplexities]
-        yield self._trainer(method, tables)
-        self.wv.norms = None
+        try:
+            yield self._trainer(method, tables)
+        finally:
+            self.wv.norms = None
         if self._validation is not None and not self._improves(self._validation):
             for table, earlier in zip(tables, before, strict=True):
                 table[:] = earlier
@@ -276,6 +293,9 @@ class NNLM(Trainable):
             ids = corpus.read(first - context, context + _IDS_AT_ONCE)
             total += scorer.log_probabilities(tables, ids, context).sum(dtype=float)
         return float(np.exp(-total / len(corpus)))
+
+    def _other_inputs(self) -> dict[str, Any]:
+        return {"validation text": self._validation}
 
     def _weights(self) -> dict[str, Array]:
         return {name: getattr(self, name) for name in ("special_vectors", "hidden", "outputs")}

@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from zipfvec import _core
-from zipfvec._types import Array, PathLike, Paths, Sentences
+from zipfvec._turns import Turn, reads_whole
+from zipfvec._types import Array, Location, Paths, Sentences
 from zipfvec.compat.arguments import refuse_unsupported
 from zipfvec.corpus import Input, Reading
 from zipfvec.io import model_file
@@ -78,6 +79,12 @@ class _Detector(ABC):
     delimiter: str
     scoring: Any
     connector_words: frozenset[str]
+    _turn: Turn
+
+    def __new__(cls: type[Detector], *arguments: Any, **options: Any) -> Detector:
+        detector = super().__new__(cls)
+        detector._turn = Turn()
+        return detector
 
     @abstractmethod
     def _table(self) -> _Table: ...
@@ -123,6 +130,7 @@ class _Detector(ABC):
     def export_phrases(self) -> dict[str, float]:
         return dict(self._table().scored)
 
+    @reads_whole
     def _stored(self) -> model_file.Stored:
         state = {name: getattr(self, name) for name in self._SETTINGS}
         state["connector_words"] = sorted(self.connector_words)
@@ -137,14 +145,14 @@ class _Detector(ABC):
     __getstate__ = _stored
     __setstate__ = _restore
 
-    def save(self, fname: PathLike) -> None:
+    def save(self, fname: Location) -> None:
         stored = self._stored()
         if callable(self.scoring):
             raise ValueError("a scoring function cannot be stored: save freeze(), or use pickle")
-        model_file.save(fname, stored.kind, stored.state, stored.tensors)
+        stored.save(fname, type(self).__new__(type(self))._restore)
 
     @classmethod
-    def load(cls: type[Detector], fname: PathLike) -> Detector:
+    def load(cls: type[Detector], fname: Location) -> Detector:
         with model_file.opened(fname, [cls.__name__]) as stored:
             detector = cls.__new__(cls)
             detector._restore(stored)
@@ -195,33 +203,38 @@ class Phrases(_Detector):
     def _reset(self) -> None:
         self._counts = _core.PhraseCounts(self._connectors(), _encoded(self.delimiter))
         self._selected: tuple[object, _Table] | None = None
-        self._vocab: Counter[Any] | None = None
+        self._vocab: tuple[int, Counter[Any]] | None = None
 
     def add_vocab(
         self, sentences: Sentences | None = None, corpus_file: Paths | None = None
     ) -> None:
-        self._counts.add(Input(sentences, corpus_file, Reading()).read())
-        self._selected = self._vocab = None
+        text = Input(sentences, corpus_file, Reading()).read()
+        with self._turn.steady:
+            self._counts.add(text)
 
     @property
     def corpus_word_count(self) -> int:
         return self._counts.tokens
 
     @property
+    @reads_whole
     def vocab(self) -> Counter[Any]:
         """A copy of the counts of every word and candidate phrase."""
-        if self._vocab is None:
+        if self._vocab is None or self._vocab[0] != self.corpus_word_count:
             words = [str(key).replace(_JOINT, self.delimiter) for key in self._counts.words.keys()]  # noqa: SIM118
             counts = zip(words, self._counts.words.counts().tolist(), strict=True)
-            self._vocab = Counter({word: count for word, count in counts if count})
+            vocab = Counter({word: count for word, count in counts if count})
             for left, right, count in self._counts.pairs().tolist():
-                self._vocab[words[left] + self.delimiter + words[right]] += count
-        return self._vocab
+                vocab[words[left] + self.delimiter + words[right]] += count
+            self._vocab = self.corpus_word_count, vocab
+        return self._vocab[1]
 
+    @reads_whole
     def _table(self) -> _Table:
         settings = (self.scoring, self.threshold, self.min_count)
-        if self._selected is None or self._selected[0] != settings:
-            self._selected = settings, _Table(self._counts.select(*settings), self.delimiter)
+        sources = (settings, self.delimiter, self.corpus_word_count)
+        if self._selected is None or self._selected[0] != sources:
+            self._selected = sources, _Table(self._counts.select(*settings), self.delimiter)
         return self._selected[1]
 
     def freeze(self) -> FrozenPhrases:

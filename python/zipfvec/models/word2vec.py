@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from zipfvec import _core
+from zipfvec._turns import changes, takes_turn
 from zipfvec._types import Key, PathLike, Paths, Sentences
 from zipfvec.compat.arguments import refuse_unsupported, translated
 from zipfvec.compat.word2vec import GensimWord2Vec
@@ -105,6 +105,7 @@ class Word2Vec(GensimWord2Vec, WordTables):
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_trim_rule": None, "_pending": None}
 
+    @takes_turn
     def build_vocab(
         self,
         corpus_iterable: Sentences | Corpus | None = None,
@@ -123,6 +124,7 @@ class Word2Vec(GensimWord2Vec, WordTables):
         # An iterator may now be spent, so what it gave is kept for train().
         self._pending = (corpus_iterable, corpus) if isinstance(corpus_iterable, Iterator) else None
 
+    @takes_turn
     def build_vocab_from_freq(
         self,
         word_freq: Mapping[Key, int],
@@ -140,16 +142,19 @@ class Word2Vec(GensimWord2Vec, WordTables):
         words, min_count = self._selection(trim_rule, update).apply(counter)
         if not update and len(words) < 2:
             raise ValueError(f"fewer than two words reach min_count {min_count}")
-        self._take_words(words, min_count, update, corpus_count or 0)
-        self.corpus_count = corpus_count or 0
+        self._take_words(
+            words, min_count, update, corpus_count or 0, corpus_count=corpus_count or 0
+        )
 
+    @changes
     def _take_words(
-        self, words: _core.Vocabulary, min_count: int, update: bool, sentences: int
+        self, words: _core.Vocabulary, min_count: int, update: bool, sentences: int, **facts: Any
     ) -> None:
         if self._preset and not update:
             shape = _core.CorpusShape(words.counts(), sentences)
             vars(self).update(self._preset.adapt(self._settings(), shape))
         self._install(words, min_count, update)
+        vars(self).update(facts)
 
     def _selection(self, rule: TrimRule | None, update: bool) -> Selection:
         if update and not len(self.wv):
@@ -167,24 +172,27 @@ class Word2Vec(GensimWord2Vec, WordTables):
             encoded.select(selection, source.name) if encoded else team.build(source, selection)
         )
         totals = team.totals(corpus)
-        self._take_words(words, min_count, update, totals.sentences)
+        facts: dict[str, Any] = {
+            "corpus_count": max(totals.sentences, words.line_ends),
+            "corpus_total_words": totals.tokens,
+        }
         if self.hs and not update:
-            self._tree_places = team.leaders(corpus.first_places(len(words)))
-        self.corpus_count = max(totals.sentences, words.line_ends)
-        self.corpus_total_words = totals.tokens
+            facts["_tree_places"] = team.leaders(corpus.first_places(len(words)))
+        self._take_words(words, min_count, update, totals.sentences, **facts)
         logger.info("%d words from %d tokens of %s", len(self.wv), totals.tokens, source.name)
         return corpus
 
     def warm_start(self, vectors: Any, freeze: bool = False) -> int:
         """Start from any vector file or KeyedVectors, and return how many words it covered."""
         self._require_vocabulary()
-        source = load_vectors(vectors) if isinstance(vectors, (str, os.PathLike)) else vectors
+        source = vectors if hasattr(vectors, "key_to_index") else load_vectors(vectors)
         return self.wv.intersect(source, lockf=0 if freeze else 1)
 
     def freeze(self, keys: Iterable[Key], frozen: bool = True) -> None:
         """Keep these words' vectors as they are during training, or free them again."""
         self.wv.lock(keys, 0 if frozen else 1)
 
+    @takes_turn
     def train(
         self,
         corpus_iterable: Sentences | Corpus | None = None,

@@ -47,7 +47,7 @@ class WordTables(Trainable):
         inputs = grown(self._input_table() if update else None, shapes[0], settings.thread_count)
         if not update:
             wv.expandos, wv.vectors_lockf = {"count": np.zeros(0, np.int64)}, np.ones(1, np.float32)
-            wv.vector_size = self.vector_size
+            wv.vector_size, wv._diverged = self.vector_size, False
             self.syn1neg, self._inputs, self._context_added = None, None, 0.0
             self._tree_places = self._tree_places[:0]
         if self._inputs is None:
@@ -67,7 +67,7 @@ class WordTables(Trainable):
         wv = self.wv
         if self._inputs is None:
             return wv.vectors
-        edited = wv._publication.edited_rows(wv._vectors)
+        edited = wv._publication.edited_rows(wv)
         if len(edited) or len(self._inputs) != len(wv):
             self._inputs = as_matrix(self._inputs[: len(wv)], len(wv))
             self._inputs[edited] = wv.vectors[edited]
@@ -146,11 +146,15 @@ class WordTables(Trainable):
         try:
             yield self._trainer(method, (inputs, *outputs), (frozen,))
         finally:
-            wv._publication.pending, wv.norms = publish if share else None, None
+            wv.norms = None
+            wv._publication.defer(publish if share else None)
 
     def input_vectors(self, rows: Sequence[int]) -> Floats:
         """Rows of ``wv`` as they were trained, before any ``add_context``."""
         return self._input_table()[list(rows)]
+
+    def _other_inputs(self) -> dict[str, Any]:
+        return {"frozen words": self._frozen()}
 
     def _weights(self) -> dict[str, Array]:
         inputs = None if self._inputs is None else self._input_table()

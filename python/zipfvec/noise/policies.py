@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from zipfvec import _core
 from zipfvec._types import Array, Doubles, Key
+from zipfvec.io.reading import read_bytes
 from zipfvec.noise import zipf
 
 NoisePolicy: TypeAlias = "str | Callable[[Array], ArrayLike]"
@@ -77,7 +78,10 @@ def resolve(policy: NoisePolicy) -> Callable[[Sequence[Key], Array], Noise]:
         name, star, multiple = policy.partition("*")
         if name in ("sub-mandelbrot", "sub-search") or (star and name in _ZIPF_SPECS):
             return resolve(Subsampled(_ZIPF_SPECS[name], float(multiple) if star else 1))
-        built_in = _core.parse_noise(os.fsencode(policy))
+        if policy.startswith("file:") and (path := policy.removeprefix("file:")):
+            built_in = _core.listed_noise(read_bytes(path), path)
+        else:
+            built_in = _core.parse_noise(os.fsencode(policy))
         return lambda keys, counts: Noise(*built_in(_core.Vocabulary(keys, counts)))
     if not callable(policy):
         raise TypeError(f"noise must be a spec such as 'sub-l2' or a callable, not {policy!r}")

@@ -2,45 +2,100 @@
 
 from __future__ import annotations
 
+import warnings
 import zlib
-from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from zipfvec import noise
 from zipfvec.io import model_file
+from zipfvec.io.fingerprint import fingerprint
+from zipfvec.io.paths import name_of
+from zipfvec.io.reading import exists
 from zipfvec.training.progress import logger
 
+# The last two show in the starting vectors.
 _FREE_ON_RESUME = ("workers", "comment", "init_range", "node_range")
+_START = ("earlier_epochs", "starting vectors")
 
 
-def begin_run(model: Any, run: Any) -> int:
-    """Take up the run's checkpoint if there is one, and return the epochs already done."""
-    model._run = None
-    if run.checkpoint is None:
-        return 0
-    packed = model_file.key_tensors(model.wv.index_to_key)["keys.bytes"]
-    totals = run.team.totals(run.feed.corpus)
-    identity: dict[str, Any] = {
-        k: v for k, v in model._settings().items() if k not in _FREE_ON_RESUME
-    } | {
-        "epochs": run.epochs,
-        "rates": [run.first_rate, run.last_rate],
-        "corpus": [totals.tokens, totals.words, totals.sentences],
-        "vocabulary": zlib.crc32(model._counts.tobytes(), zlib.crc32(packed.tobytes())),
-        "earlier_epochs": len(model.losses),
-    }
-    model._run = identity
-    if not run.team.any(Path(run.checkpoint).exists()):
-        return 0
-    with model_file.opened(run.checkpoint, [model._KIND]) as stored:
-        saved = model._earlier_settings() | (stored.state["run"] or {})
-        differing = [name for name, value in identity.items() if saved.get(name, ()) != value]
-        if not differing:
-            model._adopt(stored)
-    if differing:
-        raise ValueError(
-            f"{run.checkpoint} is the checkpoint of another run, with other {differing[0]}: "
-            "remove it, or name another file"
-        )
-    done = len(model.losses) - identity["earlier_epochs"]
-    logger.info("resuming from %s after epoch %d", run.checkpoint, done)
-    return done
+def _weights_of(model: Any) -> str:
+    tables = [table for table in model._weights().values() if table.dtype.kind == "f"]
+    return fingerprint(model.wv.vectors, *tables)
+
+
+class Checkpoint:
+    """A run is known by the contents of all that shapes its result. The model holds that record."""
+
+    def __init__(self, model: Any, run: Any) -> None:
+        self._model, self._run = model, run
+        self._text = "text" if run.team.size == 1 else f"text on {run.team.size} ranks"
+
+    def _identity(self) -> dict[str, Any]:
+        model, run = self._model, self._run
+        packed, ends = model_file.key_tensors(model.wv.index_to_key).values()
+        totals = run.team.totals(run.feed.corpus)
+        own_noise = None if noise.spec_of(model.noise) else model._noise_weights
+        others = model._other_inputs() | {
+            "words": ends,
+            "noise weights": None if own_noise is None else own_noise.astype(np.float32),
+        }
+        return {
+            **{k: v for k, v in model._settings().items() if k not in _FREE_ON_RESUME},
+            "epochs": run.epochs,
+            "rates": [run.first_rate, run.last_rate],
+            "corpus": [totals.tokens, totals.words, totals.sentences],
+            "vocabulary": zlib.crc32(model._counts.tobytes(), zlib.crc32(packed.tobytes())),
+            **{name: fingerprint(contents) for name, contents in others.items()},
+            self._text: fingerprint(run.team.gathered(fingerprint(run.feed.corpus))),
+            "earlier_epochs": len(model.losses),
+            "starting vectors": _weights_of(model),
+        }
+
+    def _differences(self, identity: dict[str, Any], saved: dict[str, Any]) -> list[str]:
+        """A checkpoint of an earlier release records less, and is judged by what it has."""
+        if not saved:
+            return ["settings"]
+        saved = self._model._earlier_settings() | saved
+        return [name for name, value in identity.items() if saved.get(name, value) != value]
+
+    def resume(self) -> int:
+        """Take up the checkpoint if there is one, and return the epochs already done."""
+        model, run, name = self._model, self._run, name_of(self._run.checkpoint)
+        identity, earlier = self._identity(), model._run
+        if not run.team.any(exists(run.checkpoint)):
+            model._run = identity
+            return 0
+        with model_file.opened(run.checkpoint, [model._KIND]) as stored:
+            saved = stored.state["run"] or {}
+            differing = self._differences(identity, saved)
+            weights = identity["starting vectors"]
+            if differing and earlier and earlier.get("reached", weights) == weights:
+                # This model is as that run left it, so the run's start is its start.
+                identity |= {key: earlier[key] for key in _START if key in earlier}
+                differing = self._differences(identity, saved)
+            if differing == [self._text] and saved["text may vary"] and run.feed.varies():
+                differing = []
+            if not differing:
+                model._adopt(stored)
+        if differing:
+            raise ValueError(
+                f"{name} is the checkpoint of another run, with other {differing[0]}: "
+                "remove it, or name another file"
+            )
+        model._run = identity
+        done = len(model.losses) - identity["earlier_epochs"]
+        logger.info("resuming from %s after epoch %d", name, done)
+        if done >= run.epochs and earlier:
+            warnings.warn(f"{name} holds this run, finished: to train on, remove it", stacklevel=5)
+        return done
+
+    def note_progress(self) -> None:
+        reached = {"reached": _weights_of(self._model), "text may vary": self._run.feed.may_vary}
+        self._model._run = self._model._run | reached
+
+    def save(self) -> None:
+        if self._run.team.leads:
+            self.note_progress()
+            self._model.save(self._run.checkpoint)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from zipfvec import _core
 from zipfvec._types import PathLike
 from zipfvec.corpus.feed import Feed
-from zipfvec.training.checkpoint import begin_run
+from zipfvec.training.checkpoint import Checkpoint
 from zipfvec.training.progress import Progress, mean_loss
 from zipfvec.training.team import Team
 
@@ -31,38 +31,69 @@ class Run:
 
 def train_epochs(model: Any, run: Run) -> tuple[int, int]:
     """Returns the words trained and the tokens read."""
-    team, callbacks = run.team, list(run.callbacks)
+    with model._turn.changing:
+        run.callbacks = list(run.callbacks)
+        run.feed.begin(bool(run.callbacks))
+        model.stop_training = False
+        method = model._begin_training(run)
+        if run.checkpoint is None:
+            model._run = None
+            return _train_from(0, model, run, method, lambda: None)
+        checkpoint = Checkpoint(model, run)
+        first_epoch = checkpoint.resume()
+        try:
+            method = model._begin_training(run)
+            return _train_from(first_epoch, model, run, method, checkpoint.save)
+        finally:
+            checkpoint.note_progress()
 
+
+def _train_from(
+    first_epoch: int, model: Any, run: Run, method: _core.Method, save: Callable[[], None]
+) -> tuple[int, int]:
     def call(hook: str) -> None:
-        for callback in callbacks:
+        for callback in run.callbacks:
             getattr(callback, hook, lambda model: None)(model)
 
-    totals = team.totals(run.feed.corpus)
-    run.feed.begin(bool(callbacks))
-    model.stop_training = False
-    first_epoch = begin_run(model, run)
-    method = model._begin_training(run)
+    team, words = run.team, run.team.totals(run.feed.corpus).words
     epochs = _core.Run(run.epochs, run.first_rate, run.last_rate, len(model.losses) - first_epoch)
     trained = read = 0
     model.running_training_loss = 0.0
     call("on_train_begin")
     shown = model.progress if team.leads else False
-    with closing(Progress(totals.words, first_epoch, run.epochs, shown)) as progress:
+    with closing(Progress(words, first_epoch, run.epochs, shown)) as progress:
         for epoch in range(first_epoch, run.epochs):
             if team.any(model.stop_training):
                 break
             call("on_epoch_begin")
-            start, corpus = time.perf_counter(), run.feed.next_epoch()
-            with model._epoch(method) as trainer:
-                tally = team.train(trainer, corpus, epochs.epoch(epoch), progress.update)
-            model.total_train_time += time.perf_counter() - start
-            model.losses.append(mean_loss(tally))
-            model.running_training_loss += tally.loss
+            corpus = run.feed.next_epoch()
+            tally = _train_epoch(model, method, team, corpus, epochs.epoch(epoch), progress)
             trained, read = trained + tally.kept_words, read + team.totals(corpus).tokens
             progress.end_epoch(tally)
-            if run.checkpoint is not None and team.leads:
-                model.save(run.checkpoint)
+            save()
             call("on_epoch_end")
     model.train_count += 1
     call("on_train_end")
     return trained, read
+
+
+def _train_epoch(
+    model: Any,
+    method: _core.Method,
+    team: Team,
+    corpus: _core.Corpus,
+    epoch: _core.Pass,
+    progress: Progress,
+) -> _core.Tally:
+    with model._turn.steady:
+        start = time.perf_counter()
+        try:
+            with model._epoch(method) as trainer:
+                tally = team.train(trainer, corpus, epoch, progress.update)
+        except _core.DivergenceError:
+            model.wv._diverged = True
+            raise
+        model.total_train_time += time.perf_counter() - start
+        model.losses.append(mean_loss(tally))
+        model.running_training_loss += tally.loss
+        return tally

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import sys
 import time
+import weakref
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from zipfvec import _core
 from zipfvec._extras import optional
 from zipfvec._types import Array, Floats, Key
 from zipfvec.corpus import Corpus, Input, add_file, vocabulary
-from zipfvec.io.paths import is_plain
+from zipfvec.io.paths import plain_path
 from zipfvec.training.team import Report, Team
 
 _CHUNK_WORDS = 16_384
@@ -58,6 +58,13 @@ class _GlobalCounter:
         return words
 
 
+def _free(mpi: Any, *communicators: Any) -> None:
+    """MPI has room for about a thousand."""
+    if not mpi.Is_finalized():
+        for communicator in communicators:
+            communicator.Free()
+
+
 class MpiTeam(Team):
     """Every rank holds the whole model, and trains it on its own share of the corpus.
 
@@ -71,7 +78,8 @@ class MpiTeam(Team):
         self.rounds = rounds
         self._mpi = optional("mpi4py.MPI")
         self.comm, self._failures = comm.Dup(), comm.Dup()
-        self.rank = comm.rank
+        weakref.finalize(self, _free, self._mpi, self.comm, self._failures).atexit = False
+        self.rank, self.size = comm.rank, comm.size
         self.bytes_exchanged = 0
         """The size of the buffers that this rank has given to MPI during training."""
         node = comm.Split_type(self._mpi.COMM_TYPE_SHARED)
@@ -108,8 +116,9 @@ class MpiTeam(Team):
             return source.read()
         raw = source.reading.start()
         reader = _core.TextReader(raw)
-        splittable = [path for path in source.files if source.encoding is None and is_plain(path)]
-        sizes = [Path(path).stat().st_size for path in splittable]
+        plain = [None if source.encoding else plain_path(path) for path in source.files]
+        splittable = [path for path in plain if path is not None]
+        sizes = [path.stat().st_size for path in splittable]
         if len(set(self.comm.allgather((len(source.files), sum(sizes))))) > 1:
             raise ValueError("the ranks see different files: give each the same corpus_file")
         first, last = (sum(sizes) * rank // self.comm.size for rank in (self.rank, self.rank + 1))
@@ -119,7 +128,7 @@ class MpiTeam(Team):
             elif max(first, 0) < min(last, size):
                 reader.add_range(path, max(first, 0), min(last, size))
             first, last = first - size, last - size
-        whole = [path for path in source.files if source.encoding or not is_plain(path)]
+        whole = [file for file, path in zip(source.files, plain, strict=True) if path is None]
         for path in whole[self.rank :: self.comm.size]:
             add_file(reader, path, source.encoding)
         reader.flush()
@@ -138,6 +147,9 @@ class MpiTeam(Team):
 
     def any(self, flag: bool) -> bool:
         return bool(self.sum(np.array([flag], np.int32))[0])
+
+    def gathered(self, value: Any) -> list[Any]:
+        return self.comm.allgather(value)
 
     def leaders(self, values: Array) -> Array:
         return self.sum(values * self.leads)

@@ -23,7 +23,7 @@ class Progress:
         self._bar: Any = None
         if shown is None:
             shown = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-        if shown:
+        if shown and sys.stderr is not None:
             from tqdm.auto import tqdm
 
             done = first_epoch * epoch_words

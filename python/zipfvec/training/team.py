@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from zipfvec import _core
 from zipfvec._types import Array
@@ -17,7 +17,7 @@ Report: TypeAlias = Callable[[_core.Tally], None]
 class Team(Builder):
     """One process. Each method is where several would have to agree."""
 
-    rank = 0
+    rank, size = 0, 1
     workers: int | None = None
     """Threads for this member unless the user chooses. None is all usable cores."""
 
@@ -33,6 +33,10 @@ class Team(Builder):
 
     def encoded(self, source: Input) -> Corpus | None:
         return Corpus.of(source)
+
+    def gathered(self, value: Any) -> list[Any]:
+        """Every member's value, by rank."""
+        return [value]
 
     def leaders(self, values: Array) -> Array:
         """The leader's values, of the same shape as every member's."""

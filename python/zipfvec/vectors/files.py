@@ -3,68 +3,110 @@
 from __future__ import annotations
 
 import codecs
-import mmap
+import io
 import re
-import shutil
 import warnings
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
+from typing import IO
 
 import numpy as np
 
 from zipfvec import _core
-from zipfvec._types import Floats, Key, PathLike
+from zipfvec._types import Array, Key, Location
 from zipfvec.io.outputs import atomic_output
-from zipfvec.io.paths import is_plain, open_bytes
+from zipfvec.io.paths import name_of
+from zipfvec.io.reading import open_bytes, open_text, open_utf8
 
 _SPACE = re.compile(r"[ \t\n\r\v\f]")
+_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
+_COUNTED = re.compile(r"(.*?)[ \t]+([0-9]{1,18})[ \t]*")
 
 
-def _parse(
-    path: PathLike, binary: bool, header: bool, limit: int | None
-) -> tuple[list[str], Floats]:
-    with open_bytes(path) as file:
-        if is_plain(path) and Path(path).is_file() and Path(path).stat().st_size:
-            with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped:
-                return _core.read_vectors(mapped, path, binary, header, limit)
-        data = bytearray()
-        while piece := file.read(max(1 << 24, min(len(data), 1 << 28))):
-            data += piece
-            if limit is None:
-                continue
-            try:  # The rows that are wanted may have arrived.
-                whole_lines = memoryview(data)[: None if binary else data.rfind(b"\n") + 1]
-                with whole_lines:
-                    keys, vectors = _core.read_vectors(whole_lines, path, binary, header, limit)
-            except ValueError:
-                continue
-            if len(keys) == limit:
-                return keys, vectors
-        return _core.read_vectors(data, path, binary, header, limit)
+def _other_than_utf8(encoding: str) -> str | None:
+    return None if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig") else encoding
 
 
-def read(
-    path: PathLike, *, binary: bool, no_header: bool, limit: int | None, encoding: str, errors: str
-) -> tuple[list[str], Floats]:
-    """Keys and vectors. Of a repeated key the first row is kept, with a warning."""
-    if limit is not None and limit < 0:
-        raise ValueError(f"limit must not be negative, not {limit}")
-    keys, vectors = _parse(path, binary, not no_header, limit or None)
-    if (codecs.lookup(encoding).name, errors) != ("utf-8", "surrogateescape"):
-        keys = [key.encode("utf-8", "surrogateescape").decode(encoding, errors) for key in keys]
+def _without_repeats(name: str, keys: list[str], vectors: Array) -> tuple[list[str], Array]:
     if len(set(keys)) == len(keys):
         return keys, vectors
     first_rows: dict[str, int] = {}
     for row, key in enumerate(keys):
         first_rows.setdefault(key, row)
     warnings.warn(
-        f"{path} has duplicate keys, such as {Counter(keys).most_common(1)[0][0]!r}: kept the "
-        "first "
-        f"row of each, and dropped {len(keys) - len(first_rows)}",
-        stacklevel=3,
+        f"{name} has duplicate keys, such as {Counter(keys).most_common(1)[0][0]!r}: kept the "
+        f"first row of each, and dropped {len(keys) - len(first_rows)}",
+        stacklevel=4,
     )
     return list(first_rows), vectors[list(first_rows.values())]
+
+
+def read(
+    location: Location,
+    *,
+    binary: bool,
+    no_header: bool,
+    limit: int | None,
+    encoding: str,
+    errors: str,
+    as_doubles: bool = False,
+) -> tuple[list[str], Array]:
+    """Keys and vectors. Of a repeated key the first row is kept, with a warning."""
+    if limit is not None and limit < 0:
+        raise ValueError(f"limit must not be negative, not {limit}")
+    name, transcoded = name_of(location), None if binary else _other_than_utf8(encoding)
+    with open_bytes(location) if binary else open_utf8(location, transcoded, errors) as file:
+        keys, vectors, blank_line = _core.read_vectors(
+            file.read, name, binary, not no_header, as_doubles, limit or None
+        )
+    if blank_line:
+        warnings.warn(
+            f"{name}, line {blank_line} is blank: if a key began with a line break, that is lost",
+            stacklevel=3,
+        )
+    if not transcoded and (_other_than_utf8(encoding) or errors != "surrogateescape"):
+        keys = [key.encode("utf-8", "surrogateescape").decode(encoding, errors) for key in keys]
+    return _without_repeats(name, keys, vectors)
+
+
+class Replay(io.RawIOBase):
+    """A file that can go back to its start, while no more than ``most`` bytes have been read."""
+
+    def __init__(self, file: IO[bytes], name: str, most: int = 1 << 25) -> None:
+        self._file, self.name, self._head = file, name, io.BytesIO(file.read(most))
+        self._has_passed_head = False
+
+    def read(self, size: int = -1) -> bytes:
+        if piece := self._head.read(size):
+            return piece
+        piece = self._file.read(size)
+        self._has_passed_head |= bool(piece)
+        return piece
+
+    def rewind(self) -> bool:
+        self._head.seek(0)
+        return not self._has_passed_head
+
+
+def read_counts(location: Location, keys: Sequence[str], encoding: str, errors: str) -> Array:
+    """Each key's count, from a vocabulary file."""
+    name, counts = name_of(location), dict[str, int]()
+    with open_text(location, encoding, errors) as text:
+        lines = text.read().removeprefix("\ufeff").split("\n")
+    for number, line in enumerate(lines, 1):
+        if found := _COUNTED.fullmatch(line):
+            counts.setdefault(found[1], int(found[2]))
+            counts.setdefault(found[1].strip(" \t"), int(found[2]))
+        elif line.strip():
+            raise ValueError(
+                f"{name}, line {number}: expected a word, a space and a count, found {line!r:.60}"
+            )
+    if missing := [key for key in keys if key not in counts]:
+        warnings.warn(
+            f"{name} lacks {len(missing)} of the keys, such as {missing[0]!r}: their count is 0",
+            stacklevel=3,
+        )
+    return np.array([counts.get(key, 0) for key in keys], np.int64)
 
 
 def spell(keys: Sequence[Key], prefix: str = "") -> list[bytes]:
@@ -84,22 +126,29 @@ def spell(keys: Sequence[Key], prefix: str = "") -> list[bytes]:
 
 
 def write(
-    path: PathLike,
+    location: Location,
     names: list[bytes],
-    vectors: Floats,
+    vectors: Array,
     *,
     binary: bool,
     header: bytes,
     append: bool,
 ) -> None:
-    vectors = np.asarray(vectors, np.float32)
-    if vectors.strides[1] != vectors.itemsize or vectors.strides[0] < 0:
-        vectors = np.ascontiguousarray(vectors)
-    if vectors.size and not np.isfinite([vectors.min(), vectors.max()]).all():
-        raise ValueError(f"cannot write {path}: some vectors are not finite")
-    with atomic_output(path) as file:
-        if append and Path(path).exists():
-            with open_bytes(path) as earlier:
-                shutil.copyfileobj(earlier, file)
+    """The binary format holds float32. Text keeps all digits of any type."""
+    with atomic_output(location, append=append, text=not binary) as file:
         file.write(header)
+        if not binary and not np.can_cast(vectors.dtype, np.float32):
+            for name, row in zip(names, vectors, strict=True):
+                file.write(b"%s %s\n" % (name, " ".join(map(repr, row.tolist())).encode()))
+            return
+        if vectors.size and max(-float(vectors.min()), float(vectors.max())) > _LARGEST_FLOAT32:
+            raise ValueError("some values are too large for the binary format: write text")
+        vectors = np.asarray(vectors, np.float32)
+        if vectors.strides[1] != vectors.itemsize or vectors.strides[0] < 0:
+            vectors = np.ascontiguousarray(vectors)
         _core.write_rows(names, vectors, binary, file.write)
+
+
+def write_counts(location: Location, names: list[bytes], counts: Array, append: bool) -> None:
+    with atomic_output(location, append=append, text=True) as file:
+        file.writelines(b"%s %d\n" % row for row in zip(names, counts.tolist(), strict=True))

@@ -4,26 +4,33 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
-from zipfvec._types import Floats, Key, PathLike
-from zipfvec.io.outputs import atomic_output, write_text
+from zipfvec._types import Array, Key, PathLike
+from zipfvec.io.outputs import atomic_output, write_text, write_together
+from zipfvec.io.paths import inside
+from zipfvec.io.tables import printable
 
 _SPACE = re.compile(r"[ \t\n\r\v\f]")
+_CONFIG = """embeddings {
+  tensor_name: "zipfvec"
+  tensor_path: "vectors.tsv"
+  metadata_path: "metadata.tsv"
+}
+"""
 
 
-def write_projector(folder: PathLike, keys: Sequence[Key], vectors: Floats) -> None:
-    folder = Path(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    with atomic_output(folder / "vectors.tsv") as file:
-        np.savetxt(file, vectors, "%.9g", "\t")
-    # The projector takes a tab for a second column, and skips a blank line.
-    labels = (_SPACE.sub(" ", str(key)) if str(key).strip() else repr(key) for key in keys)
-    write_text(folder / "metadata.tsv", "".join(f"{label}\n" for label in labels))
-    write_text(
-        folder / "projector_config.pbtxt",
-        'embeddings {\n  tensor_name: "zipfvec"\n  tensor_path: "vectors.tsv"\n'
-        '  metadata_path: "metadata.tsv"\n}\n',
-    )
+def _label(key: Key) -> str:
+    """The projector takes a tab for a second column, and skips a blank line."""
+    return printable(_SPACE.sub(" ", str(key))) if str(key).strip() else repr(key)
+
+
+def write_projector(folder: PathLike, keys: Sequence[Key], vectors: Array) -> None:
+    def write() -> None:
+        with atomic_output(inside(folder, "vectors.tsv")) as file:
+            np.savetxt(file, vectors, "%.9g" if vectors.itemsize <= 4 else "%.17g", "\t")
+        write_text(inside(folder, "metadata.tsv"), "".join(f"{_label(key)}\n" for key in keys))
+        write_text(inside(folder, "projector_config.pbtxt"), _CONFIG)
+
+    write_together(write)

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from threading import RLock
+from typing import Any
 
 import numpy as np
 
 from zipfvec._types import Array
+
+_PUBLISHING = RLock()
+"""Queries publish, and they take no turn."""
 
 
 def _digests(vectors: Array) -> Array:
@@ -25,20 +30,24 @@ class Publication:
         self.pending: Callable[[Array], Array] | None = None
         self._written: Array = np.zeros(0, np.uint64)
 
-    def current(self, vectors: Array) -> Array:
-        if self.pending is not None:
-            vectors = self.pending(vectors)
-            self.note(vectors)
-            self.pending = None
-        return vectors
+    def defer(self, publish: Callable[[Array], Array] | None) -> None:
+        with _PUBLISHING:
+            self.pending = publish
+
+    def update(self, table: Any) -> None:
+        with _PUBLISHING:
+            if self.pending is not None:
+                table._vectors = self.pending(table._vectors)
+                self.note(table._vectors)
+                self.pending = None
 
     def note(self, vectors: Array) -> None:
         """Take ``vectors`` as what was written. A read-only map stands for itself, unread."""
         self._written = _digests(vectors) if vectors.flags.writeable else vectors
 
-    def edited_rows(self, vectors: Array) -> Array:
+    def edited_rows(self, table: Any) -> Array:
         """The rows that were changed or added since they were written."""
-        if self.pending is not None or vectors is self._written:
+        if self.pending is not None or (vectors := table._vectors) is self._written:
             return np.zeros(0, np.intp)
         written = self._written if self._written.ndim == 1 else _digests(self._written)
         known = min(len(written), len(vectors))

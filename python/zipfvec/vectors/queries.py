@@ -9,8 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from zipfvec._turns import query
 from zipfvec._types import Array, Floats, Key
-from zipfvec.vectors.search import cosines, nearest, unit
+from zipfvec.vectors.search import bounded, cosines, nearest, unit, working_type
 from zipfvec.vectors.table import KEY_TYPES, VectorTable
 
 logger = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ def _listed(terms: Any) -> list[Any]:
 
 
 class VectorQueries(VectorTable):
+    @query
     def get_mean_vector(
         self,
         keys: Sequence[Key | Array],
@@ -40,17 +42,17 @@ class VectorQueries(VectorTable):
         shares = np.ones(len(keys)) if weights is None else np.asarray(weights)
         if len(shares) != len(keys):
             raise ValueError("keys and weights array must have same number of elements")
-        mean, total = np.zeros(self.vector_size, self.vectors.dtype), 0.0
+        mean, total = np.zeros(self.vector_size), 0.0
         for key, share in zip(keys, shares.tolist(), strict=True):
             if isinstance(key, np.ndarray):
-                mean += share * key
+                mean += share * key.astype(float)
             elif ignore_missing and key not in self:
                 continue
             else:
-                mean += share * self.get_vector(key, norm=pre_normalize)
+                mean += share * (unit if pre_normalize else np.asarray)(self[key].astype(float))
             total += abs(share)
         mean /= total or 1
-        return unit(mean) if post_normalize else mean
+        return (unit(mean) if post_normalize else mean).astype(working_type(self.vectors))
 
     def _query(self, positive: Any, negative: Any) -> tuple[Floats, set[int]]:
         """The unit vector that a query asks about, and the rows of the keys in it."""
@@ -90,6 +92,7 @@ class VectorQueries(VectorTable):
             for best in zip(found.tolist(), scores.tolist(), strict=True)
         ]
 
+    @query
     def most_similar(
         self,
         positive: Any = None,
@@ -104,24 +107,26 @@ class VectorQueries(VectorTable):
 
         Each term is a key, a vector, or a pair of either and a weight.
         """
-        query, excluded = self._query(positive, negative)
+        target, excluded = self._query(positive, negative)
         if indexer is not None and topn is not None:
-            return indexer.most_similar(query, topn)
+            return indexer.most_similar(target, topn)
         rows = slice(0, restrict_vocab) if restrict_vocab else slice(clip_start, clip_end or None)
         if topn is None:
-            return cosines(self.vectors[rows], query)
-        return self._nearest(query[None], [excluded], topn, rows)[0]
+            return cosines(self.vectors[rows], target)
+        return self._nearest(target[None], [excluded], topn, rows)[0]
 
+    @query
     def most_similar_batch(
         self, queries: Iterable[Any], topn: int = 10, restrict_vocab: int | None = None
     ) -> list[Neighbours]:
         """``most_similar(positive=query)`` for each query, as blocked matrix products."""
-        parsed = [self._query(query, None) for query in queries]
+        parsed = [self._query(terms, None) for terms in queries]
         if not parsed:
             return []
         vectors, excluded = zip(*parsed, strict=True)
         return self._nearest(np.array(vectors), excluded, topn, slice(restrict_vocab))
 
+    @query
     def most_similar_cosmul(
         self,
         positive: Any = None,
@@ -160,14 +165,15 @@ class VectorQueries(VectorTable):
 
     @staticmethod
     def cosine_similarities(vector_1: Array, vectors_all: Array) -> Array:
-        return unit(np.asarray(vectors_all)) @ unit(np.asarray(vector_1))
+        return bounded(unit(vectors_all) @ unit(vector_1))
 
     def similarity(self, w1: Key, w2: Key) -> float:
-        return unit(self[w1]) @ unit(self[w2])  # type: ignore[return-value]
+        return bounded(np.dot(*unit(self.vectors_of((w1, w2)))))
 
     def distance(self, w1: Key, w2: Key) -> float:
         return 1 - self.similarity(w1, w2)
 
+    @query
     def distances(self, word_or_vector: Key | Array, other_words: Sequence[Key] = ()) -> Array:
         """Cosine distances to the other keys, or to all keys."""
         vector: Any = word_or_vector
@@ -176,17 +182,19 @@ class VectorQueries(VectorTable):
             vector, self[other_words] if len(other_words) else self.vectors
         )
 
+    @query
     def n_similarity(self, ws1: Sequence[Key], ws2: Sequence[Key]) -> float:
         if not (len(ws1) and len(ws2)):
             raise ZeroDivisionError("At least one of the passed list is empty.")
         first, second = (
             unit(self.get_mean_vector(keys, pre_normalize=False)) for keys in (ws1, ws2)
         )
-        return first @ second  # type: ignore[return-value]
+        return bounded(first @ second)
 
     def most_similar_to_given(self, key1: Key, keys_list: Sequence[Key]) -> Key:
         return keys_list[int(self.distances(key1, keys_list).argmin())]
 
+    @query
     def closer_than(self, key1: Key, key2: Key) -> list[Key]:
         distances = self.distances(key1)
         rows = np.flatnonzero(distances < distances[self.get_index(key2)])
@@ -197,6 +205,7 @@ class VectorQueries(VectorTable):
     def rank(self, key1: Key, key2: Key) -> int:
         return len(self.closer_than(key1, key2)) + 1
 
+    @query
     def rank_by_centrality(
         self, words: Sequence[Key], use_norm: bool = True
     ) -> list[tuple[float, Key]]:
@@ -206,7 +215,8 @@ class VectorQueries(VectorTable):
         if not known:
             raise ValueError("cannot select a word from an empty list")
         vectors = unit(self[known]) if use_norm else self[known]
-        return sorted(zip(vectors @ unit(vectors.mean(axis=0)), known, strict=True), reverse=True)
+        centre = unit(vectors.mean(axis=0, dtype=float)).astype(working_type(vectors))
+        return sorted(zip(vectors @ centre, known, strict=True), reverse=True)
 
     def doesnt_match(self, words: Sequence[Key]) -> Key:
         return self.rank_by_centrality(words)[-1][1]

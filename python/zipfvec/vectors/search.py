@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,10 +14,30 @@ from zipfvec._types import Array, Floats
 _NUMBERS_AT_ONCE = 1 << 22
 
 
+def working_type(vectors: Array) -> np.dtype[Any]:
+    """What arithmetic on these vectors is done in: float32, or float64 if they have more digits."""
+    return np.promote_types(vectors.dtype, np.float32)
+
+
+def lengths(vectors: Array) -> Array:
+    """Along the last axis, in float64, without overflow on the way."""
+    if vectors.dtype.itemsize <= 4:
+        return np.sqrt(np.einsum("...i,...i->...", vectors, vectors, dtype=float))
+    _, exponents = np.frexp(np.abs(vectors).max(axis=-1, initial=0))
+    scaled = np.ldexp(vectors, -exponents[..., None])
+    return np.ldexp(np.sqrt(np.einsum("...i,...i->...", scaled, scaled)), exponents)
+
+
 def unit(vectors: Array) -> Array:
     """Scaled to length 1 along the last axis. A zero vector stays zero."""
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.where(lengths > 0, lengths, 1)
+    found = lengths(vectors := np.asarray(vectors))
+    units = np.empty(vectors.shape, working_type(vectors))
+    return np.divide(vectors, (found + (found == 0))[..., None], units, casting="same_kind")
+
+
+def bounded(cosines: Any) -> Any:
+    """Rounding can take a product of unit vectors just past 1."""
+    return np.minimum(np.maximum(cosines, cosines.dtype.type(-1)), cosines.dtype.type(1))
 
 
 def _blocks(vectors: Array) -> Iterator[tuple[int, Floats]]:
@@ -31,7 +52,9 @@ def _blocks(vectors: Array) -> Iterator[tuple[int, Floats]]:
 
 def cosines(vectors: Array, query: Array) -> Array:
     """Every row's cosine with a unit vector."""
-    return np.concatenate([_core.cosines(block, query) for _, block in _blocks(vectors)])
+    if working_type(vectors) != np.float32:
+        return bounded(unit(vectors) @ query)
+    return bounded(np.concatenate([_core.cosines(block, query) for _, block in _blocks(vectors)]))
 
 
 def top(scores: Array, topn: int) -> Array:
@@ -69,4 +92,5 @@ def nearest(
             rows, scores = np.take_along_axis(rows, order, 1), np.take_along_axis(scores, order, 1)
         best = rows, scores
     assert best is not None
-    return best
+    rows, scores = best
+    return rows, scores if positives else np.where(rows < 0, scores, bounded(scores))

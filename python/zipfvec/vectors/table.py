@@ -8,9 +8,11 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+from zipfvec._core import DivergenceError
+from zipfvec._turns import Turn, changes, query, reads_whole, takes_turn
 from zipfvec._types import Array, Floats, Key
 from zipfvec.vectors.publication import Publication
-from zipfvec.vectors.search import unit
+from zipfvec.vectors.search import lengths, unit, working_type
 
 KEY_TYPES = (str, int, np.integer)
 Table = TypeVar("Table", bound="VectorTable")
@@ -30,17 +32,26 @@ class VectorTable:
         self.norms: Floats | None = None
         self._revision = 0
         """Rises when a key's count is set."""
+        self._numbering = 0
+        """Rises when keys get other rows."""
+        self._diverged = False
+        self._turn = Turn()
+
+    def _parts(self) -> tuple[object, ...]:
+        return self, self._publication
 
     @property
     def vectors(self) -> Floats:
-        self._vectors = self._publication.current(self._vectors)
+        if self._publication.pending is not None:
+            self._publication.update(self)
         return self._vectors
 
     @vectors.setter
     def vectors(self, vectors: Floats) -> None:
-        self._publication.current(self._vectors)
+        self._publication.update(self)
         self._vectors = vectors
 
+    @reads_whole
     def __getstate__(self) -> dict[str, Any]:
         vectors = self.vectors
         return vars(self) | {"_vectors": vectors}
@@ -53,18 +64,51 @@ class VectorTable:
     @classmethod
     def from_vectors(cls: type[Table], keys: Iterable[Key], vectors: ArrayLike) -> Table:
         """Wrap a matrix, without copying it if it is float32."""
-        matrix = np.asanyarray(vectors, np.float32)
-        table = cls(matrix.shape[1])
+        return cls._of(keys, np.asanyarray(vectors, np.float32))
+
+    @classmethod
+    def _of(cls: type[Table], keys: Iterable[Key], matrix: Array) -> Table:
+        _, columns = matrix.shape
+        table = cls(columns)
         table._fill(keys, matrix)
         return table
 
     def _fill(self, keys: Iterable[Key], vectors: Floats) -> None:
-        self.index_to_key = list(keys)
-        self.key_to_index = dict(zip(self.index_to_key, range(len(vectors)), strict=True))
-        if len(self.key_to_index) != len(vectors):
+        listed = list(keys)
+        rows = dict(zip(listed, range(len(vectors)), strict=True))
+        if len(rows) != len(vectors):
             raise ValueError("a key is listed twice")
-        self.vectors = vectors
-        self.norms = None
+        self._publication.update(self)
+        numbering = self._numbering + (listed[: len(self)] != self.index_to_key)
+        # In one step, for the queries of other threads.
+        vars(self).update(
+            index_to_key=listed,
+            key_to_index=rows,
+            _vectors=vectors,
+            norms=None,
+            _numbering=numbering,
+        )
+
+    def _require_whole(self, *other_weights: Array) -> None:
+        """The check before any file is written."""
+        for matrix in (self.vectors, *other_weights):
+            if self._diverged or (
+                matrix.size and not np.isfinite([matrix.min(), matrix.max()]).all()
+            ):
+                cause = (
+                    "the model has diverged" if self._diverged else "some weights are not finite"
+                )
+                raise DivergenceError(f"{cause}, so nothing is saved")
+        if self.vectors.shape != (len(self), self.vector_size):
+            raise ValueError(
+                f"nothing is saved: {len(self)} keys of dimension {self.vector_size} have vectors "
+                f"of shape {self.vectors.shape}"
+            )
+        rows = list(map(self.key_to_index.get, self.index_to_key))
+        if len(self.key_to_index) != len(self) or rows != list(range(len(self))):
+            raise ValueError(
+                "nothing is saved: index_to_key and key_to_index differ, or a row has no key yet"
+            )
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}<vector_size={self.vector_size}, {len(self)} keys>"
@@ -87,6 +131,7 @@ class VectorTable:
             raise KeyError(f"Key {key!r} not present")
         return index
 
+    @query
     def get_vector(self, key: Key, norm: bool = False) -> Floats:
         """The key's row as a read-only view, or its unit vector."""
         vector = self.vectors[self.get_index(key)]
@@ -101,6 +146,7 @@ class VectorTable:
             return self.get_vector(key_or_keys)
         return self.vectors_of(key_or_keys)
 
+    @query
     def vectors_of(self, keys: Iterable[Key]) -> Floats:
         """A row for each key. Every query gets its vectors here."""
         return self.vectors[[self.get_index(key) for key in keys]]
@@ -111,6 +157,7 @@ class VectorTable:
     def get_vecattr(self, key: Key, attr: str) -> Any:
         return self.expandos[attr][self.get_index(key)]
 
+    @changes
     def set_vecattr(self, key: Key, attr: str, val: Any) -> None:
         index = self.get_index(key)
         dtype = (
@@ -122,16 +169,19 @@ class VectorTable:
         elif not (values.flags.writeable and np.can_cast(dtype, values.dtype)):
             values = values.astype(np.result_type(values.dtype, dtype))
         values[index] = val
-        self.expandos[attr] = values
+        self.expandos = self.expandos | {attr: values}
         self._revision += attr == "count"
 
     def _grow_attributes(self) -> None:
-        for name, values in self.expandos.items():
-            self.expandos[name] = np.append(values, np.zeros(len(self) - len(values), values.dtype))
+        self.expandos = {
+            name: np.append(values, np.zeros(len(self) - len(values), values.dtype))
+            for name, values in self.expandos.items()
+        }
         if len(self.vectors_lockf) > 1:
             missing = np.ones(len(self) - len(self.vectors_lockf), np.float32)
             self.vectors_lockf = np.append(self.vectors_lockf, missing)
 
+    @changes
     def add_vectors(
         self,
         keys: Key | Sequence[Key],
@@ -148,20 +198,34 @@ class VectorTable:
         for row, key in enumerate(names):
             if replace or not (key in self or key in taken):
                 taken[key] = row
+        if any(len(values) != len(names) for values in (extras or {}).values()):
+            raise ValueError(f"each of the extras needs {len(names)} values")
         fresh = [key for key in taken if key not in self]
-        reserved = range(len(self.key_to_index), len(self))  # From the constructor's count.
-        self.index_to_key[reserved.start : reserved.start + len(fresh)] = fresh
-        self.key_to_index.update({key: reserved.start + n for n, key in enumerate(fresh)})
-        if len(self) > len(self.vectors) or not self.vectors.flags.writeable:
-            self.vectors = np.pad(self.vectors, ((0, len(self) - len(self.vectors)), (0, 0)))
-            self._grow_attributes()
-        if taken:
-            self.vectors[[self.key_to_index[key] for key in taken]] = rows[list(taken.values())]
+        first = len(self.key_to_index)  # Rows past it were reserved by the constructor's count.
+        places = {key: first + n for n, key in enumerate(fresh)}
+        size, reserved = len(self), self.index_to_key[first : first + len(fresh)]
+        missing = max(first + len(fresh), size) - len(self.vectors)
+        if missing > 0 or not self.vectors.flags.writeable:
+            self.vectors = np.pad(self.vectors, ((0, max(missing, 0)), (0, 0)))
         self.norms = None
-        for attr, values in (extras or {}).items():
-            for key, row in taken.items():
-                self.set_vecattr(key, attr, values[row])
+        if taken:
+            targets = [places[key] if key in places else self.key_to_index[key] for key in taken]
+            self.vectors[targets] = rows[list(taken.values())]
+        try:
+            self.index_to_key[first : first + len(fresh)] = fresh
+            self.key_to_index.update(places)
+            if len(self) > size:
+                self._grow_attributes()
+            for attr, values in (extras or {}).items():
+                for key, row in taken.items():
+                    self.set_vecattr(key, attr, values[row])
+        except BaseException:
+            for key in fresh:
+                self.key_to_index.pop(key, None)
+            self.index_to_key[first : first + len(fresh)] = reserved
+            raise
 
+    @takes_turn
     def add_vector(self, key: Key, vector: ArrayLike) -> int:
         self.add_vectors([key], [vector], replace=True)  # type: ignore[arg-type]
         return self.get_index(key)
@@ -169,14 +233,16 @@ class VectorTable:
     def fill_norms(self, force: bool = False) -> Floats:
         """The rows' lengths, kept in ``norms``. Queries measure them anew, and do not use these."""
         if self.norms is None or force or len(self.norms) != len(self.vectors):
-            self.norms = np.sqrt(np.einsum("ij,ij->i", self.vectors, self.vectors))
+            self.norms = lengths(self.vectors).astype(working_type(self.vectors))
         return self.norms
 
     def get_normed_vectors(self) -> Floats:
-        return unit(self.vectors)
+        units, dtype = unit(self.vectors), self.vectors.dtype
+        return units.astype(dtype, copy=False) if dtype.kind == "f" else units
 
+    @changes
     def unit_normalize_all(self) -> None:
-        self.vectors, self.norms = unit(self.vectors), None
+        self.vectors, self.norms = self.get_normed_vectors(), None
 
     def init_sims(self, replace: bool = False) -> None:
         if replace:

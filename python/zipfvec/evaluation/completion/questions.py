@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
-from zipfvec._types import PathLike
+from zipfvec._types import Location
 from zipfvec.evaluation.choices import (
     Choice,
     content_lines,
@@ -15,6 +15,7 @@ from zipfvec.evaluation.choices import (
     read_table,
     with_answers,
 )
+from zipfvec.io.reading import Text
 
 _BLANK = re.compile(r"_{2,}|(?<!\S)_(?!\S)")
 _MACHINE = re.compile(r"(\d+)[a-h]\)\s+(.*)\[(.+)\](.*)", re.IGNORECASE)
@@ -40,7 +41,7 @@ class Question:
         return cls(sides[0], sides[1], options, answer)
 
 
-def _read_machine(path: PathLike, lines: list[tuple[int, str]]) -> list[Choice]:
+def _read_machine(path: Text, lines: list[tuple[int, str]]) -> list[Choice]:
     matches = []
     for index, line in lines:
         match = _MACHINE.fullmatch(line)
@@ -64,7 +65,7 @@ def _shared_start(sentences: list[list[str]]) -> list[str]:
     return [words[0] for words in takewhile(lambda words: len(set(words)) == 1, places)]
 
 
-def _read_marked(path: PathLike, lines: list[tuple[int, str]]) -> list[Choice]:
+def _read_marked(path: Text, lines: list[tuple[int, str]]) -> list[Choice]:
     sentences = _marked_sentences(lines)
     if len(sentences) != len(lines) or len(sentences) % _LM_OPTIONS:
         raise ValueError(f"{path} should hold five '<s> ... </s>' lines for each question")
@@ -83,7 +84,7 @@ def _letters(text: str) -> str:
 
 
 def _with_marked_answers(
-    choices: list[Choice], sentences: list[list[str]], path: PathLike
+    choices: list[Choice], sentences: list[list[str]], path: Text
 ) -> list[Choice]:
     right = {_letters("".join(words)) for words in sentences}
     answered = []
@@ -96,9 +97,7 @@ def _with_marked_answers(
     return answered
 
 
-def _check_named_answers(
-    choices: list[Choice], lines: list[tuple[int, str]], path: PathLike
-) -> None:
+def _check_named_answers(choices: list[Choice], lines: list[tuple[int, str]], path: Text) -> None:
     """The original keys name the word too, which exposes a key for another order of questions."""
     by_name = {choice.name: choice for choice in choices}
     for index, line in lines:
@@ -116,7 +115,14 @@ def _check_named_answers(
             )
 
 
-def read_questions(questions: PathLike, answers: PathLike | None = None) -> list[Question]:
+def read_questions(
+    questions: Location, answers: Location | None = None, encoding: str | None = None
+) -> list[Question]:
+    key = None if answers is None else Text.of(answers, encoding)
+    return _questions_of(Text.of(questions, encoding), key)
+
+
+def _questions_of(questions: Text, answers: Text | None) -> list[Question]:
     lines = content_lines(questions)
     if any(_MARKED.fullmatch(line) for _, line in lines[:5]):
         choices = _read_marked(questions, lines)

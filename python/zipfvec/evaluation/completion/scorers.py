@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from zipfvec._types import Array, PathLike
+from zipfvec._types import Array, Location
 from zipfvec.corpus.prepare import clean
 from zipfvec.evaluation.completion.questions import Question, read_questions
 from zipfvec.evaluation.scores import Accuracy, credit
+from zipfvec.io.paths import is_open
 from zipfvec.noise import zipf
 
 SCORERS = ("cm", "cms", "swm", "pmi", "lm")
@@ -168,17 +169,17 @@ class CompletionResult(Accuracy):
 
 def evaluate(
     model: Any,
-    questions: PathLike | Sequence[Question],
-    answers: PathLike | None = None,
+    questions: Location | Sequence[Question],
+    answers: Location | None = None,
     scorer: str | None = None,
     part: str = "all",
+    *,
+    encoding: str | None = None,
 ) -> CompletionResult:
     """Accuracy on ``all`` questions, the first half (``development``) or the second (``test``)."""
-    asked: Any = (
-        read_questions(questions, answers)
-        if isinstance(questions, (str, os.PathLike))
-        else questions
-    )
+    asked: Any = questions
+    if isinstance(asked, (str, os.PathLike)) or is_open(asked):
+        asked = read_questions(asked, answers, encoding)
     parts = {
         "all": asked,
         "development": asked[: len(asked) // 2],
