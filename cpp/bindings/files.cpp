@@ -27,7 +27,7 @@ py::tuple read_table(const py::function& read, const Path& name, bool binary, bo
                           [](void* held) { delete static_cast<Pages*>(held); });
   const py::array values(py::dtype(layout.gives_doubles() ? "d" : "f"),
                          {table.keys.size(), table.columns}, table.values.as<char>(), owner);
-  return py::make_tuple(keys, values, table.first_blank_line);
+  return py::make_tuple(keys, values, table.first_blank_line, table.lost_padding);
 }
 
 void write_rows(const std::vector<std::string>& keys, const py::array& vectors, bool binary,

@@ -80,14 +80,16 @@ bool add_rows(std::span<const Line> lines, GrowingTable& table, const Crew& crew
 }
 
 /// White space around keys belongs to them, unless it is how the whole file is laid out.
-void drop_padding(std::vector<std::string>& keys, bool is_spaced_freely) {
+/// Returns whether that is in doubt.
+bool drop_padding(std::vector<std::string>& keys, bool is_spaced_freely) {
   const auto is_padded = [](const std::string& key) {
     return !trim(key).empty() && trim(key) != key;
   };
-  if (!is_spaced_freely && (keys.size() < 2 || !std::ranges::all_of(keys, is_padded))) return;
+  if (!is_spaced_freely && (keys.size() < 2 || !std::ranges::all_of(keys, is_padded))) return false;
   for (std::string& key : keys) {
     if (is_padded(key)) key = std::string(trim(key));
   }
+  return !is_spaced_freely;
 }
 
 }  // namespace
@@ -115,7 +117,7 @@ std::optional<Line> Lines::next(std::string_view& rest, bool is_all) {
 
 std::size_t count_trailing_numbers(std::string_view line) {
   std::size_t count = 0;
-  for (Fields fields{trim(line)}; fields.pop_number();) ++count;
+  for (Fields fields{line}; fields.pop_number();) ++count;
   return count;
 }
 
@@ -137,8 +139,9 @@ VectorTable read_text_rows(Unread& unread, Lines lines, GrowingTable table, cons
         unread.bytes.size() > kMaxTokenBytes + kLongestNumber * table.shape.columns)
       refuse_long_row(table.keys.size());
   } while (table.wants_more(0) && unread.extend());
-  drop_padding(table.keys, is_spaced_freely);
+  const bool lost_padding = drop_padding(table.keys, is_spaced_freely);
   VectorTable finished = table.finish("");
+  finished.lost_padding = lost_padding;
   finished.first_blank_line = is_spaced_freely ? 0 : first_blank_line;
   return finished;
 }

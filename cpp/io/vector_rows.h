@@ -31,6 +31,8 @@ struct VectorTable {
   Pages values;  ///< Row after row, without padding.
   /// The number of a blank line above a row, which may have been the start of its key, or 0.
   std::size_t first_blank_line = 0;
+  /// Whether every key had white space around it, which was taken for layout.
+  bool lost_padding = false;
 };
 
 struct VectorShape {

@@ -62,13 +62,33 @@ void Combiner::prepare(double effort, std::optional<Curvature> foreseen) {
            static_cast<float>(effort) * curvature.across};
 }
 
+Curvature Combiner::shares(std::size_t id, std::size_t workers) const {
+  const auto count = static_cast<float>(workers);
+  return {share_of_sum(pull_.along * activity_[id], count),
+          share_of_sum(pull_.across * activity_[id], count)};
+}
+
+void Combiner::add_changes(float* row, const float* start, std::span<const float* const> copies,
+                           Curvature weights) const {
+  kernels_.merge({row, start, copies.data(), static_cast<int>(copies.size()),
+                  static_cast<int>(axis_.columns), weights.across, axis_.data, weights.along});
+}
+
 void Combiner::merge(std::size_t id, float* row, const float* start,
                      std::span<const float* const> copies, std::size_t workers) const {
+  add_changes(row, start, copies, shares(id, workers));
+}
+
+void Combiner::keep_difference(std::size_t id, float* start, const float* merged, const float* copy,
+                               const float* earlier, std::size_t workers) const {
+  const auto [along, across] = shares(id, workers);
+  // The merged row moved by `workers` times the share times the copies' mean change.
   const auto count = static_cast<float>(workers);
-  kernels_.merge({row, start, copies.data(), static_cast<int>(copies.size()),
-                  static_cast<int>(axis_.columns),
-                  share_of_sum(pull_.across * activity_[id], count), axis_.data,
-                  share_of_sum(pull_.along * activity_[id], count)});
+  const auto less_mean = [&](float share) { return 1 - (1 - share) / (share * count); };
+  const float fading = 0.5F / count;  // Or errors in that mean would add up.
+  add_changes(start, start, {&copy, 1}, {1 - along, 1 - across});
+  add_changes(start, earlier, {&merged, 1}, {less_mean(along), less_mean(across)});
+  add_changes(start, start, {&merged, 1}, {fading, fading});
 }
 
 }  // namespace zipfvec

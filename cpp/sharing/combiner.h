@@ -32,7 +32,16 @@ class Combiner {
   void merge(std::size_t id, float* row, const float* start, std::span<const float* const> copies,
              std::size_t workers) const;
 
+  /// Moves a worker's `start` as the shared row moved, from `earlier` to `merged`. It also keeps
+  /// what the merge left out of the difference between its `copy`'s change and the mean change.
+  void keep_difference(std::size_t id, float* start, const float* merged, const float* copy,
+                       const float* earlier, std::size_t workers) const;
+
  private:
+  /// The share of the sum that a merge takes, along the axis and across it.
+  [[nodiscard]] Curvature shares(std::size_t id, std::size_t workers) const;
+  void add_changes(float* row, const float* start, std::span<const float* const> copies,
+                   Curvature weights) const;
   /// Finds the axis, and the partners' mean square along it and at most in any other direction.
   Curvature measure_partners();
 

@@ -10,7 +10,8 @@ HogwildRows::HogwildRows(HotRows& hot)
       slots_(hot.ids.empty() ? 1 : std::ranges::max(hot.ids) + 2),
       versions_(hot.stripes.size()),
       private_(hot.ids.size(), hot.table.columns),
-      start_(hot.ids.size(), hot.table.columns) {
+      start_(hot.ids.size(), hot.table.columns),
+      seen_(hot.ids.size(), hot.table.columns) {
   for (std::uint16_t slot = 0; const WordId id : hot.ids) slots_[id] = ++slot;
 }
 
@@ -32,7 +33,7 @@ void HogwildRows::exchange(std::uint64_t versions_added, const Change& change) {
     for (const std::size_t end = std::min(slot + HotRows::kRowsInStripe, hot_.ids.size());
          slot < end; ++slot) {
       change(slot, stripe.version - versions_[index]);
-      std::copy_n(hot_.table.row(hot_.ids[slot]), start_.stride, start_.row(slot));
+      std::copy_n(hot_.table.row(hot_.ids[slot]), seen_.stride, seen_.row(slot));
     }
     versions_[index] = stripe.version += versions_added;
   }
@@ -40,7 +41,9 @@ void HogwildRows::exchange(std::uint64_t versions_added, const Change& change) {
 }
 
 void HogwildRows::refresh() {
-  exchange(0, [](std::size_t /*slot*/, std::uint64_t /*others*/) {});
+  exchange(0, [&](std::size_t slot, std::uint64_t /*others*/) {
+    std::copy_n(hot_.table.row(hot_.ids[slot]), start_.stride, start_.row(slot));
+  });
 }
 
 void HogwildRows::publish(Combiner& combiner, double effort, std::size_t concurrent) {
@@ -49,8 +52,10 @@ void HogwildRows::publish(Combiner& combiner, double effort, std::size_t concurr
   exchange(1, [&](std::size_t slot, std::uint64_t others) {
     const float* const copy = private_.row(slot);
     const WordId id = hot_.ids[slot];
-    combiner.merge(id, hot_.table.row(id), start_.row(slot), {&copy, 1},
-                   std::max<std::size_t>(others + 1, concurrent));
+    const std::size_t workers = std::max<std::size_t>(others + 1, concurrent);
+    float* const row = hot_.table.row(id);
+    combiner.merge(id, row, start_.row(slot), {&copy, 1}, workers);
+    combiner.keep_difference(id, start_.row(slot), row, copy, seen_.row(slot), workers);
   });
 }
 

@@ -30,6 +30,8 @@ struct HotRows {
 /// the same time, without locks. A lost update costs one step of one row.
 ///
 /// The thread trains private copies of the hot rows, and `publish` folds them into the table.
+/// A copy keeps its own noise. Were it to start each piece clean, it would gain from fitting that
+/// piece and never pay in the next, and the rows that it meets would grow to exploit that.
 class HogwildRows final : public Rows {
  public:
   explicit HogwildRows(HotRows& hot);
@@ -51,7 +53,8 @@ class HogwildRows final : public Rows {
   std::vector<std::uint16_t> slots_;
   std::vector<std::uint64_t> versions_;  // Of each stripe, when it was copied.
   Matrix private_;
-  Matrix start_;
+  Matrix start_;  // The copies, before this piece.
+  Matrix seen_;   // The shared rows, at that time.
 };
 
 }  // namespace zipfvec

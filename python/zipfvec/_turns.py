@@ -52,7 +52,7 @@ def changes(method: Method) -> Method:
                 return method(self, *arguments, **options)
             except BaseException:
                 for part, attributes in earlier:
-                    vars(part).update(attributes)
+                    vars(part).update(attributes | getattr(part, "_EMPTY_CACHES", {}))
                 raise
 
     return cast(Method, at_once)

@@ -122,6 +122,25 @@ TEST_CASE("hot rows stay private until they are published, and then no change is
   CHECK(rows[0][1] == 2);
 }
 
+TEST_CASE("a damped copy keeps its difference from the others, and none that they share") {
+  const Aligned trainee(sample_text());
+  const Table shared = trainee.model[kInputs];
+  Combiner combiner(trainee.method.plan, trainee.model, kInputs);
+  combiner.prepare(1, Curvature{1e6, 1e6});  // So that the merge takes the mean.
+  const auto next_start = [&](float own, float other) {
+    Matrix rows(5, shared.columns);  // The start, two copies, and the row before and after.
+    rows.row(1)[0] = own;
+    rows.row(2)[0] = other;
+    const std::array<const float*, 2> copies{rows.row(1), rows.row(2)};
+    combiner.merge(0, rows.row(4), rows.row(3), copies, 2);
+    combiner.keep_difference(0, rows.row(0), rows.row(4), rows.row(1), rows.row(3), 2);
+    return rows.row(0)[0] - rows.row(4)[0];
+  };
+  CHECK(next_start(3, 1) == doctest::Approx(0.375));
+  CHECK(next_start(1, 3) == doctest::Approx(-0.375));
+  CHECK(next_start(2, 2) == doctest::Approx(0));
+}
+
 TEST_CASE("replicas that exchange their changes agree on the sum") {
   const Aligned here(sample_text()), there(sample_text());
   std::array replicas{Replica(here.method.plan, here.model),

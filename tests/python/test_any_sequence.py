@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
@@ -168,4 +168,4 @@ class Pairs(RuleBasedStateMachine):
 TestVectors, TestWords = Vectors.TestCase, Words.TestCase
 TestNetwork, TestPairs = Network.TestCase, Pairs.TestCase
 for case in (TestVectors, TestWords, TestNetwork, TestPairs):
-    case.settings = settings(max_examples=25, stateful_step_count=15)
+    case.settings = settings(max_examples=25, stateful_step_count=15, phases=[Phase.generate])

@@ -130,3 +130,14 @@ assert len(set(comm.allgather(zlib.crc32(weights)))) == 1
 """
     result = job(2, script)
     assert result.returncode == 0, result.stderr
+
+
+def test_communicators_are_freed():
+    script = """
+model = zipfvec.Word2Vec([["a", "b"]] * 5, vector_size=2, epochs=1, workers=1)
+for _ in range(1100):
+    model.build_vocab([["a", "b"]] * 5, comm=comm)
+"""
+    Path("corpus.txt").touch()
+    result = job(1, script)
+    assert result.returncode == 0, result.stderr

@@ -1,10 +1,11 @@
 """A vector file that gensim writes, with any keys, loads as it was written or is refused."""
 
+import re
 import warnings
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, example, given, settings
+from hypothesis import HealthCheck, assume, example, given, settings
 from hypothesis import strategies as st
 
 from zipfvec import KeyedVectors
@@ -28,6 +29,8 @@ def written(gensim, keys, size, binary, header=True, seed=0):
 )
 @example(keys=["pear", "green tea", "plum", "fig"], size=4, layout="binary", seed=0)
 def test_any_keys(gensim, keys, size, layout, seed):
+    if layout == "glove":  # The first row gives the dimension, so its key cannot end in a number.
+        assume(not re.search(r"\s\S*\d\S*\s*$|\S[\r\n]", keys[0]))
     vectors = written(gensim, keys, size, layout == "binary", layout != "glove", seed)
     with warnings.catch_warnings():
         warnings.simplefilter("error")

@@ -130,10 +130,10 @@ def test_noise_files_checkpoints_and_commands_take_them_too():
 
 @pytest.mark.parametrize("encoding", ["cp1251", "utf-16"])
 def test_an_encoding_holds_for_every_file_of_a_call(encoding):
-    for name, text in (("v", "2 1\nюг 1\nяд 2\n"), ("c", "юг 7\nяд 3\n"), ("p", "юг яд 1\n")):
+    for name, text in (("v", "2 1\nщи 1\nяд 2\n"), ("c", "щи 7\nяд 3\n"), ("p", "щи яд 1\n")):
         Path(name).write_text(text, encoding)
     wv = KeyedVectors.load_word2vec_format("v", "c", encoding=encoding)
-    assert wv.get_vecattr("юг", "count") == 7
+    assert wv.get_vecattr("щи", "count") == 7
     assert evaluation.similarity(wv, "p", encoding=encoding).answered == 1
 
 

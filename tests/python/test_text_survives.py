@@ -112,5 +112,5 @@ def test_another_kind_of_file_gets_no_useless_advice(binary):
 
 @pytest.mark.parametrize("kind", [Word2Vec, Phrases])
 def test_records_are_not_sentences(kind):
-    with pytest.raises(TypeError, match="dict"):
+    with pytest.raises(TypeError, match="not the record"):
         kind([{"id": 1, "text": "a b"}] * 9)

@@ -1,4 +1,4 @@
-"""A good file is never replaced by a bad one, and a file that changes is never read as a mixture."""
+"""A good file is never replaced by a bad one, and one that changes is never read as a mixture."""
 
 import os
 import resource

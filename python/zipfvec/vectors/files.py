@@ -56,7 +56,7 @@ def read(
         raise ValueError(f"limit must not be negative, not {limit}")
     name, transcoded = name_of(location), None if binary else _other_than_utf8(encoding)
     with open_bytes(location) if binary else open_utf8(location, transcoded, errors) as file:
-        keys, vectors, blank_line = _core.read_vectors(
+        keys, vectors, blank_line, lost_padding = _core.read_vectors(
             file.read, name, binary, not no_header, as_doubles, limit or None
         )
     if blank_line:
@@ -64,6 +64,8 @@ def read(
             f"{name}, line {blank_line} is blank: if a key began with a line break, that is lost",
             stacklevel=3,
         )
+    if lost_padding:
+        warnings.warn(f"{name} has white space around every key, which is dropped", stacklevel=3)
     if not transcoded and (_other_than_utf8(encoding) or errors != "surrogateescape"):
         keys = [key.encode("utf-8", "surrogateescape").decode(encoding, errors) for key in keys]
     return _without_repeats(name, keys, vectors)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -20,6 +20,8 @@ Table = TypeVar("Table", bound="VectorTable")
 
 class VectorTable:
     """The storage half of KeyedVectors. A key is never taken for a row number."""
+
+    _EMPTY_CACHES: ClassVar[dict[str, None]] = {"norms": None}
 
     def __init__(self, vector_size: int, count: int = 0, dtype: DTypeLike = np.float32) -> None:
         self.vector_size = vector_size
