@@ -95,10 +95,7 @@ bool drop_padding(std::vector<std::string>& keys, bool is_spaced_freely) {
 }  // namespace
 
 Lines::Lines(std::string_view head) {
-  // A file whose first line ends in a lone CR has no other line end.
-  const std::size_t end = head.find_first_of("\r\n");
-  if (end != kNone && head[end] == '\r' && head.substr(end, 3).find('\n') == kNone)
-    line_end_ = '\r';
+  if (head.find('\n') == kNone && head.find('\r') != kNone) line_end_ = '\r';
 }
 
 std::optional<Line> Lines::next(std::string_view& rest, bool is_all) {
@@ -110,7 +107,7 @@ std::optional<Line> Lines::next(std::string_view& rest, bool is_all) {
     ++number_;
     if (text.empty()) continue;
     const std::size_t before = std::exchange(last_taken_, number_);
-    return Line{text, number_, before > 0 && number_ > before + 1};
+    return Line{text, number_, number_ > before + 1};
   }
   return std::nullopt;
 }

@@ -27,9 +27,9 @@ TEST_CASE("decimals are read as strtod reads them") {
   Random random(3);
   for (int run = 0; run < 20'000; ++run) {
     std::string text = std::to_string(random.next() >> random.below(64));
-    text.insert(random.below(text.size() + 1), ".");
-    if (run % 3 == 0) text += "e" + std::to_string(static_cast<int>(random.below(70)) - 35);
-    if (run % 2 == 0) text.insert(0, "-");
+    text.insert(random.below(text.size() + 1), 1, '.');
+    if (run % 3 == 0) text += concat('e', static_cast<int>(random.below(70)) - 35);
+    if (run % 2 == 0) text.insert(0, 1, '-');
     if (parse_number<double>(text) != std::strtod(text.c_str(), nullptr)) FAIL(text);
   }
   for (const char* text : {"", "-", ".", "1e", "1e+-2", "0x10", " 1", "1,5", "1e999", "++1"})

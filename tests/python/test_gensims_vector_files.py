@@ -29,8 +29,9 @@ def written(gensim, keys, size, binary, header=True, seed=0):
 )
 @example(keys=["pear", "green tea", "plum", "fig"], size=4, layout="binary", seed=0)
 def test_any_keys(gensim, keys, size, layout, seed):
-    if layout == "glove":  # The first row gives the dimension, so its key cannot end in a number.
-        assume(not re.search(r"\s\S*\d\S*\s*$|\S[\r\n]", keys[0]))
+    # These give the very bytes of another valid file.
+    assume(layout != "glove" or not re.search(r"^\ufeff|\s\S*\d\S*\s*$", keys[0]))
+    assume(layout != "binary" or not any(re.search(r"(?s) .*\0", key) for key in keys))
     vectors = written(gensim, keys, size, layout == "binary", layout != "glove", seed)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
