@@ -35,6 +35,16 @@ class DivergenceError : public Error {
   throw DivergenceError("training diverged: lower alpha");
 }
 
+/// A file ends before all that it promised.
+class CutShortError : public Error {
+  using Error::Error;
+};
+
+/// A corpus gives no example to learn from.
+class NothingToTrainError : public Error {
+  using Error::Error;
+};
+
 /// The job needs more memory than the machine has.
 class MemoryError : public Error {
   using Error::Error;

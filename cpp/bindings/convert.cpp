@@ -15,7 +15,9 @@ Object checked(PyObject* object) {
   return py::reinterpret_steal<Object>(object);
 }
 
-std::string brief(py::handle object) { return quote(py::repr(object).cast<std::string>()); }
+std::string brief(py::handle object) {
+  return quote(py::str(object).attr("encode")("utf-8", "backslashreplace").cast<std::string>());
+}
 
 std::string decimal(py::handle key) {
   const py::object integer = checked(PyNumber_Index(key.ptr()));

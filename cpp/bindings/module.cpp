@@ -11,6 +11,10 @@ py::object message_of(const std::exception& error) {
   return py::bytes(error.what()).attr("decode")("utf-8", "backslashreplace");
 }
 
+void raise_own(const char* kind, const Error& error) {
+  PyErr_SetObject(py::module_::import("zipfvec._errors").attr(kind).ptr(), message_of(error).ptr());
+}
+
 void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param)
   try {
     if (thrown) std::rethrow_exception(thrown);
@@ -18,6 +22,10 @@ void translate(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-v
     PyErr_SetObject(PyExc_MemoryError, message_of(error).ptr());
   } catch (const std::bad_alloc&) {
     PyErr_SetString(PyExc_MemoryError, "out of memory");
+  } catch (const CutShortError& error) {
+    raise_own("CutShortError", error);
+  } catch (const NothingToTrainError& error) {
+    raise_own("NothingToTrainError", error);
   } catch (const Error& error) {
     PyErr_SetObject(PyExc_ValueError, message_of(error).ptr());
   } catch (const std::system_error& error) {

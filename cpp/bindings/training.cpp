@@ -94,12 +94,16 @@ void bind_training(py::module_& module) {
       .def_readonly("examples", &Tally::examples)
       .def_readonly("loss", &Tally::loss);
 
+  module.def("huffman_merges", [](const Array<std::uint64_t>& counts, const Array<WordId>& places) {
+    return array_of(huffman_merges(span_of(counts), span_of(places)));
+  });
+  module.def("require_tree", [](const Array<WordId>& merges) { HuffmanTree{span_of(merges)}; });
   const py::class_<Method> method(module, "Method");
   py::class_<Word2Vec, Method>(module, "Word2Vec")
       .def(py::init([](const Settings& settings, const Array<std::uint64_t>& counts,
-                       const Array<double>& weights, const Array<WordId>& tree_places) {
+                       const Array<double>& weights, const Array<WordId>& merges) {
         return std::make_unique<Word2Vec>(
-            word2vec_plan(settings, span_of(counts), span_of(weights), span_of(tree_places)));
+            word2vec_plan(settings, span_of(counts), span_of(weights), span_of(merges)));
       }));
   py::class_<Trainer>(module, "Trainer")
       .def(py::init([](const Method& method, const py::tuple& tables, const py::tuple& frozen) {

@@ -124,8 +124,11 @@ class Job {
     if (!request_.preset.empty()) apply_preset(corpus);
     require_model_memory(word2vec_shapes(settings_, vocabulary_.size()));
     const Noise noise = settings_.noise_count() > 0 ? policy_(vocabulary_) : Noise{};
-    const auto places = first_places(corpus, settings_.hs != 0 ? vocabulary_.size() : 0);
-    const Word2Vec method(word2vec_plan(settings_, vocabulary_.counts, noise.weights, places));
+    const Merges merges =
+        settings_.hs != 0
+            ? huffman_merges(vocabulary_.counts, first_places(corpus, vocabulary_.size()))
+            : Merges{};
+    const Word2Vec method(word2vec_plan(settings_, vocabulary_.counts, noise.weights, merges));
     if (noise.rate) say("Noise: ", settings_.noise, ", rate ", std::setprecision(4), *noise.rate);
     say("Kernel: ", method.plan.kernels.name, ", threads: ", crew_.threads);
 

@@ -40,8 +40,9 @@ void require_trainable(const CorpusTotals& totals, const Vocabulary& vocabulary,
                                 ? "no line has two words of the vocabulary"
                                 : nullptr;
   if (cause == nullptr) return;
-  throw Error("cannot train on ", name, ": ", cause, " (", totals.tokens,
-              " tokens seen, top count ", vocabulary.top_count, ", min_count ", min_count, ")");
+  throw NothingToTrainError("cannot train on ", name, ": ", cause, " (", totals.tokens,
+                            " tokens seen, top count ", vocabulary.top_count, ", min_count ",
+                            min_count, ")");
 }
 
 }  // namespace zipfvec

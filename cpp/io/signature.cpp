@@ -19,8 +19,7 @@ struct Signature {
 };
 
 constexpr const char* kUtf16 = "UTF-16 text: convert it first, as with `iconv -f UTF-16 -t UTF-8`";
-constexpr const char* kPickle =
-    "a Python pickle, such as gensim's save() writes: load it in gensim and export it";
+constexpr const char* kPickle = "a Python pickle: if gensim's save() wrote it, open it with load()";
 
 constexpr std::array kSignatures{
     Signature{0, "\xFF\xFE", kUtf16},

@@ -105,6 +105,8 @@ VectorTable read_vectors(const Tap& tap, const std::string& name, VectorLayout l
     return read_rows(unread, layout, crew);
   } catch (const MemoryError&) {
     throw;
+  } catch (const CutShortError& error) {
+    throw CutShortError(name, ": ", error.what());
   } catch (const Error& error) {
     throw Error(name, ": ", error.what());
   }

@@ -41,7 +41,10 @@ char* GrowingTable::add_block(std::size_t rows) {
 }
 
 void GrowingTable::refuse_count(const std::string& found) const {
-  throw Error("the header says ", shape.rows, " rows, but the file holds ", found);
+  const std::string fault =
+      concat("the header says ", shape.rows, " rows, but the file holds ", found);
+  if (keys.size() < shape.rows) throw CutShortError(fault);
+  throw Error(fault);
 }
 
 VectorTable GrowingTable::finish(const char* hint) {

@@ -39,7 +39,7 @@ std::vector<WordId> first_rows(std::size_t count) {
 
 Plan::Plan(Settings given, std::vector<TableShape> table_shapes,
            std::span<const std::uint64_t> counts, std::span<const double> noise_weights,
-           std::span<const WordId> tree_places)
+           std::span<const WordId> merges)
     : settings(std::move(given)),
       kernels(chosen_kernels()),
       shapes(std::move(table_shapes)),
@@ -49,7 +49,11 @@ Plan::Plan(Settings given, std::vector<TableShape> table_shapes,
     const double keep = keep_probability(static_cast<double>(count) / total, settings.sample);
     keep_thresholds.push_back(static_cast<std::uint32_t>(keep * (0x1p32 - 1)));
   }
-  if (settings.hs != 0) tree = HuffmanTree(counts, tree_places);
+  if (settings.hs != 0) {
+    if (!merges.empty() && merges.size() + 2 != 2 * counts.size())
+      throw Error("the tree does not match the vocabulary");
+    tree = merges.empty() ? HuffmanTree(huffman_merges(counts)) : HuffmanTree(merges);
+  }
   if (settings.noise_count() > 0) {
     noise = NoiseSource(kept_counts(counts, settings.sample), noise_weights, settings.noise_count(),
                         settings.nce > 0);
@@ -68,8 +72,8 @@ void Plan::require_fit(const Model& model) const {
 }
 
 Plan word2vec_plan(const Settings& settings, std::span<const std::uint64_t> counts,
-                   std::span<const double> noise_weights, std::span<const WordId> tree_places) {
-  Plan plan(settings, word2vec_shapes(settings, counts.size()), counts, noise_weights, tree_places);
+                   std::span<const double> noise_weights, std::span<const WordId> merges) {
+  Plan plan(settings, word2vec_shapes(settings, counts.size()), counts, noise_weights, merges);
   const std::vector<double> kept = kept_counts(counts, settings.sample);
   const double total = total_count(counts);
   const double contexts = settings.mean_context();

@@ -34,7 +34,7 @@ struct TableUse {
 struct Plan {
   /// Leaves every table without hot rows or activity, for the model to fill in.
   Plan(Settings given, std::vector<TableShape> table_shapes, std::span<const std::uint64_t> counts,
-       std::span<const double> noise_weights, std::span<const WordId> tree_places = {});
+       std::span<const double> noise_weights, std::span<const WordId> merges = {});
 
   /// Refuses tables of other shapes.
   void require_fit(const Model& model) const;
@@ -49,9 +49,8 @@ struct Plan {
   HuffmanTree tree;
 };
 
-/// `tree_places` are as for HuffmanTree. Rare words that first appear together are often related,
-/// so in that order the tree's lowest nodes mean something.
+/// Without `merges`, the tree follows from the counts.
 Plan word2vec_plan(const Settings& settings, std::span<const std::uint64_t> counts,
-                   std::span<const double> noise_weights, std::span<const WordId> tree_places = {});
+                   std::span<const double> noise_weights, std::span<const WordId> merges = {});
 
 }  // namespace zipfvec

@@ -8,10 +8,8 @@
 
 namespace zipfvec {
 
-HuffmanTree::HuffmanTree(std::span<const std::uint64_t> counts, std::span<const WordId> places)
-    : starts_{0} {
+Merges huffman_merges(std::span<const std::uint64_t> counts, std::span<const WordId> places) {
   const std::size_t words = counts.size();
-  if (words == 0) return;
   std::vector<std::size_t> leaves(words);
   std::iota(leaves.begin(), leaves.end(), 0);
   if (!places.empty()) {
@@ -21,29 +19,40 @@ HuffmanTree::HuffmanTree(std::span<const std::uint64_t> counts, std::span<const 
   std::ranges::stable_sort(leaves, std::greater{}, [&](std::size_t word) { return counts[word]; });
 
   // Inner nodes are made in order of rising weight, so two queues stand in for a heap.
-  const std::size_t root = 2 * words - 2;
   std::vector<std::uint64_t> weights(counts.begin(), counts.end());
-  std::vector<std::size_t> parents(root + 1);
-  std::vector<float> turns(root + 1);
-  for (std::size_t next_inner = words; weights.size() <= root;) {
+  Merges merges;
+  for (std::size_t next_inner = words; weights.size() + 1 < 2 * words;) {
     std::uint64_t weight = 0;
-    for (const float turn : {1.0F, -1.0F}) {
+    for (int side = 0; side < 2; ++side) {
       const bool leaf = !leaves.empty() && (next_inner == weights.size() ||
                                             weights[leaves.back()] <= weights[next_inner]);
       const std::size_t child = leaf ? leaves.back() : next_inner++;
       if (leaf) leaves.pop_back();
-      parents[child] = weights.size();
-      turns[child] = turn;
+      merges.push_back(static_cast<WordId>(child));
       weight += weights[child];
     }
     weights.push_back(weight);
   }
+  return merges;
+}
 
+HuffmanTree::HuffmanTree(std::span<const WordId> merges) : starts_{0} {
+  constexpr std::size_t kMostLevels = 256;  // Counts of 64 bits give half as many at most.
+  const std::size_t root = merges.size(), words = root / 2 + 1;
+  std::vector<std::size_t> slots(root, root);
+  for (std::size_t slot = 0; slot < root; ++slot) {
+    const std::size_t child = merges[slot];
+    if (root % 2 != 0 || child >= words + slot / 2 || slots[child] != root)
+      throw Error("the tree is damaged");
+    slots[child] = slot;
+  }
   for (std::size_t word = 0; word < words; ++word) {
-    for (std::size_t node = word; node != root; node = parents[node]) {
-      nodes_.push_back(static_cast<WordId>(root - parents[node]));
-      signs_.push_back(turns[node]);
+    for (std::size_t node = word; node != root;) {
+      signs_.push_back(slots[node] % 2 == 0 ? 1.0F : -1.0F);
+      node = words + slots[node] / 2;
+      nodes_.push_back(static_cast<WordId>(root - node));
     }
+    if (nodes_.size() - starts_.back() > kMostLevels) throw Error("the tree is damaged");
     std::ranges::reverse(std::span(nodes_).subspan(starts_.back()));
     std::ranges::reverse(std::span(signs_).subspan(starts_.back()));
     starts_.push_back(nodes_.size());

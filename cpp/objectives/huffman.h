@@ -8,13 +8,21 @@
 
 namespace zipfvec {
 
+/// A binary tree over n words: the two children of node n, then those of node n + 1, and so on up
+/// to the root. Nodes below n are the words.
+using Merges = std::vector<WordId>;
+
+/// Words of equal count lie side by side in the order of their `places`, or else of their ids.
+/// Rare words that first appear together are often related, so in the order of first appearance
+/// the tree's lowest nodes mean something.
+Merges huffman_merges(std::span<const std::uint64_t> counts, std::span<const WordId> places = {});
+
 /// A Huffman tree over the words. Its inner nodes are numbered by falling weight, so the root is
 /// 0 and the busiest nodes come first.
 class HuffmanTree {
  public:
   HuffmanTree() = default;
-  /// Words of equal count lie side by side in the order of their `places`, or else of their ids.
-  explicit HuffmanTree(std::span<const std::uint64_t> counts, std::span<const WordId> places = {});
+  explicit HuffmanTree(std::span<const WordId> merges);
 
   /// The inner nodes from the root down to `word`.
   [[nodiscard]] std::span<const WordId> nodes(WordId word) const {

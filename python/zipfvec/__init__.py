@@ -3,14 +3,15 @@
 import importlib
 from typing import Any
 
-from zipfvec import datasets, evaluation, noise
+from zipfvec import datasets, evaluation, noise, utils
 from zipfvec._core import DivergenceError, __version__, kernel, kernels
 from zipfvec.compat.aliases import EARLIER_PATHS, Aliases
+from zipfvec.compat.patch import patch_gensim
 from zipfvec.corpus import Corpus
 from zipfvec.corpus.sentences import LineSentence, PathLineSentences, Text8Corpus
 from zipfvec.corpus.vocabulary import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 from zipfvec.evaluation import completion
-from zipfvec.models.keyedvectors import KeyedVectors
+from zipfvec.models.keyedvectors import KeyedVectors, Word2VecKeyedVectors
 from zipfvec.models.nnlm import NNLM
 from zipfvec.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
 from zipfvec.models.word2vec import Word2Vec
@@ -34,6 +35,7 @@ __all__ = [
     "Phrases",
     "Text8Corpus",
     "Word2Vec",
+    "Word2VecKeyedVectors",
     "__version__",
     "completion",
     "datasets",
@@ -41,6 +43,8 @@ __all__ = [
     "kernel",
     "kernels",
     "noise",
+    "patch_gensim",
+    "utils",
     "zipf",
 ]
 

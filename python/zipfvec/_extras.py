@@ -3,7 +3,7 @@
 import importlib
 from typing import Any
 
-_EXTRAS = {"scipy": "analysis", "matplotlib": "analysis", "mpi4py": "mpi"}
+_EXTRAS = {"scipy": "analysis", "matplotlib": "analysis", "mpi4py": "mpi", "ot": "wmd"}
 
 
 def optional(module: str) -> Any:

@@ -24,7 +24,7 @@ TEST_CASE("Huffman codes are prefix-free and optimal") {
       heap.push(sum);
       best += sum;
     }
-    const HuffmanTree tree(counts);
+    const HuffmanTree tree(huffman_merges(counts));
     std::multiset<std::string> codes;
     for (WordId word = 0; word < counts.size(); ++word) {
       std::string code;

@@ -61,3 +61,19 @@ def refusal(name, *arguments, **options):
     assert result.returncode > 0
     (line,) = result.stderr.splitlines()
     return line
+
+
+def log_likelihood(theirs, sentence):
+    """Of a sentence under a gensim model's tree, plainly. gensim's own table is 2% off."""
+    wv, total = theirs.wv, 0.0
+    words = [word for word in sentence if word in wv]
+    for at, word in enumerate(words):
+        near = words[max(at - theirs.window, 0) : at] + words[at + 1 : at + 1 + theirs.window]
+        hidden = [wv[other] for other in near]
+        if not theirs.sg:
+            summed = sum(hidden, np.zeros(wv.vector_size))
+            hidden = [summed / max(len(near) * theirs.cbow_mean, 1)]
+        signs = 2.0 * wv.get_vecattr(word, "code") - 1
+        nodes = theirs.syn1[wv.get_vecattr(word, "point")]
+        total -= sum(np.logaddexp(0, signs * (nodes @ vector)).sum() for vector in hidden)
+    return total

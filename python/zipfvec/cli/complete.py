@@ -8,8 +8,8 @@ from typing import Any
 
 from zipfvec import datasets
 from zipfvec.cli import common
+from zipfvec.compat import saving
 from zipfvec.evaluation import completion
-from zipfvec.io import model_file
 from zipfvec.io.tables import table
 from zipfvec.models.nnlm import NNLM
 from zipfvec.models.word2vec import Word2Vec
@@ -55,7 +55,7 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.answers and not arguments.questions
     ):
         raise ValueError("give a sentence and its candidates, or --questions and --answers")
-    with model_file.opened(arguments.model, ("Word2Vec", "NNLM")) as stored:
+    with saving.opened(arguments.model, ("Word2Vec", "NNLM")) as stored:
         model = (NNLM if stored.kind == "NNLM" else Word2Vec)._restore(stored)
     if arguments.sentence:
         _complete(arguments, model)

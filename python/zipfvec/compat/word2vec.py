@@ -2,34 +2,54 @@
 
 from __future__ import annotations
 
-from typing import Any
+import warnings
+from typing import Any, ClassVar
 
 import numpy as np
 
 from zipfvec import _core
 from zipfvec._turns import reads_whole
+from zipfvec._types import Array
+from zipfvec.compat import conversion, scoring
+from zipfvec.compat.arguments import HARMLESS, refuse_hooks
+from zipfvec.compat.patch import gensims_own
+from zipfvec.compat.vocabulary import GensimVocabulary
+from zipfvec.training.progress import logger
 
-_SHARED_SETTINGS = (
-    "vector_size", "window", "min_count", "sg", "hs", "negative", "sample", "alpha", "min_alpha",
-    "epochs", "workers", "seed", "cbow_mean", "shrink_windows", "max_final_vocab", "comment",
-)  # fmt: skip
-_SHARED_STATE = ("corpus_count", "corpus_total_words", "train_count", "total_train_time")
-
-
-def _settings(model: Any) -> dict[str, Any]:
-    exponent = 0.75 if model.ns_exponent is None else model.ns_exponent
-    return {name: getattr(model, name) for name in _SHARED_SETTINGS} | {"ns_exponent": exponent}
+FAST_VERSION = 1
+"""Programs assert that this is above -1, which in gensim means that its C code is in use."""
 
 
-def _copy_state(source: Any, target: Any) -> None:
-    for name in _SHARED_STATE:
-        setattr(target, name, getattr(source, name))
-    target.wv.vectors_lockf = np.array(source.wv.vectors_lockf, np.float32)
-    if getattr(source, "syn1neg", None) is not None:
-        target.syn1neg = np.array(source.syn1neg, order="C")
+class GensimWord2Vec(GensimVocabulary):
+    _EXTRAS: ClassVar[tuple[str, ...]] = ("lifecycle_events", "raw_vocab")
+    batch_words, compute_loss, max_vocab_size = 10_000, False, None
+    hashfxn, null_word, sorted_vocab = staticmethod(hash), 0, 1
+    score = scoring.score
 
+    def _as_in_gensim(self: Any, given: dict[str, Any], trains: bool, callbacks: Any) -> None:
+        """The end of the constructor's checks."""
+        refuse_hooks(self)
+        vars(self).update(
+            {name: given[name] for name in given.keys() & HARMLESS.keys() - {"hashfxn"}}
+        )
+        if callbacks and not trains:
+            logger.warning("callbacks are not kept by the model: give them to train()")
+        for name in ("build_vocab", "scan_vocab", "prepare_vocab", "train") * trains:
+            if getattr(type(self), name) is not getattr(self._own_kind(), name):
+                warnings.warn(
+                    f"the constructor does not call {type(self).__name__}.{name}: give it no "
+                    "corpus, and call the steps yourself",
+                    stacklevel=4,
+                )
 
-class GensimWord2Vec:
+    @property
+    def cum_table(self: Any) -> Array | None:
+        """The noise's cumulative distribution, scaled to 2**31 - 1. Training does not read it."""
+        if not (len(self.wv) and self.negative):
+            return None
+        totals = self._fit_noise(self._counts, self.wv.index_to_key).cumsum()
+        return np.round(totals / totals[-1] * (2**31 - 1)).astype(np.uint32)
+
     @property
     def ns_exponent(self: Any) -> float | None:
         name, _, exponent = str(self.noise).partition(":")
@@ -63,25 +83,27 @@ class GensimWord2Vec:
 
     @classmethod
     def from_gensim(cls: Any, model: Any) -> Any:
-        """Copy a gensim Word2Vec, so that its training can go on here.
-
-        The two number the nodes of the Huffman tree differently, so those start afresh.
-        """
-        copy = cls(**_settings(model))
-        copy.wv = type(copy.wv).from_gensim(model.wv)
-        copy.wv.expandos = {"count": copy.wv.expandos["count"].astype(np.int64)}
-        _copy_state(model, copy)
-        return copy
+        """Copy a gensim Word2Vec, so that its training can go on here."""
+        return cls._restore(conversion.copied(conversion.word2vec(model)))
 
     @reads_whole
     def to_gensim(self: Any) -> Any:
-        """A copy as a gensim Word2Vec, so that its training can go on there."""
-        from gensim.models import Word2Vec
+        """A copy as a gensim Word2Vec, so that its training can go on there.
 
-        settings = _settings(self) | {"negative": self.nce or self.negative}
-        model = Word2Vec(**settings | {"min_count": 0, "max_final_vocab": None}, sorted_vocab=0)
+        gensim builds its own tree, whose nodes start afresh.
+        """
+        settings = {name: getattr(self, name) for name in conversion.SHARED_SETTINGS} | {
+            "ns_exponent": 0.75 if self.ns_exponent is None else self.ns_exponent,
+            "negative": self.nce or self.negative,
+            "min_count": 0,
+            "max_final_vocab": None,
+        }
+        model = gensims_own("gensim.models.word2vec", "Word2Vec")(**settings, sorted_vocab=0)
         model.build_vocab_from_freq(dict(zip(self.wv, self._counts.tolist(), strict=True)))
-        model.min_count, model.max_final_vocab = self.min_count, self.max_final_vocab
+        for name in ("min_count", "max_final_vocab", *conversion.SHARED_HISTORY):
+            setattr(model, name, getattr(self, name))
         model.wv.vectors = np.array(self._input_table(), order="C")
-        _copy_state(self, model)
+        model.wv.vectors_lockf = np.array(self.wv.vectors_lockf, np.float32)
+        if self.syn1neg is not None:
+            model.syn1neg = np.array(self.syn1neg, order="C")
         return model

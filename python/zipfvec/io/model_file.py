@@ -14,6 +14,7 @@ from typing import IO, Any, Literal
 import numpy as np
 
 from zipfvec import _core
+from zipfvec._errors import WrongKindError
 from zipfvec._types import Array, Key, Location
 from zipfvec.io import state as state_json
 from zipfvec.io.fingerprint import pieces_of
@@ -57,6 +58,13 @@ class Stored:
 def key_tensors(keys: Sequence[Key], name: str = "keys") -> dict[str, Array]:
     packed, ends = _core.pack_keys(keys)
     return {f"{name}.bytes": packed, f"{name}.ends": ends}
+
+
+def attribute_parts(attributes: Mapping[str, Array]) -> tuple[dict[str, Any], dict[str, Array]]:
+    """The state and the tensors that hold the keys' attributes."""
+    numeric = {name: values for name, values in attributes.items() if values.dtype.kind in "biuf"}
+    other = {name: values.tolist() for name, values in attributes.items() if name not in numeric}
+    return {"attributes": other}, {f"attribute.{n}": values for n, values in numeric.items()}
 
 
 def _little_endian(name: str, tensor: Array) -> Array:
@@ -155,16 +163,26 @@ def _check_metadata(metadata: dict[str, Any], name: str, kinds: Sequence[str] | 
             f"{name} has model format {version}, newer than this zipfvec's {FORMAT_VERSION}: "
             "upgrade zipfvec"
         )
-    if kinds is not None and metadata.get("kind") not in kinds:
-        raise ValueError(f"{name} holds a {metadata.get('kind')}, not a {kinds[0]}")
+    require_kind(metadata.get("kind"), name, kinds)
+
+
+def require_kind(kind: object, name: str, kinds: Sequence[str] | None) -> None:
+    if kinds is not None and kind not in kinds:
+        raise WrongKindError(f"{name} holds a {kind}, not a {kinds[0]}")
+
+
+def require_mode(mmap: object) -> None:
+    if mmap not in (None, "r", "c"):
+        raise ValueError(f"mmap must be None, 'r' or 'c', not {mmap!r}")
 
 
 @contextmanager
-def blamed(fault: str) -> Iterator[None]:
+def blamed(fault: str, *more: type[Exception]) -> Iterator[None]:
     """Whatever the block finds missing or malformed is reported as ``fault``."""
+    faults: tuple[type[Exception], ...] = (*_FAULTS, *more)
     try:
         yield
-    except _FAULTS as error:
+    except faults as error:
         cause = error if type(error) is ValueError else repr(error)
         raise ValueError(f"{fault}: {cause}") from error
 
@@ -174,8 +192,7 @@ def contents(
     source: io.BufferedReader, name: str, kinds: Sequence[str] | None, mmap: str | None = None
 ) -> Iterator[Stored]:
     """What a file from ``open_bytes`` holds. Faults that the block finds are the file's."""
-    if mmap not in (None, "r", "c"):
-        raise ValueError(f"mmap must be None, 'r' or 'c', not {mmap!r}")
+    require_mode(mmap)
     head = source.peek(HEAD_BYTES)
     if not is_model(head):
         _core.refuse_known_format(head, name)

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from zipfvec import _core
+from zipfvec._errors import CutShortError
 from zipfvec._types import Location
 from zipfvec.io.paths import compression_of, is_open, local_path, name_of
 
@@ -98,9 +99,10 @@ def open_bytes(location: Location, may_grow: bool = False) -> Iterator[io.Buffer
             with compression_wrapper(_borrowed(file, name), "rb", compression) as unpacked:
                 yield _borrowed(unpacked, name)
         except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
-            if getattr(error, "errno", None) is not None:
+            if getattr(error, "errno", None) or isinstance(error, (ValueError, FileNotFoundError)):
                 raise
-            raise ValueError(f"cannot unpack {name}: {error}") from error
+            kind = CutShortError if isinstance(error, EOFError) else ValueError
+            raise kind(f"cannot unpack {name}: {error}") from error
 
 
 @contextmanager

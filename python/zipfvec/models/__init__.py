@@ -3,10 +3,11 @@
 from zipfvec.models import keyedvectors, phrases, word2vec
 from zipfvec.models.keyedvectors import KeyedVectors
 from zipfvec.models.phrases import Phrases
-from zipfvec.models.word2vec import Word2Vec
+from zipfvec.models.word2vec import FAST_VERSION, Word2Vec
 from zipfvec.training import callbacks
 
 __all__ = [
+    "FAST_VERSION",
     "KeyedVectors",
     "Phrases",
     "Word2Vec",

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+import weakref
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from zipfvec import _core, noise
 from zipfvec._turns import Turn, changes, reads_whole
 from zipfvec._types import Array, Floats, Key, Location, PathLike, Paths
+from zipfvec.compat.arguments import whole
+from zipfvec.compat.saving import SaveLoad
 from zipfvec.corpus import Input, Reading
 from zipfvec.io import model_file
 from zipfvec.models.keyedvectors import KeyedVectors
@@ -29,7 +32,7 @@ _HISTORY = (
 )
 
 
-class Trainable(ABC):
+class Trainable(SaveLoad):
     _KIND: ClassVar[str]
     _SETTINGS: ClassVar[Mapping[str, Setting]]
     _STATE: ClassVar[tuple[str, ...]]
@@ -49,11 +52,13 @@ class Trainable(ABC):
     ) -> None:
         for name in settings.keys() - self._SETTINGS.keys():
             raise TypeError(f"unexpected keyword argument {name!r}")
-        vars(self).update({name: s.default for name, s in self._SETTINGS.items()}, **settings)
+        for name, setting in self._SETTINGS.items():
+            value = settings.get(name, setting.default)
+            vars(self)[name] = whole(value) if setting.kind is int else value
         self.noise: Any
         noise.resolve(self.noise)
         self._checked()
-        self.wv = KeyedVectors(self.vector_size)
+        self.wv = self._new_vectors()
         self.noise_rate: float | None = None
         self.progress = progress
         self.encoding, self.memory_mb, self.scratch = encoding, memory_mb, scratch
@@ -64,6 +69,11 @@ class Trainable(ABC):
         self._noise_weights: Array | None = None
         self._run: dict[str, Any] | None = None
         self._kept = Kept()
+
+    def _new_vectors(self) -> KeyedVectors:
+        wv = KeyedVectors(self.vector_size)
+        wv._owner = weakref.ref(self)
+        return wv
 
     @property
     def _turn(self) -> Turn:
@@ -86,6 +96,10 @@ class Trainable(ABC):
 
     @abstractmethod
     def _take_weights(self, stored: model_file.Stored) -> None: ...
+
+    def _reordered(self, order: Array) -> dict[str, Any]:
+        """The attributes that change when row ``order[n]`` of ``wv`` becomes row n."""
+        raise ValueError(f"the words of a {self._KIND} keep their order: sort a copy of its wv")
 
     def _other_inputs(self) -> dict[str, Any]:
         """What shapes a run besides the settings, the text, the noise and the weights."""
@@ -137,17 +151,16 @@ class Trainable(ABC):
         return self._kept.get("trainer", sources, lambda: _core.Trainer(method, tables, frozen))
 
     @reads_whole
-    def save(self, fname: Location) -> None:
-        """Write the settings, counts, weights and training state as one file, atomically."""
+    def _write(self, location: Location) -> None:
         weights = self._weights()
         self.wv._require_whole(*weights.values())
         state, tensors = self.wv._stored()
         state |= {name: getattr(self, name) for name in (*_HISTORY, *self._STATE)}
-        state |= {"settings": self._settings(), "run": self._run}
+        state |= {"settings": self._settings(), "run": self._run} | self._extras()
         if noise.spec_of(self.noise) is None and self._noise_weights is not None:
             tensors["noise_weights"] = self._noise_weights
         model_file.Stored(self._KIND, state, tensors | weights).save(
-            fname, self._own_kind()._restore
+            location, self._own_kind()._restore
         )
 
     @changes
@@ -169,13 +182,8 @@ class Trainable(ABC):
         model = cls(**settings)
         model.noise = spec if noise.spec_of(spec) else None
         model._adopt(stored)
+        model._take_extras(stored)
         return model
-
-    @classmethod
-    def load(cls: type[Model], fname: Location, mmap: Literal["r", "c"] | None = None) -> Model:
-        """Open a saved model. With ``mmap="r"`` its weights stay in the file until it trains."""
-        with model_file.opened(fname, [cls._KIND], mmap) as stored:
-            return cls._restore(stored)
 
     @classmethod
     def _own_kind(cls) -> Any:
@@ -192,3 +200,4 @@ class Trainable(ABC):
     def __setstate__(self, state: dict[str, Any]) -> None:
         """What an earlier release's pickle lacks is as in a new model."""
         vars(self).update(vars(self._own_kind()()) | self._earlier_settings() | state)
+        self.wv._owner = weakref.ref(self)

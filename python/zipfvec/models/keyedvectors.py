@@ -3,26 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from zipfvec._turns import changes, reads_whole
 from zipfvec._types import Array, Key, Location, PathLike
-from zipfvec.compat.vectors import GensimVectors
+from zipfvec.compat import saving
+from zipfvec.compat.arguments import whole
+from zipfvec.compat.vectors import (  # noqa: F401  gensim has these here.
+    REAL,
+    GensimVectors,
+    _load_word2vec_format,
+    pseudorandom_weak_vector,
+)
 from zipfvec.io import model_file
 from zipfvec.io.outputs import write_together
 from zipfvec.io.paths import name_of
-from zipfvec.io.reading import HEAD_BYTES, is_model, open_bytes
+from zipfvec.io.reading import HEAD_BYTES, open_bytes
 from zipfvec.vectors import files as vector_files
 from zipfvec.vectors.projector import write_projector
-
-_KINDS = ("KeyedVectors", "Word2Vec", "NNLM")
 
 
 class KeyedVectors(GensimVectors):
     """gensim 4's KeyedVectors. docs/migration.md lists the differences."""
+
+    _LOADS = ("KeyedVectors", "Word2Vec", "NNLM")
 
     @reads_whole
     def vectors_for_all(
@@ -31,9 +38,10 @@ class KeyedVectors(GensimVectors):
         """A copy with only those of ``keys`` that are present. Nothing can be inferred."""
         present = [key for key in dict.fromkeys(keys) if key in self]
         subset = self._of(present, self[present])
+        subset.expandos["count"] = np.arange(len(present), 0, -1)
         if copy_vecattrs:
             rows = [self.get_index(key) for key in present]
-            subset.expandos = {name: values[rows] for name, values in self.expandos.items()}
+            subset.expandos |= {name: values[rows] for name, values in self.expandos.items()}
         return subset
 
     @classmethod
@@ -56,7 +64,7 @@ class KeyedVectors(GensimVectors):
             fname,
             binary=binary,
             no_header=no_header,
-            limit=limit,
+            limit=whole(limit),
             encoding=encoding,
             errors=unicode_errors,
             as_doubles=np.dtype(datatype).itemsize > 4,
@@ -70,6 +78,7 @@ class KeyedVectors(GensimVectors):
             if fvocab is None
             else vector_files.read_counts(fvocab, keys, encoding, unicode_errors)
         )
+        table._note("load_word2vec_format", binary=bool(binary), encoding=encoding)
         return table
 
     @reads_whole
@@ -138,17 +147,9 @@ class KeyedVectors(GensimVectors):
         self.intersect(self.load_word2vec_format(fname, binary=binary, **options), lockf)
 
     def _stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        tensors = model_file.key_tensors(self.index_to_key)
+        state, tensors = model_file.attribute_parts(self.expandos)
         tensors |= {"vectors": self.vectors, "vectors_lockf": np.asarray(self.vectors_lockf)}
-        other = {
-            name: values.tolist()
-            for name, values in self.expandos.items()
-            if values.dtype.kind not in "biuf"
-        }
-        tensors |= {
-            f"attribute.{n}": values for n, values in self.expandos.items() if n not in other
-        }
-        return {"attributes": other}, tensors
+        return state, model_file.key_tensors(self.index_to_key) | tensors
 
     @classmethod
     def _restore(cls, stored: model_file.Stored) -> KeyedVectors:
@@ -161,26 +162,26 @@ class KeyedVectors(GensimVectors):
                 table.expandos[name.removeprefix("attribute.")] = stored.tensors[name]
         if any(values.shape != (len(table),) for values in table.expandos.values()):
             raise ValueError("an attribute does not have one value for each key")
+        if stored.kind == "KeyedVectors":
+            table._take_extras(stored)
         return table
 
     @reads_whole
-    def save(self, fname: Location) -> None:
-        """Write one safetensors file, atomically. It holds any key, spaces and integers too."""
+    def _write(self, location: Location) -> None:
         self._require_whole()
-        model_file.Stored("KeyedVectors", *self._stored()).save(fname, KeyedVectors._restore)
+        state, tensors = self._stored()
+        stored = model_file.Stored("KeyedVectors", state | self._extras(), tensors)
+        stored.save(location, KeyedVectors._restore)
 
-    @classmethod
-    def load(cls, fname: Location, mmap: Literal["r", "c"] | None = None) -> KeyedVectors:
-        """Open what ``save`` wrote, or the vectors of a saved model."""
-        with model_file.opened(fname, _KINDS, mmap) as stored:
-            return cls._restore(stored)
+
+Word2VecKeyedVectors = KeyedVectors
 
 
 def load_vectors(path: Location) -> KeyedVectors:
-    """Open any vector file: a model file, word2vec's text or binary format, or GloVe's text."""
+    """Open any vector file: zipfvec's, gensim's, word2vec's text or binary, or GloVe's text."""
     with open_bytes(path) as file:
-        if is_model(file.peek(HEAD_BYTES)):
-            with model_file.contents(file, name_of(path), _KINDS) as stored:
+        if saving.is_saved(file.peek(HEAD_BYTES)):
+            with saving.contents(file, path, KeyedVectors._LOADS) as stored:
                 return KeyedVectors._restore(stored)
         replay: Any = vector_files.Replay(file, name_of(path))
         try:

@@ -52,6 +52,7 @@ class NNLM(Trainable):
     """
 
     _KIND = "NNLM"
+    _LOADS = (_KIND,)
     _SETTINGS = settings.NNLM
     _STATE = ("validation_perplexities", "stopped_early", "_special_counts")
 

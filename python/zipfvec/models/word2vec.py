@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from zipfvec import _core
+from zipfvec._errors import NothingToTrainError
 from zipfvec._turns import changes, takes_turn
-from zipfvec._types import Key, PathLike, Paths, Sentences
-from zipfvec.compat.arguments import refuse_unsupported, translated
-from zipfvec.compat.word2vec import GensimWord2Vec
+from zipfvec._types import Array, Key, PathLike, Paths, Sentences
+from zipfvec.compat import arguments, conversion
+from zipfvec.compat.vocabulary import recording
+from zipfvec.compat.word2vec import FAST_VERSION, GensimWord2Vec
 from zipfvec.corpus import Corpus, Input
 from zipfvec.corpus.feed import Feed
-from zipfvec.corpus.sentences import LineSentence, PathLineSentences, Text8Corpus
+from zipfvec.corpus.sentences import (
+    MAX_WORDS_IN_BATCH,
+    LineSentence,
+    PathLineSentences,
+    Text8Corpus,
+)
 from zipfvec.corpus.vocabulary import Selection, TrimRule
 from zipfvec.io.outputs import require_writable
 from zipfvec.models import settings
@@ -28,7 +37,14 @@ from zipfvec.training.progress import logger
 from zipfvec.training.team import Team
 from zipfvec.vectors.search import top
 
-__all__ = ["LineSentence", "PathLineSentences", "Text8Corpus", "Word2Vec"]
+__all__ = [
+    "FAST_VERSION",
+    "MAX_WORDS_IN_BATCH",
+    "LineSentence",
+    "PathLineSentences",
+    "Text8Corpus",
+    "Word2Vec",
+]
 
 
 class Word2Vec(GensimWord2Vec, WordTables):
@@ -50,9 +66,11 @@ class Word2Vec(GensimWord2Vec, WordTables):
     """
 
     _KIND = "Word2Vec"
+    _LOADS = (_KIND,)
     _SETTINGS = settings.WORD2VEC
 
     @settings.takes(_SETTINGS)
+    @arguments.by_position(arguments.CONSTRUCTOR_ORDER)
     def __init__(
         self,
         sentences: Sentences | Corpus | None = None,
@@ -71,7 +89,11 @@ class Word2Vec(GensimWord2Vec, WordTables):
         comm: Any = None,
         **given: Any,
     ) -> None:
-        given, team = translated(given) | {"vector_size": vector_size}, team_of(comm)
+        trains, team = sentences is not None or corpus_file is not None, team_of(comm)
+        self._as_in_gensim(given, trains, callbacks)
+        given = arguments.translated(given) | {"vector_size": vector_size}
+        if given.get("seed", 0) is None:
+            given["seed"] = team.gathered(secrets.randbits(31))[0]
         if given.get("workers") is None:
             given["workers"] = team.workers
         self._preset = None if preset is None else Preset(preset, given)
@@ -82,10 +104,11 @@ class Word2Vec(GensimWord2Vec, WordTables):
         self._trim_rule = trim_rule
         self._pending: tuple[object, _core.Corpus] | None = None
 
-        if sentences is None and corpus_file is None:
-            if callbacks or any(value is not None for value in (initial_vectors, checkpoint, comm)):
+        self._note("created")
+        if not trains:
+            if any(value is not None for value in (initial_vectors, checkpoint, comm)):
                 raise ValueError(
-                    "without a corpus, give callbacks, checkpoint and comm to train(), and "
+                    "without a corpus, give checkpoint and comm to train(), and "
                     "initial_vectors to warm_start()"
                 )
             return
@@ -105,7 +128,13 @@ class Word2Vec(GensimWord2Vec, WordTables):
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_trim_rule": None, "_pending": None}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "noise" not in state:  # gensim's own pickle, under patch_gensim.
+            state = vars(self._own_kind().from_gensim(conversion.held(state)))
+        super().__setstate__(state)
+
     @takes_turn
+    @arguments.by_position("progress_per keep_raw_vocab trim_rule")
     def build_vocab(
         self,
         corpus_iterable: Sentences | Corpus | None = None,
@@ -113,48 +142,69 @@ class Word2Vec(GensimWord2Vec, WordTables):
         update: bool = False,
         *,
         trim_rule: TrimRule | None = None,
+        keep_raw_vocab: bool = False,
         comm: Any = None,
-        **unsupported: Any,
+        **gensims: Any,
     ) -> None:
         """Choose the words and start their vectors. ``update`` adds to the words and counts."""
-        refuse_unsupported(unsupported)
-        team = team_of(comm)
+        if gensims.keys() & {"dry_run", "min_count", "sample"}:
+            gensims |= {"update": update, "keep_raw_vocab": keep_raw_vocab, "trim_rule": trim_rule}
+            self._build_in_steps(corpus_iterable, corpus_file, **gensims)
+            return
+        arguments.refuse_unsupported(gensims)
+        team, counts = team_of(comm), dict[Key, int]()
+        if keep_raw_vocab:
+            trim_rule = recording(trim_rule or self._trim_rule, counts)
         with team.together():
             corpus = self._build(self._input(corpus_iterable, corpus_file), team, trim_rule, update)
+        self.raw_vocab = counts
         # An iterator may now be spent, so what it gave is kept for train().
         self._pending = (corpus_iterable, corpus) if isinstance(corpus_iterable, Iterator) else None
 
     @takes_turn
+    @arguments.by_position("keep_raw_vocab corpus_count trim_rule update")
     def build_vocab_from_freq(
         self,
         word_freq: Mapping[Key, int],
         *,
+        keep_raw_vocab: bool = False,
         corpus_count: int | None = None,
         trim_rule: TrimRule | None = None,
         update: bool = False,
-        **unsupported: Any,
+        **gensims: Any,
     ) -> None:
-        refuse_unsupported(unsupported)
+        arguments.refuse_unsupported(gensims)
+        words, min_count = self._chosen(word_freq, trim_rule, update, self.min_count)
+        if not update and len(words) < 2:
+            raise NothingToTrainError(f"fewer than two words reach min_count {min_count}")
+        self._take_words(words, min_count, update, corpus_count or 0)
+        self.raw_vocab = dict(word_freq) if keep_raw_vocab else {}
+
+    def _chosen(
+        self, word_freq: Mapping[Key, int], rule: TrimRule | None, update: bool, min_count: int
+    ) -> tuple[_core.Vocabulary, int]:
         counts = np.array(list(word_freq.values()))
         if not (counts >= 0).all() or (counts % 1).any():
             raise ValueError("word_freq must hold whole counts, none of them negative")
-        counter = _core.Vocabulary(word_freq, counts).ranked
-        words, min_count = self._selection(trim_rule, update).apply(counter)
-        if not update and len(words) < 2:
-            raise ValueError(f"fewer than two words reach min_count {min_count}")
-        self._take_words(
-            words, min_count, update, corpus_count or 0, corpus_count=corpus_count or 0
-        )
+        selection = replace(self._selection(rule, update), min_count=min_count)
+        return selection.apply(_core.Vocabulary(word_freq, counts).ranked)
 
     @changes
     def _take_words(
-        self, words: _core.Vocabulary, min_count: int, update: bool, sentences: int, **facts: Any
+        self,
+        words: _core.Vocabulary,
+        min_count: int,
+        update: bool,
+        sentences: int,
+        places: Array | None = None,
+        **facts: Any,
     ) -> None:
         if self._preset and not update:
             shape = _core.CorpusShape(words.counts(), sentences)
             vars(self).update(self._preset.adapt(self._settings(), shape))
-        self._install(words, min_count, update)
-        vars(self).update(facts)
+        self._install(words, min_count, update, places)
+        vars(self).update({"corpus_count": sentences} | facts)
+        self._note("build_vocab", update=bool(update), words=len(self.wv))
 
     def _selection(self, rule: TrimRule | None, update: bool) -> Selection:
         if update and not len(self.wv):
@@ -177,7 +227,7 @@ class Word2Vec(GensimWord2Vec, WordTables):
             "corpus_total_words": totals.tokens,
         }
         if self.hs and not update:
-            facts["_tree_places"] = team.leaders(corpus.first_places(len(words)))
+            facts["places"] = team.leaders(corpus.first_places(len(words)))
         self._take_words(words, min_count, update, totals.sentences, **facts)
         logger.info("%d words from %d tokens of %s", len(self.wv), totals.tokens, source.name)
         return corpus
@@ -193,6 +243,7 @@ class Word2Vec(GensimWord2Vec, WordTables):
         self.wv.lock(keys, 0 if frozen else 1)
 
     @takes_turn
+    @arguments.by_position("word_count queue_factor report_delay compute_loss callbacks")
     def train(
         self,
         corpus_iterable: Sentences | Corpus | None = None,
@@ -207,16 +258,16 @@ class Word2Vec(GensimWord2Vec, WordTables):
         callbacks: Iterable[Any] = (),
         checkpoint: PathLike | None = None,
         comm: Any = None,
-        **unsupported: Any,
+        **gensims: Any,
     ) -> tuple[int, int]:
         """Train, and return the words trained and the tokens read, over all epochs.
 
         The corpus is measured as it is read, so ``total_examples`` and ``total_words`` are not
         needed. If ``checkpoint`` holds this same run, training goes on from its last epoch.
         """
-        refuse_unsupported(unsupported)
+        arguments.refuse_unsupported(gensims)
         self._require_vocabulary()
-        epochs = self.epochs if epochs is None else epochs
+        epochs = arguments.whole(self.epochs if epochs is None else epochs)
         first_rate = self.alpha if start_alpha is None else start_alpha
         last_rate = min(self.min_alpha, first_rate) if end_alpha is None else end_alpha
         self._checked(epochs=epochs, alpha=first_rate, min_alpha=last_rate)

@@ -13,8 +13,11 @@ from zipfvec._types import Array, Floats
 from zipfvec.io import model_file
 from zipfvec.models.base import Trainable
 from zipfvec.models.tables import as_matrix, copied, grown
+from zipfvec.noise.zipf import rate_of_sample
 from zipfvec.training.epochs import Run
 from zipfvec.training.progress import logger
+
+_NONE = np.zeros(0, np.uint32)
 
 
 class WordTables(Trainable):
@@ -29,18 +32,20 @@ class WordTables(Trainable):
         self.effective_min_count = self.min_count
         self._inputs: Floats | None = None
         self._context_added = 0.0
-        self._tree_places: Array = np.zeros(0, np.uint32)
-        """Orders the tree's words of equal count. The words past its end follow, by their rows."""
+        self._tree: Array = _NONE
+        """The merges, as in cpp/objectives/huffman.h. If there are none, the counts give them."""
 
     @property
     def sample_rate(self) -> float:
-        """``sample`` as a rate. In gensim a value of 1 or more is a count."""
-        if self.sample < 1:
-            return self.sample
-        return int(self.sample * (3 + 5**0.5) / 2) / int(self._counts.sum())
+        return rate_of_sample(self.sample, self._counts)
 
-    def _install(self, words: _core.Vocabulary, min_count: int, update: bool) -> None:
-        """Make room for the words, start the new rows, and add the counts."""
+    def _install(
+        self, words: _core.Vocabulary, min_count: int, update: bool, places: Array | None = None
+    ) -> None:
+        """Make room for the words, start the new rows, and add the counts.
+
+        ``places`` order the tree's words of equal count.
+        """
         settings, wv = self._checked(), self.wv
         shapes = _core.word2vec_shapes(settings, len(words))
         _core.require_model_memory(shapes)
@@ -49,7 +54,6 @@ class WordTables(Trainable):
             wv.expandos, wv.vectors_lockf = {"count": np.zeros(0, np.int64)}, np.ones(1, np.float32)
             wv.vector_size, wv._diverged = self.vector_size, False
             self.syn1neg, self._inputs, self._context_added = None, None, 0.0
-            self._tree_places = self._tree_places[:0]
         if self._inputs is None:
             wv._fill(words.keys(), inputs)
         else:
@@ -59,8 +63,38 @@ class WordTables(Trainable):
         wv._grow_attributes()
         self._counts[:] += words.counts().astype(np.int64)
         self.syn1 = None  # New counts give a new tree, whose nodes start afresh.
+        if places is None:
+            places = self._places_in_tree() if update else _NONE
+        self._tree = _core.huffman_merges(self._counts, places) if self.hs else _NONE
         self.effective_min_count = min_count
         self._output_tables()
+
+    def _places_in_tree(self) -> Array:
+        """The order that the tree's words have now. Those that it lacks follow, by their rows."""
+        leaves = self._tree[self._tree <= len(self._tree) // 2][::-1]
+        places = np.append(np.argsort(leaves), np.arange(len(leaves), len(self.wv)))
+        return places[: len(self.wv)].astype(np.uint32)
+
+    def _current_tree(self) -> Array:
+        if len(self._tree) == 2 * len(self.wv) - 2:
+            return self._tree
+        return _core.huffman_merges(self._counts, self._places_in_tree())
+
+    def _reordered(self, order: Array) -> dict[str, Any]:
+        tables = {"syn1neg": self.syn1neg}
+        if self._inputs is not None:
+            tables["_inputs"] = self._input_table()
+        moved: dict[str, Any] = {
+            name: as_matrix(table, len(order))[order]
+            for name, table in tables.items()
+            if table is not None
+        }
+        if self._noise_weights is not None and len(self._noise_weights) == len(order):
+            moved["_noise_weights"] = self._noise_weights[order]
+        if self.syn1 is not None:
+            numbers = np.append(np.argsort(order), np.arange(len(order), 2 * len(order)))
+            moved["_tree"] = numbers[self._current_tree()].astype(np.uint32)
+        return moved
 
     def _input_table(self) -> Floats:
         """The input rows, with any that a user has set in ``wv`` since it was published."""
@@ -108,9 +142,8 @@ class WordTables(Trainable):
                 settings.thread_count,
                 self.noise_rate,
             )
-            later = np.arange(len(self._tree_places), len(self.wv), dtype=np.uint32)
-            places = np.append(self._tree_places, later)[: len(self.wv)]
-            return _core.Word2Vec(settings, self._counts, weights, places)
+            tree = self._current_tree() if self.hs else _NONE
+            return _core.Word2Vec(settings, self._counts, weights, tree)
 
         # What can change unseen is looked at again once the text is long enough to pay for that.
         if run.feed.corpus.totals.tokens >= len(self.wv):
@@ -159,8 +192,8 @@ class WordTables(Trainable):
     def _weights(self) -> dict[str, Array]:
         inputs = None if self._inputs is None else self._input_table()
         tables = {"inputs": inputs, "syn1neg": self.syn1neg, "syn1": self.syn1}
-        if len(self._tree_places):
-            tables["tree_places"] = self._tree_places
+        if len(self._tree):
+            tables["tree"] = self._tree
         return {name: table for name, table in tables.items() if table is not None}
 
     def _take_weights(self, stored: model_file.Stored) -> None:
@@ -170,7 +203,8 @@ class WordTables(Trainable):
             rows = min(len(self.wv), len(stored.tensors.get(name, ())))
             tables[name] = stored.matrix(name, rows, self.vector_size) if rows else None
         self._inputs, self.syn1neg, self.syn1 = tables.values()
-        self._tree_places = np.array(stored.tensors.get("tree_places", ()), np.uint32)
+        self._tree = np.array(stored.tensors.get("tree", ()), np.uint32)
+        _core.require_tree(self._tree)
         self._recover_inputs()
         if self._inputs is not None:
             self.wv._publication.note(self.wv.vectors)

@@ -112,6 +112,11 @@ def keep_probability(counts: ArrayLike, rate: float) -> Doubles:
     return _core.keep_probability(values / (values.sum() or 1), rate)
 
 
+def rate_of_sample(sample: float, counts: ArrayLike) -> float:
+    """``sample`` as a rate. In gensim a value of 1 or more is a count."""
+    return sample if sample < 1 else int(sample * (3 + 5**0.5) / 2) / int(np.sum(counts))
+
+
 def semantic_information(counts: ArrayLike) -> Doubles:
     """The log of each word's rank (Eq. 10). Equal counts rank in the order given."""
     values = _checked(counts)

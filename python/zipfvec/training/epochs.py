@@ -56,7 +56,17 @@ def _train_from(
             getattr(callback, hook, lambda model: None)(model)
 
     team, words = run.team, run.team.totals(run.feed.corpus).words
-    epochs = _core.Run(run.epochs, run.first_rate, run.last_rate, len(model.losses) - first_epoch)
+    earlier_epochs, own_rates = len(model.losses) - first_epoch, (model.alpha, model.min_alpha)
+
+    def schedule() -> _core.Run:
+        """As in gensim, a rate that a callback sets on the model replaces the run's."""
+        first = run.first_rate if model.alpha == own_rates[0] else model.alpha
+        last = run.last_rate if model.min_alpha == own_rates[1] else model.min_alpha
+        if (model.alpha, model.min_alpha) != own_rates:
+            last = min(first, last)
+            model._checked(alpha=first, min_alpha=last)
+        return _core.Run(run.epochs, first, last, earlier_epochs)
+
     trained = read = 0
     model.running_training_loss = 0.0
     call("on_train_begin")
@@ -67,12 +77,13 @@ def _train_from(
                 break
             call("on_epoch_begin")
             corpus = run.feed.next_epoch()
-            tally = _train_epoch(model, method, team, corpus, epochs.epoch(epoch), progress)
+            tally = _train_epoch(model, method, team, corpus, schedule().epoch(epoch), progress)
             trained, read = trained + tally.kept_words, read + team.totals(corpus).tokens
             progress.end_epoch(tally)
             save()
             call("on_epoch_end")
     model.train_count += 1
+    model._note("train", msg=f"trained on {trained} of {read} words")
     call("on_train_end")
     return trained, read
 
@@ -86,7 +97,7 @@ def _train_epoch(
     progress: Progress,
 ) -> _core.Tally:
     with model._turn.steady:
-        start = time.perf_counter()
+        start, model.wv.norms = time.perf_counter(), None
         try:
             with model._epoch(method) as trainer:
                 tally = team.train(trainer, corpus, epoch, progress.update)

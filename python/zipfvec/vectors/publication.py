@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from threading import RLock
 from typing import Any
 
 import numpy as np
 
+from zipfvec._turns import Turn
 from zipfvec._types import Array
-
-_PUBLISHING = RLock()
-"""Queries publish, and they take no turn."""
 
 
 def _digests(vectors: Array) -> Array:
@@ -29,13 +26,15 @@ class Publication:
     def __init__(self) -> None:
         self.pending: Callable[[Array], Array] | None = None
         self._written: Array = np.zeros(0, np.uint64)
+        self._turn = Turn()
+        """Its own, since queries publish and must not wait for training."""
 
     def defer(self, publish: Callable[[Array], Array] | None) -> None:
-        with _PUBLISHING:
+        with self._turn.steady:
             self.pending = publish
 
     def update(self, table: Any) -> None:
-        with _PUBLISHING:
+        with self._turn.steady:
             if self.pending is not None:
                 table._vectors = self.pending(table._vectors)
                 self.note(table._vectors)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -22,6 +22,8 @@ class VectorTable:
     """The storage half of KeyedVectors. A key is never taken for a row number."""
 
     _EMPTY_CACHES: ClassVar[dict[str, None]] = {"norms": None}
+    _owner: Callable[[], Any] | None = None
+    """A weak reference to the model whose other tables have these rows."""
 
     def __init__(self, vector_size: int, count: int = 0, dtype: DTypeLike = np.float32) -> None:
         self.vector_size = vector_size
@@ -56,7 +58,7 @@ class VectorTable:
     @reads_whole
     def __getstate__(self) -> dict[str, Any]:
         vectors = self.vectors
-        return vars(self) | {"_vectors": vectors}
+        return vars(self) | {"_vectors": vectors, "_owner": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Earlier releases had a plain attribute for the vectors.
@@ -90,6 +92,18 @@ class VectorTable:
             norms=None,
             _numbering=numbering,
         )
+
+    def _reorder(self, order: Array) -> None:
+        """Row ``order[n]`` becomes row n."""
+        owner = self._owner and self._owner()
+        moved = owner._reordered(order) if owner is not None and owner.wv is self else {}
+        self.expandos = {name: values[order] for name, values in self.expandos.items()}
+        if len(self.vectors_lockf) > 1:
+            self.vectors_lockf = np.resize(self.vectors_lockf, len(self))[order]
+        self._fill([self.index_to_key[row] for row in order], self.vectors[order])
+        self._publication.note(self.vectors)
+        if moved:
+            vars(owner).update(moved)
 
     def _require_whole(self, *other_weights: Array) -> None:
         """The check before any file is written."""

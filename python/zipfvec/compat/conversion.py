@@ -1,0 +1,176 @@
+"""gensim's objects, live or saved by any version since 1.0, as the contents of a model file."""
+
+from __future__ import annotations
+
+import warnings
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from zipfvec._types import Array
+from zipfvec.compat.phrases import SCORERS, counts_by_reading, phrases_by_reading
+from zipfvec.compat.pickles import StandIn, as_array, plain
+from zipfvec.io.model_file import Stored, attribute_parts, key_tensors
+
+SHARED_SETTINGS = (
+    "vector_size", "window", "min_count", "sg", "hs", "negative", "sample", "alpha", "min_alpha",
+    "epochs", "workers", "seed", "cbow_mean", "shrink_windows", "max_final_vocab", "comment",
+)  # fmt: skip
+SHARED_HISTORY = ("corpus_count", "corpus_total_words", "train_count", "total_train_time")
+_MISSING: Any = object()
+
+
+def _field(holder: Any, *names: str, default: Any = _MISSING) -> Any:
+    """The value under the first of a field's names. gensim 3 keeps some in two helpers."""
+    for part in (holder, *(getattr(holder, n, None) for n in ("vocabulary", "trainables"))):
+        for name in names:
+            if (value := getattr(part, name, _MISSING)) is not _MISSING:
+                return value
+    if default is _MISSING:
+        raise ValueError(f"it has no {names[0]}")
+    return default
+
+
+def held(state: dict[str, Any]) -> Any:
+    """The state in a pickle of gensim's object, which names our class under ``patch_gensim``."""
+    return SimpleNamespace(**state)
+
+
+def _events(holder: Any) -> dict[str, Any]:
+    return {"lifecycle_events": plain(_field(holder, "lifecycle_events", default=[]))}
+
+
+def _attributes(wv: Any, keys: list[Any]) -> dict[str, Array]:
+    if (expandos := _field(wv, "expandos", default=None)) is not None:
+        return {name: as_array(values)[: len(keys)] for name, values in expandos.items()}
+    vocab = _field(wv, "vocab")
+    entries = [vocab[key].state for key in keys]
+    attributes = {}
+    for name in {name for entry in entries for name in entry} - {"index"}:
+        values = [plain(entry.get(name, 0)) for entry in entries]
+        is_numeric = all(isinstance(value, (int, float)) for value in values)
+        attributes[name] = np.array(values) if is_numeric else np.fromiter(values, object)
+    return attributes
+
+
+def _tree(codes: Array, points: Array) -> Array:
+    """The merges of the tree in which each word has these turns at these nodes."""
+    words, lengths = len(codes), np.fromiter(map(len, codes), np.intp)
+    nodes = np.concatenate(list(points)).astype(np.int64)
+    children = np.roll(nodes, -1) + words
+    children[lengths.cumsum() - 1] = np.arange(words)
+    merges = np.zeros(2 * words - 2, np.uint32)
+    merges[2 * nodes + np.concatenate(list(codes))] = children
+    return merges
+
+
+def _vectors(wv: Any) -> tuple[Stored, tuple[Array, ...]]:
+    """Also the words' paths through the tree, if there is one."""
+    if getattr(wv, "bucket", 0):
+        warnings.warn(
+            "only the vectors of known words are copied: sub-words, and so the vectors of unseen "
+            "words, are lost",
+            stacklevel=4,
+        )
+    keys = list(_field(wv, "index_to_key", "index2word", "index2entity"))
+    while keys and keys[-1] is None:  # Rows that were reserved and never used.
+        keys.pop()
+    attributes = _attributes(wv, keys)
+    has_tree = {"code", "point"} <= attributes.keys()
+    paths = (attributes.pop("code"), attributes.pop("point")) if has_tree else ()
+    state, tensors = attribute_parts(attributes)
+    vectors = as_array(_field(wv, "vectors", "syn0"))
+    if vectors.ndim != 2:  # Before any word, gensim 3 has an empty list.
+        vectors = np.zeros((0, _field(wv, "vector_size")), np.float32)
+    locks = as_array(_field(wv, "vectors_lockf", default=[1])).astype(np.float32)
+    tensors |= key_tensors(keys) | {"vectors": vectors[: len(keys)], "vectors_lockf": locks}
+    return Stored("KeyedVectors", state | _events(wv), tensors), paths
+
+
+def vectors(wv: Any) -> Stored:
+    return _vectors(wv)[0]
+
+
+def _settings(model: Any) -> dict[str, Any]:
+    newer = {"shrink_windows": 1, "max_final_vocab": None, "comment": None}
+    settings = {
+        name: _field(
+            model, name, "iter" if name == "epochs" else name, default=newer.get(name, _MISSING)
+        )
+        for name in SHARED_SETTINGS
+    }
+    # gensim keeps values that it never checked, such as the epochs of a call that it refused.
+    return settings | {
+        "noise": f"power:{_field(model, 'ns_exponent', default=0.75)}",
+        "hs": int(bool(settings["hs"])),
+        "sg": int(bool(settings["sg"])),
+        "epochs": settings["epochs"] or 5,
+        "workers": settings["workers"] if settings["workers"] > 0 else None,
+        "init_range": 1,
+    }
+
+
+def word2vec(model: Any) -> Stored:
+    wv, paths = _vectors(_field(model, "wv"))
+    settings, tensors, words = _settings(model), dict(wv.tensors), len(wv.tensors["vectors"])
+    if (locks := _field(model, "syn0_lockf", "vectors_lockf", default=None)) is not None:
+        tensors["vectors_lockf"] = as_array(locks)
+    tensors["attribute.count"] = tensors.get("attribute.count", np.zeros(words)).astype(np.int64)
+    outputs, nodes = (_field(model, name, default=None) for name in ("syn1neg", "syn1"))
+    if outputs is not None:
+        tensors["syn1neg"] = as_array(outputs)[:words]
+    if nodes is not None and paths and words > 1 and all(np.ndim(code) for code in paths[0]):
+        tensors["tree"] = _tree(*paths)
+        tensors["syn1"] = np.roll(as_array(nodes)[:words][::-1], -1, axis=0)  # The root first.
+    state = {name: _field(model, name, default=None) for name in SHARED_HISTORY}
+    state |= {
+        "train_count": state["train_count"] or 0,
+        "total_train_time": state["total_train_time"] or 0.0,
+        "effective_min_count": _field(model, "effective_min_count", "min_count"),
+        "raw_vocab": dict(_field(model, "raw_vocab", default=None) or {}),
+        "settings": settings,
+        "losses": [],
+        "noise_rate": None,
+        "run": None,
+        "_context_added": 0.0,
+    }
+    return Stored("Word2Vec", wv.state | state | _events(model), tensors)
+
+
+def phrases(model: Any) -> Stored:
+    """Phrases or FrozenPhrases. gensim 3 has bytes, which Python 2 wrote as strings."""
+    has_bytes = _field(model, "connector_words", default=None) is None
+
+    def text(value: Any) -> str:
+        if isinstance(value, tuple):
+            return delimiter.join(map(text, value))
+        if has_bytes and isinstance(value, str) and max(value, default="") <= "\xff":
+            value = value.encode("latin-1")
+        return value.decode("utf-8", "surrogateescape") if isinstance(value, bytes) else value
+
+    delimiter: str = text(_field(model, "delimiter"))
+    connectors = sorted(map(text, _field(model, "connector_words", "common_terms", default=())))
+    scoring = _field(model, "scoring", default="default")
+    if isinstance(scoring, type) and issubclass(scoring, StandIn):
+        scoring = SCORERS[scoring.name]
+    state = {name: _field(model, name) for name in ("min_count", "threshold")} | _events(model)
+    state |= {"delimiter": delimiter, "connector_words": connectors, "scoring": scoring}
+    if (grams := _field(model, "phrasegrams", default=None)) is not None:
+        scores = {text(k): v[-1] if isinstance(v, tuple) else v for k, v in grams.items()}
+        return Stored("FrozenPhrases", state, phrases_by_reading(scores, delimiter, connectors))
+    vocab = {text(key): count for key, count in _field(model, "vocab").items()}
+    tokens = _field(model, "corpus_word_count", default=0)
+    return Stored("Phrases", state, counts_by_reading(vocab, tokens, delimiter, connectors))
+
+
+def copied(stored: Stored) -> Stored:
+    """Sharing no memory with the live object that it was made from."""
+    tensors = {name: np.array(tensor) for name, tensor in stored.tensors.items()}
+    return Stored(stored.kind, stored.state, tensors)
+
+
+def converted(saved: Any) -> Stored:
+    if saved._kind == "Word2Vec":
+        return word2vec(saved)
+    return phrases(saved) if "Phrase" in saved._kind else vectors(saved)

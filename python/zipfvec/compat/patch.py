@@ -1,0 +1,146 @@
+"""``patch_gensim``: other packages' ``import gensim`` hands out zipfvec's classes."""
+
+from __future__ import annotations
+
+import copyreg
+import importlib
+import importlib.metadata
+import importlib.util
+import sys
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from functools import cache, wraps
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+_VERSION = "4.4.0"
+"""The gensim whose interface zipfvec has."""
+_REPLACED = {
+    "gensim.models.keyedvectors": "KeyedVectors Word2VecKeyedVectors _load_word2vec_format",
+    "gensim.models.phrases": """FrozenPhrases Phraser Phrases _PhrasesTransformation npmi_scorer
+        original_scorer""",
+    "gensim.models.word2vec": "KeyedVectors LineSentence PathLineSentences Text8Corpus Word2Vec",
+}
+_in_gensim = ContextVar("in_gensim", default=False)
+
+
+def _ours(module: str) -> ModuleType:
+    return importlib.import_module(module.replace("gensim", "zipfvec", 1))
+
+
+class _Overlay(ModuleType):
+    """Stands in front of one of gensim's modules, which stays as it is for Doc2Vec and the rest."""
+
+    def __init__(self, behind: ModuleType) -> None:
+        super().__init__(behind.__name__, behind.__doc__)
+        self.__spec__, self._behind = behind.__spec__, behind
+        self._names = _REPLACED[behind.__name__].split()
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "__all__":
+            return [each for each in dir(self._behind) if not each.startswith("_")]
+        is_ours = name in self._names and not _in_gensim.get()
+        return getattr(_ours(self.__name__) if is_ours else self._behind, name)
+
+
+def _unpatched(function: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(function)
+    def call(*arguments: Any, **options: Any) -> Any:
+        token = _in_gensim.set(True)
+        try:
+            return function(*arguments, **options)
+        finally:
+            _in_gensim.reset(token)
+
+    return call
+
+
+@_unpatched
+def gensims_own(module: str, name: str) -> Any:
+    found = getattr(importlib.import_module(module), name)
+    if not found.__module__.startswith("gensim"):
+        raise ImportError("this needs gensim itself, which is not installed")
+    return found
+
+
+def _blank(module: str, name: str) -> object:
+    return object.__new__(gensims_own(module, name))
+
+
+def _reduce(found: Any) -> Any:
+    """pickle finds a class by its name, which outside gensim's own ``save`` now gives ours."""
+    if _in_gensim.get():
+        return found.__reduce_ex__(2)
+    return _blank, (type(found).__module__, type(found).__name__), vars(found)
+
+
+def _overlay_installed() -> None:
+    import gensim
+
+    for path, names in _REPLACED.items():
+        behind = sys.modules[path]
+        sys.modules[path] = overlay = _Overlay(behind)
+        setattr(gensim.models, path.rpartition(".")[2], overlay)
+        for name in names.split():
+            if hasattr(gensim.models, name):
+                setattr(gensim.models, name, getattr(overlay, name))
+            if isinstance(theirs := getattr(behind, name), type):
+                copyreg.pickle(theirs, _reduce)
+    saving = gensim.utils.SaveLoad
+    saving.save, saving.load = (
+        _unpatched(saving.save),
+        classmethod(_unpatched(saving.load.__func__)),
+    )
+
+
+class _Metadata(importlib.metadata.Distribution):
+    """Answers the packages that ask which version of gensim is installed."""
+
+    def find_spec(self, *arguments: Any) -> None:
+        return None
+
+    def find_distributions(self, context: Any) -> Iterator[_Metadata]:
+        if context.name == "gensim":
+            yield self
+
+    def read_text(self, filename: str) -> str | None:
+        return f"Name: gensim\nVersion: {_VERSION}\n" if filename == "METADATA" else None
+
+    def locate_file(self, path: Any) -> Any:
+        return path
+
+
+def _add_module(path: str, names: dict[str, Any]) -> None:
+    def missing(name: str) -> Any:
+        raise AttributeError(f"{path}.{name} needs gensim itself: zipfvec does not replace it")
+
+    module = importlib.util.module_from_spec(ModuleSpec(path, None, is_package=True))
+    vars(module).update(names, __getattr__=missing)
+    sys.modules[path] = module
+    parent, _, child = path.rpartition(".")
+    if parent:
+        setattr(sys.modules[parent], child, module)
+
+
+def _stand_in_for_absent() -> None:
+    _add_module("gensim", {"__version__": _VERSION})
+    for path in ("gensim.utils", "gensim.models", "gensim.models.callbacks", *_REPLACED):
+        names = vars(_ours(path)).items()
+        _add_module(path, {name: each for name, each in names if not name.startswith("__")})
+    # Packages name this class in their annotations.
+    _add_module("gensim.models.basemodel", {"BaseTopicModel": type("BaseTopicModel", (), {})})
+    sys.meta_path.append(_Metadata())
+
+
+@cache
+def patch_gensim() -> None:
+    """From here on, ``import gensim`` gives zipfvec's Word2Vec, KeyedVectors and Phrases.
+
+    Call it before importing the packages that use gensim. An installed gensim keeps its other
+    models.
+    """
+    if importlib.util.find_spec("gensim") is None:
+        _stand_in_for_absent()
+    else:
+        _overlay_installed()

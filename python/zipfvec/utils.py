@@ -1,0 +1,63 @@
+"""The helpers of ``gensim.utils`` that programs use to feed a model."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from zipfvec._types import Location
+from zipfvec.corpus.vocabulary import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
+from zipfvec.io.outputs import atomic_output
+
+__all__ = [
+    "RULE_DEFAULT",
+    "RULE_DISCARD",
+    "RULE_KEEP",
+    "deaccent",
+    "save_as_line_sentence",
+    "simple_preprocess",
+    "to_unicode",
+    "tokenize",
+]
+
+_LETTERS = re.compile(r"[^\W\d]+")
+
+
+def to_unicode(text: str | bytes, encoding: str = "utf8", errors: str = "strict") -> str:
+    return text if isinstance(text, str) else str(text, encoding, errors)
+
+
+def deaccent(text: str | bytes) -> str:
+    parts = unicodedata.normalize("NFD", to_unicode(text))
+    bare = "".join(part for part in parts if unicodedata.category(part) != "Mn")
+    return unicodedata.normalize("NFC", bare)
+
+
+def tokenize(
+    text: str | bytes,
+    lowercase: bool = False,
+    deacc: bool = False,
+    encoding: str = "utf8",
+    errors: str = "strict",
+    to_lower: bool = False,
+    lower: bool = False,
+) -> Iterator[str]:
+    """Runs of letters and underscores."""
+    text = to_unicode(text, encoding, errors)
+    text = text.lower() if lowercase or to_lower or lower else text
+    return iter(_LETTERS.findall(deaccent(text) if deacc else text))
+
+
+def simple_preprocess(
+    doc: str | bytes, deacc: bool = False, min_len: int = 2, max_len: int = 15
+) -> list[str]:
+    """Lower-case tokens within these lengths, but none that starts with an underscore."""
+    tokens = tokenize(doc, lower=True, deacc=deacc, errors="ignore")
+    return [token for token in tokens if min_len <= len(token) <= max_len and token[0] != "_"]
+
+
+def save_as_line_sentence(corpus: Iterable[Iterable[str]], filename: Location) -> None:
+    with atomic_output(filename, text=True) as file:
+        for sentence in corpus:
+            file.write(" ".join(sentence).encode("utf-8", "surrogateescape") + b"\n")

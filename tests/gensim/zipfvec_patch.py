@@ -1,0 +1,44 @@
+"""A pytest plugin that runs gensim's own installed tests on zipfvec's classes.
+
+    pytest -c tests/gensim/pytest.ini
+
+A test that fails must be listed in differences.txt, and one that is listed must fail.
+"""
+
+from pathlib import Path
+
+import pytest
+
+import zipfvec
+
+zipfvec.patch_gensim()
+
+LEAST_SHARE = 0.85
+
+
+def differences():
+    """Each listed test, with the reason that stands above it."""
+    reasons = {}
+    for paragraph in Path(__file__).with_name("differences.txt").read_text().strip().split("\n\n"):
+        lines = paragraph.splitlines()
+        tests = [line.strip() for line in lines if line.startswith(" ")]
+        reasons |= dict.fromkeys(tests, " ".join(lines[: -len(tests)]))
+    return reasons
+
+
+def pytest_collection_modifyitems(items):
+    reasons = differences()
+    for item in items:
+        if reason := reasons.get(f"{item.cls.__name__}.{item.name}"):
+            item.add_marker(pytest.mark.xfail(reason=reason, strict=True))
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if len(reporter.stats.get("passed", ())) < LEAST_SHARE * session.testscollected:
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
