@@ -25,55 +25,8 @@ if(ZIPFVEC_SANITIZE)
 endif()
 find_package(Threads REQUIRED)
 
-# An object library, because a static one would drop the noise policies, which register themselves.
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS cpp/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "/cpp/(bindings|cli|kernels)/[^/]*$")
-add_library(zipfvec_core OBJECT ${core_sources} cpp/kernels/dispatch.cpp)
-target_link_libraries(zipfvec_core PUBLIC Threads::Threads)
-
-# The one kernel source, compiled for one instruction set.
-function(add_kernel name lanes)
-  add_library(kernel_${name} STATIC ${PROJECT_SOURCE_DIR}/cpp/kernels/target.cpp)
-  target_compile_definitions(kernel_${name} PRIVATE ZIPFVEC_TARGET=${name} ZIPFVEC_LANES=${lanes})
-  target_compile_options(kernel_${name} PRIVATE -ffp-contract=fast -fno-math-errno ${ARGN})
-  set_target_properties(kernel_${name} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
-endfunction()
-
-# The compiler is asked, since CMAKE_SYSTEM_PROCESSOR is the host's when only flags name the target.
-list(LENGTH CMAKE_OSX_ARCHITECTURES architectures)
-if(architectures GREATER 1)
-  message(FATAL_ERROR "Build for one architecture at a time, not for ${CMAKE_OSX_ARCHITECTURES}")
-endif()
-include(CheckCXXSymbolExists)
-check_cxx_symbol_exists(__x86_64__ "" ZIPFVEC_TARGETS_X86_64)
-check_cxx_symbol_exists(__aarch64__ "" ZIPFVEC_TARGETS_AARCH64)
-
-add_kernel(baseline 4 -ffp-contract=off)
-target_link_libraries(zipfvec_core PUBLIC kernel_baseline)
-if(ZIPFVEC_TARGETS_X86_64)
-  add_kernel(avx2 8 -mavx2 -mfma)
-  add_kernel(avx512 16 -mavx512f -mavx512dq -mfma -mprefer-vector-width=512)
-  target_link_libraries(zipfvec_core PUBLIC kernel_avx2 kernel_avx512)
-elseif(ZIPFVEC_TARGETS_AARCH64)
-  add_kernel(neon 4)
-  target_link_libraries(zipfvec_core PUBLIC kernel_neon)
-endif()
-
-add_library(zipfvec_cli STATIC cpp/cli/program.cpp cpp/cli/progress_line.cpp cpp/cli/train_request.cpp)
-foreach(program train phrase)
-  add_executable(zipfvec-${program} cpp/cli/${program}_main.cpp)
-  target_link_libraries(zipfvec-${program} PRIVATE zipfvec_cli zipfvec_core)
-  install(TARGETS zipfvec-${program} DESTINATION "$<IF:$<BOOL:${SKBUILD}>,${SKBUILD_SCRIPTS_DIR},bin>")
-endforeach()
-
-if(SKBUILD)
-  find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
-  find_package(pybind11 CONFIG REQUIRED)
-  file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
-  pybind11_add_module(_core NO_EXTRAS ${binding_sources})
-  target_link_libraries(_core PRIVATE zipfvec_core)
-  install(TARGETS _core DESTINATION zipfvec)
-endif()
+# In a folder of its own, because pip empties the top one's objects before each install.
+add_subdirectory(cpp)
 
 if(ZIPFVEC_TESTS)
   enable_testing()

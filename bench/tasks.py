@@ -68,7 +68,15 @@ def german(seed: int) -> Job:
     )
 
 
-def _node_classes(labels: np.ndarray, seed: int, wv: Any) -> float:
+def node_labels(name: str, names: np.ndarray) -> np.ndarray:
+    """For each of a graph's nodes, whether it has each class."""
+    nodes, classes = np.loadtxt(data(f"graphs/{name}-labels.txt"), int).T
+    labels = np.zeros((len(names), len(set(classes))), bool)
+    labels[np.searchsorted(names, nodes), np.unique(classes, return_inverse=True)[1]] = True
+    return labels
+
+
+def node_classes(labels: np.ndarray, seed: int, wv: Any) -> float:
     """Micro-F1 with half of the nodes known. Each node gets as many classes as it really has."""
     from sklearn.linear_model import LogisticRegression
     from threadpoolctl import threadpool_limits
@@ -104,13 +112,11 @@ def graph(name: str, seed: int) -> Job:
     walks[:, 0] = np.arange(len(walks)) // 10
     for before, after in pairwise(walks.T):
         after[:] = targets[random.integers(starts[before], starts[before + 1])]
-    nodes, classes = np.loadtxt(data(f"graphs/{name}-labels.txt"), int).T
-    labels = np.zeros((len(names), len(set(classes))), bool)
-    labels[np.searchsorted(names, nodes), np.unique(classes, return_inverse=True)[1]] = True
+    labels = node_labels(name, names)
     keys = np.array(list(map(str, range(len(names)))), object)
     settings = {"vector_size": 128, "window": 10, "epochs": 1, "min_count": 0}
     return Job(
-        keys[random.permutation(walks)].tolist(), partial(_node_classes, labels, seed), settings
+        keys[random.permutation(walks)].tolist(), partial(node_classes, labels, seed), settings
     )
 
 

@@ -17,8 +17,8 @@ SMALL = {"vector_size": 8, "epochs": 2, "workers": 1}
 def test_harmless_arguments_change_nothing(sentences):
     plain = Word2Vec(sentences, sample=0, **SMALL)
     loose = Word2Vec(
-        None, None, 8.0, 0.05, 5.0, 4.5, 10, None, epochs=2.0, workers=1, batch_words=4, hashfxn=len,
-        callbacks=[CallbackAny2Vec()],
+        None, None, 8.0, 0.05, 5.0, 4.5, 10, None, epochs=2.0, workers=1, batch_words=4,
+        hashfxn=len, callbacks=[CallbackAny2Vec()],
     )  # fmt: skip
     loose.build_vocab(sentences, None, False, 7)
     loose.train(sentences, epochs=2.0, queue_factor=9, report_delay=0.1, word_count=0)
