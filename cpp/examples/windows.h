@@ -41,13 +41,14 @@ class Windows {
   [[nodiscard]] std::span<const WordId> words() const { return words_; }
   [[nodiscard]] std::uint64_t words_read() const { return words_read_; }
   [[nodiscard]] int turns(int lanes) const { return (size() + lanes - 1) / lanes; }
+  [[nodiscard]] int reach(int turn) const { return reaches_[static_cast<std::size_t>(turn)]; }
   /// No walk in this many lanes has more context words.
   [[nodiscard]] std::size_t most_pairs(int lanes) const;
 
   /// Calls `visit(window)` for each centre word of the turn that has a context.
   template <class Visit>
   void walk(int turn, int lanes, const Visit& visit) const {
-    const int reach = reaches_[static_cast<std::size_t>(turn)];
+    const int reach = this->reach(turn);
     for (int centre = turn, step = turns(lanes), end = size(); centre < end; centre += step) {
       const Sentence sentence = sentence_of_[static_cast<std::size_t>(centre)];
       const int first = std::max(sentence.begin, centre - reach);

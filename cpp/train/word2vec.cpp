@@ -33,7 +33,7 @@ class WindowLearner final : public Learner {
     });
     noise_.share_among(examples_in_step());
     // A skip-gram window is several examples, so fewer lanes fill a step.
-    noise_lanes_ = cbow_ ? noise_.sharing() : (noise_.sharing() + 3) / 4;
+    noise_lanes_ = cbow_ ? noise_.sharing() : (noise_.sharing() + kRun - 1) / kRun;
     windows_.draw_reaches(random, has_tree() ? 1 : noise_lanes_);
   }
 
@@ -69,6 +69,8 @@ class WindowLearner final : public Learner {
   [[nodiscard]] Tally tally() const override { return tally_; }
 
  private:
+  static constexpr int kRun = 4;
+
   [[nodiscard]] bool has_tree() const { return plan_.settings.hs != 0; }
 
   /// How many examples can take their gradients at once. Those on one row add up, and too large a
@@ -114,23 +116,37 @@ class WindowLearner final : public Learner {
       return false;
     }
     const auto rate = static_cast<float>(rates_.at(static_cast<double>(turn_) / turns));
-    const int last = static_cast<int>(windows_.words().size()) - 1;
-    float* const* const inputs = inputs_.data();
-    windows_.walk(turn_++, lanes, [&](Window window) {
-      const int gap = window.gap();
-      queue_.draft().fetch(inputs[std::min(window.centre + window_, last)]);
-      objective.open(static_cast<std::size_t>(window.centre), rate);
-      if (cbow_) {
-        objective.add(inputs + window.first, window.count, gap);
-      } else {
-        // As in word2vec.c, each context word predicts the centre.
-        for (int index = 0; index < window.count; ++index)
-          objective.add(inputs + window.first + index + (index >= gap ? 1 : 0), 1, 1);
-      }
-      objective.close();
-      tally_.examples += static_cast<std::uint64_t>(cbow_ ? 1 : window.count);
-    });
+    // A window's words are alike. All in one step, they would push its noise words one way at
+    // once, so the lanes take turns with a few each.
+    const int run = cbow_ || lanes == 1 ? 2 * window_ : kRun;
+    for (int from = 0; from < 2 * windows_.reach(turn_); from += run) {
+      windows_.walk(turn_, lanes, [&](Window window) {
+        if (from < window.count) add_examples(objective, window, from, from + run, rate);
+      });
+    }
+    ++turn_;
     return true;
+  }
+
+  /// Those of the window's context words from `from` up to `to`. CBOW has one example of them all.
+  template <class Objective>
+  void add_examples(Objective& objective, Window window, int from, int to, float rate) {
+    float* const* const context = inputs_.data() + window.first;
+    const int gap = window.gap(), last = static_cast<int>(windows_.words().size()) - 1;
+    if (from == 0)
+      queue_.draft().fetch(
+          inputs_[static_cast<std::size_t>(std::min(window.centre + window_, last))]);
+    objective.open(static_cast<std::size_t>(window.centre), rate);
+    to = std::min(to, window.count);
+    if (cbow_) {
+      objective.add(context, window.count, gap);
+    } else {
+      // As in word2vec.c, each context word predicts the centre.
+      for (int index = from; index < to; ++index)
+        objective.add(context + index + (index >= gap ? 1 : 0), 1, 1);
+    }
+    objective.close();
+    tally_.examples += static_cast<std::uint64_t>(cbow_ ? 1 : to - from);
   }
 
   const Plan& plan_;
