@@ -1,6 +1,7 @@
 """Score zipfvec beside gensim at equal settings, and flag any cell where zipfvec is worse.
 
 A thread count with an `i`, such as 64i, interleaves that many workers step by step on one thread.
+A cell that looks worse is run on twice as many seeds.
 Scores are kept in the work folder: gensim's for good, and zipfvec's for this build.
 """
 
@@ -54,6 +55,10 @@ def job_of(task: str, seed: int) -> Job:
     return TASKS[task](seed)
 
 
+def is_worse(gain: Estimate) -> bool:
+    return gain.mean + gain.margin < 0
+
+
 def build_digest() -> str:
     digest = hashlib.sha256()
     for file in sorted(Path(zipfvec.__file__).parent.rglob("*")):
@@ -79,21 +84,29 @@ def main() -> int:
     ours = Scores(arguments.work / f"zipfvec-{build_digest()}.json")
     columns = THREADS if arguments.threads is None else arguments.threads
 
+    def reference(task: str, settings: dict[str, Any], seeds: int) -> list[float]:
+        return [theirs.get(gensim.models, task, 1 + n, "2", settings) for n in range(seeds)]
+
+    def gain_of(task: str, settings: dict[str, Any], threads: str, seeds: int) -> Estimate:
+        return Estimate.of([
+            ours.get(zipfvec, task, seed, threads, settings | arguments.ours) - score
+            for seed, score in enumerate(reference(task, settings, seeds), 1)
+        ])  # fmt: skip
+
     rows, worse = [], 0
     for task, model, objective in product(arguments.tasks, arguments.models, arguments.objectives):
         settings = MODELS[model] | OBJECTIVES[objective] | {"ns_exponent": 0.75}
-        seeds = range(1, 1 + (arguments.seeds or SEEDS.get(task, 3)))
-        reference = [theirs.get(gensim.models, task, seed, "2", settings) for seed in seeds]
-        row = [task, model, objective, f"{Estimate.of(reference).mean:.1f}"]
+        seeds = arguments.seeds or SEEDS.get(task, 3)
+        row = [task, model, objective, f"{Estimate.of(reference(task, settings, seeds)).mean:.1f}"]
         for threads in columns:
             if arguments.threads is None and threads not in SWEPT.get(task, THREADS):
                 row.append("")
                 continue
-            found = [ours.get(zipfvec, task, s, threads, settings | arguments.ours) for s in seeds]
-            gain = Estimate.of([a - b for a, b in zip(found, reference, strict=True)])
-            is_worse = gain.mean + gain.margin < 0
-            worse += is_worse
-            row.append(f"{gain:+}" + " WORSE" * is_worse)
+            gain = gain_of(task, settings, threads, seeds)
+            if is_worse(gain):  # One cell in forty looks so by chance.
+                gain = gain_of(task, settings, threads, 2 * seeds)
+            worse += is_worse(gain)
+            row.append(f"{gain:+}" + " WORSE" * is_worse(gain))
         print(*row, sep="  ", file=sys.stderr, flush=True)
         rows.append(row)
     print(table(["task", "model", "objective", "gensim", *columns], rows))

@@ -153,6 +153,10 @@ def test_lifecycle_events_are_stored(sentences):
     events = Word2Vec.load("model").lifecycle_events
     assert " ".join(e["event"] for e in events) == "created build_vocab train checked saving loaded"
     assert events[3]["by"] == "the nightly job"
+    for number in range(2000):
+        model.add_lifecycle_event(number)
+    kept = [event["event"] for event in model.lifecycle_events]
+    assert (len(kept), kept[0], kept[-1]) == (1000, "created", 1999)
     model.lifecycle_events = None
     model.save("model")
     assert Word2Vec.load("model").lifecycle_events is None

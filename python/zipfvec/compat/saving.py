@@ -27,6 +27,7 @@ from zipfvec.io.reading import HEAD_BYTES, is_model, open_bytes
 logger = logging.getLogger("zipfvec")
 Loaded = TypeVar("Loaded", bound="SaveLoad")
 
+_EVENTS_AT_EACH_END = 500
 _PICKLE_FAULTS = (EOFError, RecursionError, pickle.UnpicklingError, zipfile.BadZipFile, zlib.error)
 
 
@@ -99,6 +100,7 @@ class SaveLoad(ABC):
             logger.log(log_level, "%s lifecycle event %s", type(self).__name__, event)
         if self.lifecycle_events is not None:
             self.lifecycle_events.append(event)
+            del self.lifecycle_events[_EVENTS_AT_EACH_END:-_EVENTS_AT_EACH_END]
 
     def _note(self, event_name: str, **event: Any) -> None:
         self.add_lifecycle_event(event_name, logging.DEBUG, **event)
