@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/decimal.h"
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
@@ -32,9 +33,25 @@ struct Fields {
   }
 };
 
+/// The key, if the row is a word and short decimals with one space before each. It takes one pass.
+template <class Number>
+std::optional<std::string_view> parse_usual_row(std::string_view rest, std::span<Number> row) {
+  const std::string_view key(rest.begin(), std::ranges::find_if(rest, is_space));
+  rest.remove_prefix(key.size());
+  for (Number& number : row) {
+    if (!rest.starts_with(' ')) return std::nullopt;
+    rest.remove_prefix(1);
+    const auto value = take_short_decimal(rest);
+    if (!value) return std::nullopt;
+    number = static_cast<Number>(*value);  // Under 2^53 times 1e22, so finite as a float too.
+  }
+  return rest.empty() ? std::optional(key) : std::nullopt;
+}
+
 /// Reads the numbers from the right, so that a key may hold spaces. That key is what is left.
 template <class Number>
 Fields parse_row(const Line& line, std::span<Number> row) {
+  if (const auto key = parse_usual_row(line.text, row)) return {*key};
   Fields fields{line.text};
   std::size_t missing = row.size();
   bool is_finite = true;

@@ -28,7 +28,7 @@ bool CorpusShape::is_text() const {
          top_share < 0.2 && sentence_length > 5;
 }
 
-// docs/quality.md tells how these were chosen.
+// docs/quality.md gives what these gain.
 PresetChoice choose_preset(Settings settings, std::string_view preset, const Given& given,
                            const CorpusShape& corpus) {
   if (preset != "best") throw Error("unknown preset '", preset, "': the only one is best");
