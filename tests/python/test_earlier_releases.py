@@ -33,6 +33,7 @@ NAMES = """
 
 @pytest.fixture
 def objects():
+    pytest.importorskip("numpy._core", reason="NumPy 2 wrote the arrays in this pickle")
     return pickle.loads((FIXTURES / "objects.pickle").read_bytes())
 
 
