@@ -1,7 +1,7 @@
 """Run the README examples of packages built on gensim, on gensim and under `patch_gensim`.
 
-It needs Python 3.11, node2vec, PecanPy, spec2vec and scikit-learn. Each run is a process of its own,
-and the two libraries take turns.
+It needs Python 3.11, node2vec, PecanPy, spec2vec and scikit-learn. Each run is a process of its
+own, and the two libraries take turns.
 
 The examples keep their settings, on data that gives a score.
 """
