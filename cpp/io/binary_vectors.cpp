@@ -10,7 +10,6 @@
 namespace zipfvec {
 namespace {
 
-constexpr std::size_t kNone = std::string_view::npos;
 constexpr std::size_t kLookAhead = 256;
 constexpr std::uint32_t kExponentBits = 0x7F80'0000;
 constexpr const char* kSpaceHint = ", as it would if a key held a space";
@@ -38,7 +37,8 @@ int wildness(std::string_view values) {
 std::optional<std::string_view> rest_of_key(std::string_view row, std::size_t row_bytes) {
   const std::string_view text =
       row.substr(0, text_prefix(row.substr(0, std::min(row_bytes, kLookAhead))));
-  for (std::size_t space = text.find(' '); space != kNone; space = text.find(' ', space + 1)) {
+  for (std::size_t space = text.find(' '); space != std::string_view::npos;
+       space = text.find(' ', space + 1)) {
     if (row.size() <= space + row_bytes) break;
     const std::string_view next = row.substr(row_bytes, kLookAhead);
     const bool garbles_next =
@@ -82,7 +82,8 @@ VectorTable read_binary_rows(Unread& unread, GrowingTable table, const Crew& cre
     while (table.wants_more(0)) {
       const std::size_t space = rest.find(' ');
       if (std::min(space, rest.size()) > kMaxTokenBytes) refuse_long_row(table.keys.size());
-      if (space == kNone || rest.size() - space <= row_bytes + (unread.is_all ? 0 : kLookAhead))
+      if (space == std::string_view::npos ||
+          rest.size() - space <= row_bytes + (unread.is_all ? 0 : kLookAhead))
         break;
       const std::string& key = table.keys.emplace_back(rest.substr(0, space));
       rest.remove_prefix(space + 1);

@@ -11,7 +11,7 @@ namespace zipfvec {
 namespace {
 
 constexpr int kRounds = 10;
-constexpr std::size_t kRowsAtOnce = 96;
+constexpr std::size_t kRowsInBatch = 96;
 
 /// Unit centres as columns, for the classes that have a direction. `live` receives those classes.
 Matrix find_centres(MatrixView vectors, const std::vector<std::uint32_t>& assigned,
@@ -45,7 +45,7 @@ std::vector<std::uint32_t> cluster(MatrixView vectors, std::size_t classes, cons
   for (int round = 0; round < kRounds; ++round) {
     const Matrix centres = find_centres(vectors, assigned, classes, live);
     if (live.empty()) break;
-    crew.for_ranges(vectors.rows, kRowsAtOnce, [&](std::size_t begin, std::size_t end) {
+    crew.for_ranges(vectors.rows, kRowsInBatch, [&](std::size_t begin, std::size_t end) {
       const Matrix scores(end - begin, live.size());
       kernels.multiply({vectors.row(begin), vectors.stride, 1, centres.data, centres.stride,
                         scores.data, scores.stride, scores.rows, scores.columns, vectors.columns, 0,

@@ -15,3 +15,6 @@ add_executable(zipfvec-kernel-tests EXCLUDE_FROM_ALL main.cpp kernels_test.cpp
 target_include_directories(zipfvec-kernel-tests SYSTEM PRIVATE ${DOCTEST_HEADER_DIR})
 target_link_libraries(zipfvec-kernel-tests PRIVATE
   kernel_sixteen_lanes $<TARGET_PROPERTY:zipfvec_core,INTERFACE_LINK_LIBRARIES>)
+
+# Each test file has its own helpers, whose names would clash.
+set_target_properties(zipfvec-tests zipfvec-kernel-tests PROPERTIES UNITY_BUILD OFF)
