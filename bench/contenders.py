@@ -24,6 +24,8 @@ class Job:
     threads: int = 2
     window: int = 5
     sample: float = 1e-4
+    max_n: int = 0
+    """Above 0, zipfvec's binary and fastText train sub-words, at fastText's rate and noise."""
 
     @property
     def skip_gram(self) -> int:
@@ -31,7 +33,7 @@ class Job:
 
     @property
     def alpha(self) -> float:
-        return 0.025 if self.skip_gram else 0.05
+        return 0.025 if self.skip_gram and not self.max_n else 0.05
 
 
 def find_program(name: str) -> str:
@@ -59,7 +61,10 @@ def zipfvec_command(job: Job, output: Path, *flags: str) -> list[str]:
             f"-size {job.size} -min-count {job.min_count} -threads {job.threads} -binary 1 -debug 0"
         )
         return [program, *flags, "-train", job.corpus, "-output", str(output), *shape.split()]
-    return [program, *flags, *word2vec_flags(job, output), "-noise", "power:0.75"]
+    added = (
+        ["-maxn", str(job.max_n), "-noise", "power:0.5"] if job.max_n else ["-noise", "power:0.75"]
+    )
+    return [program, *flags, *word2vec_flags(job, output), *added]
 
 
 def python_command(library: str, job: Job, output: Path, *, from_list: bool) -> list[str]:
@@ -82,13 +87,14 @@ model.wv.save_word2vec_format({str(output)!r}, binary=True)
 
 
 def fasttext_command(job: Job, output: Path) -> list[str]:
-    """Words alone, without n-grams. fastText fixes its noise exponent at 0.5."""
+    """fastText fixes its noise exponent at 0.5."""
     return [
         *(find_program("fasttext"), "skipgram" if job.skip_gram else "cbow"),
         *("-input", job.corpus, "-output", str(output.with_suffix(""))),
         *f"-dim {job.size} -ws {job.window} -neg {max(job.negative, 1)} -t {job.sample}".split(),
         *f"-minCount {job.min_count} -thread {job.threads} -epoch {job.epochs}".split(),
-        *f"-lr {job.alpha} -loss {'hs' if job.hs else 'ns'} -maxn 0 -bucket 0 -verbose 0".split(),
+        *f"-lr {job.alpha} -loss {'hs' if job.hs else 'ns'} -verbose 0".split(),
+        *f"-maxn {job.max_n} -bucket {2_000_000 if job.max_n else 0}".split(),
     ]
 
 

@@ -27,7 +27,7 @@ def parse_arguments() -> argparse.Namespace:
     )  # fmt: skip
     parser.add_argument("--architectures", nargs="+", choices=ARCHITECTURES, default=ARCHITECTURES)
     parser.add_argument("--threads", nargs="+", type=int, default=[2], help="Several make a sweep")
-    for name in ("epochs", "size", "negative", "hs", "min_count", "window", "sample"):
+    for name in ("epochs", "size", "negative", "hs", "min_count", "window", "sample", "max_n"):
         default = getattr(Job, name)
         parser.add_argument(f"--{name.replace('_', '-')}", type=type(default), default=default)
     parser.add_argument("--repeats", type=int, default=3)

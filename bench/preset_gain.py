@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import argparse
 
+import zipfvec
 from tasks import TASKS
-from zipfvec import Word2Vec
 from zipfvec.compare import Estimate
 from zipfvec.io.tables import table
 
@@ -14,6 +14,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
     parser.add_argument("--seeds", nargs="+", type=int, default=[11, 12, 13])
+    parser.add_argument("--kind", choices=("Word2Vec", "FastText"), default="Word2Vec")
     parser.add_argument("--sg", type=int, default=0)
     arguments, rows = parser.parse_args(), []
     for task in arguments.tasks:
@@ -22,7 +23,9 @@ def main() -> None:
             job = TASKS[task](seed)
             given = {"sg": arguments.sg, "seed": seed, "workers": 2, "deterministic": True}
             plain, tuned = (
-                job.score(Word2Vec(job.sentences, preset=preset, **given).wv)
+                job.score(
+                    getattr(zipfvec, arguments.kind)(job.sentences, preset=preset, **given).wv
+                )
                 for preset in (None, "best")
             )
             defaults.append(plain)

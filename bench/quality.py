@@ -2,6 +2,7 @@
 
 A thread count with an `i`, such as 64i, interleaves that many workers step by step on one thread.
 A cell that looks worse is run on twice as many seeds.
+With --kind FastText, both sides have sub-words.
 Scores are kept in the work folder: gensim's for good, and zipfvec's for this build.
 """
 
@@ -33,8 +34,8 @@ SWEPT = {"english-2m": ("2", "64i"), "english-10m": ("2", "64i"), "german": ("2"
 
 
 class Scores:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, kind: str) -> None:
+        self._path, self._kind = path, kind
         self._known = json.loads(path.read_text()) if path.exists() else {}
 
     def get(
@@ -45,7 +46,7 @@ class Scores:
             job = job_of(task, seed)
             os.environ["ZIPFVEC_INTERLEAVE"] = str(int(threads.endswith("i")))
             settings = job.settings | settings | {"seed": seed, "workers": int(threads.rstrip("i"))}
-            self._known[key] = job.score(library.Word2Vec(job.sentences, **settings).wv)
+            self._known[key] = job.score(getattr(library, self._kind)(job.sentences, **settings).wv)
             write_text(self._path, json.dumps(self._known, indent=0))
         return self._known[key]
 
@@ -72,6 +73,7 @@ def main() -> int:
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
+    parser.add_argument("--kind", choices=("Word2Vec", "FastText"), default="Word2Vec")
     parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
     parser.add_argument("--objectives", nargs="+", choices=OBJECTIVES, default=list(OBJECTIVES))
     parser.add_argument("--threads", nargs="*", help=f"Default {' '.join(THREADS)}")
@@ -80,8 +82,9 @@ def main() -> int:
     parser.add_argument("--work", type=Path, default=Path("results/quality"))
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
-    theirs = Scores(arguments.work / f"gensim-{gensim.__version__}.json")
-    ours = Scores(arguments.work / f"zipfvec-{build_digest()}.json")
+    kind = arguments.kind
+    theirs = Scores(arguments.work / f"gensim-{gensim.__version__}-{kind}.json", kind)
+    ours = Scores(arguments.work / f"zipfvec-{build_digest()}-{kind}.json", kind)
     columns = THREADS if arguments.threads is None else arguments.threads
 
     def reference(task: str, settings: dict[str, Any], seeds: int) -> list[float]:

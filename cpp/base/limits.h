@@ -12,6 +12,7 @@ inline constexpr std::size_t kMaxVocabulary = 2'000'000'000;
 inline constexpr int kMaxDimension = 65'536;
 inline constexpr int kMaxWindow = 1'000'000;
 inline constexpr int kMaxNegatives = 10'000;
+inline constexpr int kMaxNgram = 255;
 inline constexpr int kMaxThreads = 4'096;
 
 inline constexpr std::size_t kCacheLine = 64;

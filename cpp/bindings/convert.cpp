@@ -6,7 +6,6 @@
 namespace zipfvec {
 namespace {
 
-constexpr std::string_view kIntegerMark("\xFF\0", 2);
 constexpr const char* kMatrixCapsule = "zipfvec.Matrix";
 
 template <class Object = py::object>

@@ -58,6 +58,7 @@ void bind_noise(py::module_& module);
 void bind_phrases(py::module_& module);
 void bind_search(py::module_& module);
 void bind_settings(py::module_& module);
+void bind_subwords(py::module_& module);
 void bind_training(py::module_& module);
 
 }  // namespace zipfvec

@@ -54,6 +54,7 @@ PYBIND11_MODULE(_core, module) {
   bind_phrases(module);
   bind_search(module);
   bind_settings(module);
+  bind_subwords(module);
   bind_training(module);
   bind_nnlm(module);
 }

@@ -71,6 +71,7 @@ void bind_settings(py::module_& module) {
                  choose_preset(settings, name, given, corpus.value_or(CorpusShape{}));
              return std::pair(choice.settings, choice.account);
            })
+      .def_property_readonly("has_subwords", &Settings::has_subwords)
       .def_property_readonly("noise_count", &Settings::noise_count)
       .def_property_readonly("first_rate", &Settings::first_rate)
       .def_property_readonly("thread_count", &Settings::thread_count);

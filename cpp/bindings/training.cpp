@@ -101,9 +101,10 @@ void bind_training(py::module_& module) {
   const py::class_<Method> method(module, "Method");
   py::class_<Word2Vec, Method>(module, "Word2Vec")
       .def(py::init([](const Settings& settings, const Array<std::uint64_t>& counts,
-                       const Array<double>& weights, const Array<WordId>& merges) {
+                       const Array<double>& weights, const Array<WordId>& merges,
+                       const Subwords& subwords) {
         return std::make_unique<Word2Vec>(
-            word2vec_plan(settings, span_of(counts), span_of(weights), span_of(merges)));
+            word2vec_plan(settings, span_of(counts), span_of(weights), span_of(merges), subwords));
       }));
   py::class_<Trainer>(module, "Trainer")
       .def(py::init([](const Method& method, const py::tuple& tables, const py::tuple& frozen) {

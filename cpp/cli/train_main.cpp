@@ -12,6 +12,7 @@
 #include "corpus/corpus_file.h"
 #include "corpus/text_reader.h"
 #include "io/vector_writer.h"
+#include "model/fasttext_file.h"
 #include "noise/policy.h"
 #include "search/kmeans.h"
 #include "train/trainer.h"
@@ -29,13 +30,14 @@ class Job {
         policy_(parse_noise(settings_.noise)) {
     if (!request.output.empty()) output_.emplace(request.output);
     if (!request.save_context.empty()) context_.emplace(request.save_context);
+    if (!request.save_fasttext.empty()) fasttext_.emplace(request.save_fasttext);
     if (!request.save_vocab.empty()) vocabulary_file_.emplace(request.save_vocab);
     if (!request.save_corpus.empty()) corpus_file_.emplace(request.save_corpus);
   }
 
   void run() {
     std::optional<Corpus> corpus = is_saved_corpus(request_.train) ? read_saved() : read_text();
-    if (output_ || context_ || vocabulary_.size() == 0) {
+    if (request_.trains() || vocabulary_.size() == 0) {
       require_trainable(corpus->totals(), vocabulary_, min_count(),
                         request_.train == "-" ? "standard input" : request_.train);
     }
@@ -45,14 +47,15 @@ class Job {
     if (vocabulary_file_) write_vocabulary(vocabulary_, vocabulary_file_->sink());
     if (corpus_file_)
       save_corpus(vocabulary_, *corpus, min_count(), sources_, corpus_file_->sink());
-    if (output_ || context_) {
+    if (request_.trains()) {
+      tokens_ = corpus->totals().tokens;
       train(*corpus);
       corpus.reset();
       write();
     }
     poll_signals();
     std::vector<AtomicFile*> written;
-    for (auto* file : {&vocabulary_file_, &corpus_file_, &context_, &output_}) {
+    for (auto* file : {&vocabulary_file_, &corpus_file_, &context_, &fasttext_, &output_}) {
       if (*file) written.push_back(&**file);
     }
     AtomicFile::commit_together(written);
@@ -122,13 +125,22 @@ class Job {
 
   void train(const Corpus& corpus) {
     if (!request_.preset.empty()) apply_preset(corpus);
-    require_model_memory(word2vec_shapes(settings_, vocabulary_.size()));
+    words_ = {kLineEndWord};
+    for (std::size_t id = 0; id < vocabulary_.size(); ++id)
+      words_.push_back(vocabulary_.words.word(id));
+    const Words words = Words(words_).subspan(1);
+    const Ngrams ngrams = ngrams_of(settings_);
+    row_of_bucket_ = NgramLayout(ngrams, words, vocabulary_.counts).row_of_bucket;
+    Subwords subwords =
+        ngrams.any() ? Subwords(ngrams, words, row_of_bucket_, settings_.word_weight) : Subwords();
+    require_model_memory(word2vec_shapes(settings_, words.size(), subwords.row_count()));
     const Noise noise = settings_.noise_count() > 0 ? policy_(vocabulary_) : Noise{};
     const Merges merges =
         settings_.hs != 0
             ? huffman_merges(vocabulary_.counts, first_places(corpus, vocabulary_.size()))
             : Merges{};
-    const Word2Vec method(word2vec_plan(settings_, vocabulary_.counts, noise.weights, merges));
+    const Word2Vec method(
+        word2vec_plan(settings_, vocabulary_.counts, noise.weights, merges, std::move(subwords)));
     if (noise.rate) say("Noise: ", settings_.noise, ", rate ", std::setprecision(4), *noise.rate);
     say("Kernel: ", method.plan.kernels.name, ", threads: ", crew_.threads);
 
@@ -143,6 +155,7 @@ class Job {
       });
       progress.update(epoch, tally, true);
     }
+    if (ngrams.any()) ngram_table().compose(words_, tables_[kInputs], settings_.word_weight, crew_);
     if (settings_.add_context != 0) {
       add_context(tables_[kInputs], {tables_[kInputs]}, tables_[kOutputs],
                   static_cast<float>(settings_.add_context));
@@ -150,26 +163,36 @@ class Job {
     end_phase("training");
   }
 
-  [[nodiscard]] std::string_view key(std::size_t row) const {
-    return row == 0 ? kLineEndWord : vocabulary_.words.word(row - 1);
+  [[nodiscard]] NgramTable ngram_table() const {
+    return {ngrams_of(settings_), row_of_bucket_,
+            tables_[kNgrams].slice(1, tables_[kNgrams].rows - 1)};
+  }
+
+  void write_fasttext_model() {
+    std::vector counts{vocabulary_.line_ends};
+    counts.insert(counts.end(), vocabulary_.counts.begin(), vocabulary_.counts.end());
+    write_fasttext({settings_, words_, counts, tokens_ + vocabulary_.line_ends, tables_[kInputs],
+                    ngram_table(), tables_[kOutputs]},
+                   crew_, fasttext_->sink());
   }
 
   void write_vectors(MatrixView vectors, AtomicFile& file) const {
     write_vector_header(vectors.rows, vectors.columns, file.sink());
-    write_vector_rows([this](std::size_t row) { return key(row); }, vectors,
+    write_vector_rows([this](std::size_t row) { return words_[row]; }, vectors,
                       request_.binary != 0 ? VectorFormat::binary : VectorFormat::text, crew_,
                       file.sink());
   }
 
   void write() {
     if (context_) write_vectors(tables_[kOutputs], *context_);
+    if (fasttext_) write_fasttext_model();
     if (!output_) return;
     if (request_.classes == 0) return write_vectors(tables_[kInputs], *output_);
     std::string text;
     const auto classes =
         cluster(tables_[kInputs], static_cast<std::size_t>(request_.classes), crew_);
     for (std::size_t row = 0; row < classes.size(); ++row)
-      text.append(key(row)).append(" ").append(std::to_string(classes[row])).append("\n");
+      text.append(words_[row]).append(" ").append(std::to_string(classes[row])).append("\n");
     output_->write(text);
   }
 
@@ -177,9 +200,12 @@ class Job {
   Settings settings_;
   Crew crew_;
   NoisePolicy policy_;
-  std::optional<AtomicFile> output_, context_, vocabulary_file_, corpus_file_;
+  std::optional<AtomicFile> output_, context_, fasttext_, vocabulary_file_, corpus_file_;
   std::vector<Source> sources_;
   Vocabulary vocabulary_;
+  std::uint64_t tokens_ = 0;
+  std::vector<std::string_view> words_;  // Of each row, the line end's first.
+  std::vector<std::int32_t> row_of_bucket_;
   std::vector<Matrix> tables_;
   Stopwatch phase_;
   std::string phases_;

@@ -9,8 +9,7 @@ namespace {
 void validate(const Request& request) {
   validate(request.settings, Spelling::flag);
   if (request.train.empty()) throw Error("-train is missing: name the text to learn from");
-  if (request.output.empty() && request.save_vocab.empty() && request.save_context.empty() &&
-      request.save_corpus.empty()) {
+  if (!request.trains() && request.save_vocab.empty() && request.save_corpus.empty()) {
     throw Error("-output is missing: name the file for the vectors");
   }
   if (request.classes < 0 || request.memory_mb < 0)
@@ -19,13 +18,16 @@ void validate(const Request& request) {
     throw Error(
         "-save-context needs output vectors, which hierarchical softmax alone does not have");
   }
+  if (request.settings.max_n > 0 && !request.settings.has_subwords())
+    throw Error("-maxn needs a -minn that is no larger, and a -bucket above 0");
   if (!request.read_vocab.empty() &&
       (!request.save_corpus.empty() || is_saved_corpus(request.train))) {
     throw Error("-read-vocab does not go with a saved corpus, which holds its own counts");
   }
   require_distinct(
       {request.train, request.read_vocab == request.save_vocab ? "" : request.read_vocab},
-      {request.output, request.save_context, request.save_vocab, request.save_corpus});
+      {request.output, request.save_context, request.save_vocab, request.save_corpus,
+       request.save_fasttext});
 }
 
 }  // namespace
@@ -40,6 +42,7 @@ Program describe(Request& request) {
           {"binary", &request.binary, "1 writes binary vectors"},
           {"classes", &request.classes, "Write this many k-means classes in place of vectors"},
           {"save-context", &request.save_context, "Where the output vectors go"},
+          {"save-fasttext", &request.save_fasttext, "Where the model goes, as fastText's .bin"},
           {"save-vocab", &request.save_vocab, "Where the vocabulary goes"},
           {"read-vocab", &request.read_vocab, "Take the words and counts from this file"},
           {"save-corpus", &request.save_corpus,

@@ -7,10 +7,15 @@ namespace zipfvec {
 
 /// What zipfvec-train's flags ask for.
 struct Request {
-  std::string train, output, save_context, save_vocab, read_vocab, save_corpus, scratch, preset;
+  std::string train, output, save_context, save_vocab, read_vocab, save_corpus, save_fasttext,
+      scratch, preset;
   std::int64_t classes = 0, debug = 2, binary = 0, memory_mb = 0;
   Settings settings;
   Given given;
+
+  [[nodiscard]] bool trains() const {
+    return !(output.empty() && save_context.empty() && save_fasttext.empty());
+  }
 };
 
 /// The flags, which store their values in `request`.

@@ -11,6 +11,8 @@ namespace zipfvec {
 
 /// word2vec.c's name for a line end.
 inline constexpr std::string_view kLineEndWord = "</s>";
+/// What an integer key's decimal begins with, so that it differs from every string.
+inline constexpr std::string_view kIntegerMark("\xFF\0", 2);
 
 /// The words of a model and their counts. Line ends are counted, but are not a word.
 struct Vocabulary : WordCounts {

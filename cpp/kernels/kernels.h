@@ -9,6 +9,7 @@ namespace zipfvec {
 
 inline constexpr int kMaxExamples = 16;
 inline constexpr int kMaxShared = 32;
+inline constexpr int kPartsAhead = 10;
 
 /// One prediction: from the mean of some input rows (one in skip-gram), tell the target's output
 /// row from the step's shared rows.
@@ -44,6 +45,10 @@ struct Step {
   /// Unless this is 0, a pair that the rows get wrong by more gives no gradient. An overshoot
   /// then ends there, where it would otherwise feed the next, larger one.
   float hopeless_margin;
+  /// Null, or the rows that multiply the context's rows, element by element: `context[i]` has
+  /// `positions[i - gap]`, with i counted as if the gap were closed.
+  float* const* positions;
+  float position_rate;  ///< Theirs, as a share of `rate`.
 };
 
 /// c = keep * c + scale * a b. Rows of `b` and `c` are aligned and padded to 64 bytes; `a` has any
@@ -73,6 +78,23 @@ struct Merge {
   float weight;
   const float* axis;  ///< A unit vector, along which `axis_weight` applies instead.
   float axis_weight;
+};
+
+/// Rows that are each a weighted sum of other rows, its parts. All are aligned and padded.
+struct Blend {
+  float* const* parts;         ///< With kPartsAhead further rows before them and after them.
+  const std::ptrdiff_t* ends;  ///< Where each blend's parts end. A zero stands before them.
+  std::ptrdiff_t count;
+  int columns;
+  std::ptrdiff_t stride;
+  float* blends;
+  float* starts;  ///< The blends, as they were when they were made.
+};
+
+/// How much of a change a row takes: along an axis, and across it.
+struct Share {
+  float along;
+  float across;
 };
 
 /// Turns each column of scores, with `priors` added down it, into probabilities. Rows are aligned
@@ -110,6 +132,10 @@ struct Kernels {
   /// The first index from `first` on whose score, times `scale`, is above its bar; or `count`.
   std::size_t (*find_above)(const float* scores, float scale, const float* bars, std::size_t first,
                             std::size_t count);
+  /// Makes the blends and their starts. `weights` has one for each part.
+  void (*blend)(const Blend&, const float* weights);
+  /// Adds to each part its share of its blend's change, and spoils the blends. `axis` has length 1.
+  void (*spread)(const Blend&, const float* axis, const Share* shares);
 };
 
 }  // namespace zipfvec

@@ -95,21 +95,37 @@ class StepKernel {
     for (int pair = pairs_; pair % kLanes != 0; ++pair) products_[pair] = Floats{};
   }
 
+  template <int Width>
+  ZIPFVEC_INLINE void sum_context(const Example& example, int column, Floats (&sum)[Width]) const {
+    if (step_.positions != nullptr) {
+      ZIPFVEC_UNROLL
+      for (int i = 0; i < Width; ++i) sum[i] = Floats{};
+      for (int index = 0; index < example.count; ++index) {
+        const Floats* const row = block(context_row(example, 0, index), column);
+        const Floats* const weights = block(step_.positions[index - example.gap], column);
+        ZIPFVEC_UNROLL
+        for (int i = 0; i < Width; ++i) sum[i] += weights[i] * row[i];
+      }
+      return;
+    }
+    const Floats* row = block(context_row(example, 0, 0), column);
+    ZIPFVEC_UNROLL
+    for (int i = 0; i < Width; ++i) sum[i] = row[i];
+    for (int index = 1; index < example.count; ++index) {
+      row = block(context_row(example, 0, index), column);
+      ZIPFVEC_UNROLL
+      for (int i = 0; i < Width; ++i) sum[i] += row[i];
+    }
+  }
+
   /// Forms the hidden vectors, and scores each against its target while it is in registers.
   template <int Width>
   [[gnu::noinline]] void gather(int column) {
     for (int n = 0; n < examples_; ++n) {
       const Example example = step_.examples[n];
       Floats sum[Width];
-      const Floats* row = block(context_row(example, 0, 0), column);
-      ZIPFVEC_UNROLL
-      for (int i = 0; i < Width; ++i) sum[i] = row[i];
+      sum_context(example, column, sum);
       if (example.count > 1) {
-        for (int index = 1; index < example.count; ++index) {
-          row = block(context_row(example, 0, index), column);
-          ZIPFVEC_UNROLL
-          for (int i = 0; i < Width; ++i) sum[i] += row[i];
-        }
         const float scale = step_.sum_context ? 1 : 1 / static_cast<float>(example.count);
         ZIPFVEC_UNROLL
         for (int i = 0; i < Width; ++i) sum[i] *= scale;
@@ -198,6 +214,43 @@ class StepKernel {
     for (int i = 0; i < Width; ++i) row[i] += sum[i];
   }
 
+  template <int Width>
+  ZIPFVEC_INLINE void add_to_context(const Example& example, int column,
+                                     const Floats (&change)[Width]) const {
+    const std::ptrdiff_t shift = step_.update_shift;
+    if (step_.positions == nullptr) {
+      for (int index = 0; index < example.count; ++index)
+        add_to(block(context_row(example, shift, index), column), change);
+    } else {
+      Floats copy[Width];
+      ZIPFVEC_UNROLL
+      for (int i = 0; i < Width; ++i) copy[i] = change[i];
+      add_by_position<Width>(example, column, copy);
+    }
+  }
+
+  template <int Width>
+  [[gnu::noinline]] void add_by_position(Example example, int column,
+                                         const Floats* __restrict change) const {
+    const float rate = step_.position_rate;
+    for (int index = 0; index < example.count; ++index) {
+      Floats* const target = block(context_row(example, step_.update_shift, index), column);
+      Floats* const weights = block(step_.positions[index - example.gap], column);
+      if (rate == 0) {
+        ZIPFVEC_UNROLL
+        for (int i = 0; i < Width; ++i) target[i] += weights[i] * change[i];
+        continue;
+      }
+      const Floats* const row = block(context_row(example, 0, index), column);
+      ZIPFVEC_UNROLL
+      for (int i = 0; i < Width; ++i) {
+        const Floats weight = weights[i];
+        weights[i] = weight + rate * row[i] * change[i];
+        target[i] += weight * change[i];
+      }
+    }
+  }
+
   template <int Rows, int Width>
   ZIPFVEC_INLINE void update_inputs(int first, int column) {
     Floats changes[Rows][Width] = {};
@@ -220,7 +273,6 @@ class StepKernel {
         overlaps[r] = m < first + r ? turns_.overlaps(first + r)[m] : 0;
       add_scaled(changes, overlaps, 1, opaque(hidden(m) + column));
     }
-    const std::ptrdiff_t shift = step_.update_shift;
     ZIPFVEC_UNROLL
     for (int r = 0; r < Rows; ++r) {
       const Example example = step_.examples[first + r];
@@ -229,8 +281,7 @@ class StepKernel {
         ZIPFVEC_UNROLL
         for (int i = 0; i < Width; ++i) changes[r][i] *= 1 / static_cast<float>(example.count);
       }
-      for (int index = 0; index < example.count; ++index)
-        add_to(block(context_row(example, shift, index), column), changes[r]);
+      add_to_context(example, column, changes[r]);
     }
   }
 

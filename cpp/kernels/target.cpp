@@ -1,6 +1,7 @@
 // Compiled once for each instruction set, with ZIPFVEC_TARGET and ZIPFVEC_LANES defined.
 
 #include "kernels/activations.h"
+#include "kernels/blend.h"
 #include "kernels/merge.h"
 #include "kernels/multiply.h"
 #include "kernels/scan.h"
@@ -18,6 +19,8 @@ extern const Kernels kKernels{ZIPFVEC_NAME(ZIPFVEC_TARGET),
                               tanh_in_place,
                               softmax,
                               project,
-                              find_above};
+                              find_above,
+                              blend,
+                              spread};
 
 }  // namespace zipfvec::ZIPFVEC_TARGET

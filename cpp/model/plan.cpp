@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "kernels/dispatch.h"
 #include "noise/zipf.h"
+#include "objectives/step_queue.h"
 
 namespace zipfvec {
 namespace {
@@ -33,6 +34,35 @@ std::vector<WordId> first_rows(std::size_t count) {
   std::vector<WordId> rows(count);
   std::iota(rows.begin(), rows.end(), 0);
   return rows;
+}
+
+/// An n-gram takes part in the examples of all its words.
+void plan_ngrams(Plan& plan) {
+  const TableUse& inputs = plan.uses[kInputs];
+  TableUse& ngrams = plan.uses[kNgrams];
+  ngrams = {.activity = std::vector<float>(plan.subwords.row_count()),
+            .hot = first_rows(std::min<std::size_t>(192, plan.subwords.row_count() / 8)),
+            .typical = {},
+            .partner = inputs.partner,
+            .gain = inputs.gain};
+  for (WordId word = 0; word < plan.subwords.word_count(); ++word) {
+    for (const WordId row : plan.subwords.ngram_rows(word))
+      ngrams.activity[row] += inputs.activity[word];
+  }
+}
+
+/// Position weights take part in nearly every example, at a far lower rate. The partners' mean
+/// is no axis to them, since they act element by element.
+void plan_positions(Plan& plan) {
+  const TableUse& inputs = plan.uses[kInputs];
+  const std::size_t rows = plan.shapes[kPositions].rows;
+  const auto activity =
+      static_cast<float>(plan.kept_share) * kPositionRate / StepQueue::kPositionPeriod;
+  plan.uses[kPositions] = {.activity = std::vector(rows, activity),
+                           .hot = first_rows(std::min<std::size_t>(rows, 1024)),
+                           .typical = {},
+                           .partner = inputs.partner,
+                           .gain = {inputs.gain.along / 50, inputs.gain.across}};
 }
 
 }  // namespace
@@ -72,8 +102,13 @@ void Plan::require_fit(const Model& model) const {
 }
 
 Plan word2vec_plan(const Settings& settings, std::span<const std::uint64_t> counts,
-                   std::span<const double> noise_weights, std::span<const WordId> merges) {
-  Plan plan(settings, word2vec_shapes(settings, counts.size()), counts, noise_weights, merges);
+                   std::span<const double> noise_weights, std::span<const WordId> merges,
+                   Subwords subwords) {
+  if (subwords.row_count() > 0 && subwords.word_count() != counts.size())
+    throw Error("the n-grams do not match the vocabulary");
+  Plan plan(settings, word2vec_shapes(settings, counts.size(), subwords.row_count()), counts,
+            noise_weights, merges);
+  plan.subwords = std::move(subwords);
   const std::vector<double> kept = kept_counts(counts, settings.sample);
   const double total = total_count(counts);
   const double contexts = settings.mean_context();
@@ -106,6 +141,9 @@ Plan word2vec_plan(const Settings& settings, std::span<const std::uint64_t> coun
   inputs.hot = first_rows(hot);
   outputs.hot = first_rows(std::min(hot, plan.shapes[kOutputs].rows));
   nodes.hot = first_rows(std::min(8 * hot, plan.shapes[kNodes].rows));
+  plan.kept_share = std::reduce(kept.begin(), kept.end()) / total;
+  plan_positions(plan);
+  plan_ngrams(plan);
   return plan;
 }
 

@@ -3,12 +3,16 @@
 #include <span>
 #include <vector>
 
+#include "examples/subwords.h"
 #include "kernels/kernels.h"
 #include "model/tables.h"
 #include "objectives/huffman.h"
 #include "objectives/noise_source.h"
 
 namespace zipfvec {
+
+/// The rate of position weights, as a share of the other rows'.
+inline constexpr float kPositionRate = 0.015F;
 
 /// Of the loss in one row: along the mean of the rows that it is multiplied by, and across that.
 struct Curvature {
@@ -47,10 +51,14 @@ struct Plan {
   std::vector<std::uint32_t> keep_thresholds;
   NoiseSource noise;
   HuffmanTree tree;
+  Subwords subwords;
+  /// Of the corpus's words, those that survive sub-sampling.
+  double kept_share = 1;
 };
 
 /// Without `merges`, the tree follows from the counts.
 Plan word2vec_plan(const Settings& settings, std::span<const std::uint64_t> counts,
-                   std::span<const double> noise_weights, std::span<const WordId> merges = {});
+                   std::span<const double> noise_weights, std::span<const WordId> merges = {},
+                   Subwords subwords = {});
 
 }  // namespace zipfvec

@@ -61,6 +61,8 @@ void validate(const Settings& settings, Spelling spelling) {
     throw Error(named("add_context"),
                 " needs output vectors, which hierarchical softmax alone does not have");
   }
+  if (settings.position_weights != 0 && settings.cbow == 0)
+    throw Error(named("position_weights"), " needs CBOW: skip-gram has no context to weigh");
   if (settings.shards != 0 && settings.deterministic == 0)
     throw Error(named("shards"), " needs ", named("deterministic"));
 }

@@ -22,6 +22,11 @@
   SETTING(Whole, cbow, 1, .help = "1 for CBOW, 0 for skip-gram", .most = 1) \
   SETTING(Whole, cbow_mean, 1, .help = "1 averages CBOW's context, 0 sums it", .most = 1) \
   SETTING(Whole, shrink_windows, 1, .help = "1 draws each window's reach at random", .most = 1) \
+  SETTING(Whole, position_weights, 0, .help = "1 learns a vector of weights for each place in CBOW's window", .most = 1) \
+  SETTING(Whole, min_n, 3, .help = "Characters in the shortest sub-word", .flag = "minn", .most = kMaxNgram) \
+  SETTING(Whole, max_n, 0, .help = "Characters in the longest sub-word; 0 for no sub-words", .flag = "maxn", .most = kMaxNgram, .python_default = 6) \
+  SETTING(Whole, bucket, 2'000'000, .help = "Buckets that sub-words are hashed into", .most = kMaxVocabulary) \
+  SETTING(double, word_weight, 1, .help = "A word's own row counts as this many of its sub-words", .least = 0.01, .most = 1e6) \
   SETTING(Whole, epochs, 5, .help = "Passes over the corpus", .flag = "iter", .least = 1, .most = 1e9) \
   SETTING(Whole, min_count, 5, .help = "Drop words seen fewer times") \
   SETTING(double, alpha, kAutomatic, .help = "First learning rate", .automatic = "0.05 for CBOW, 0.025 for skip-gram") \
@@ -47,6 +52,7 @@ struct Settings {
 #undef ZIPFVEC_FIELD
 
   [[nodiscard]] int noise_count() const { return static_cast<int>(nce > 0 ? nce : negative); }
+  [[nodiscard]] bool has_subwords() const { return bucket > 0 && max_n > 0 && max_n >= min_n; }
   [[nodiscard]] double first_rate() const { return alpha >= 0 ? alpha : cbow != 0 ? 0.05 : 0.025; }
   [[nodiscard]] double last_rate() const {
     return min_alpha >= 0 ? min_alpha : first_rate() * 1e-4;

@@ -17,14 +17,21 @@ std::size_t rows_per_task(MatrixView matrix) {
 
 }  // namespace
 
-std::vector<TableShape> word2vec_shapes(const Settings& settings, std::size_t words) {
+std::vector<TableShape> word2vec_shapes(const Settings& settings, std::size_t words,
+                                        std::size_t ngram_rows) {
   const auto columns = static_cast<std::size_t>(settings.vector_size);
   const auto width = static_cast<double>(columns);
   const auto seed = static_cast<std::uint64_t>(settings.seed);
   return {{"inputs", words, columns, settings.init_range / width, seed},
           {"syn1neg", settings.noise_count() > 0 ? words : 0, columns},
           {"syn1", settings.hs != 0 ? words : 0, columns, settings.node_range / width,
-           Random(seed).fork(kNodes).next()}};
+           Random(seed).fork(kNodes).next()},
+          {.name = "positions",
+           .rows = static_cast<std::size_t>(settings.position_weights * 2 * settings.window),
+           .columns = columns,
+           .centre = 1},
+          {"ngrams", ngram_rows, columns, settings.init_range / width,
+           Random(seed).fork(kNgrams).next()}};
 }
 
 void require_model_memory(std::span<const TableShape> shapes) {
@@ -35,7 +42,7 @@ void require_model_memory(std::span<const TableShape> shapes) {
 
 void start_rows(const TableShape& shape, MatrixView table, std::size_t first, const Crew& crew) {
   first = std::min(std::max(first, shape.zero_rows), table.rows);
-  if (shape.range == 0) return;
+  if (shape.range == 0 && shape.centre == 0) return;
   const Random source(~shape.seed);
   const auto range = static_cast<float>(shape.range);
   crew.for_ranges(table.rows - first, rows_per_task(table),
@@ -43,7 +50,7 @@ void start_rows(const TableShape& shape, MatrixView table, std::size_t first, co
                     for (std::size_t row = first + begin; row < first + end; ++row) {
                       Random random = source.fork(row);
                       for (float& weight : std::span(table.row(row), table.columns))
-                        weight = random.symmetric() * range;
+                        weight = shape.centre + random.symmetric() * range;
                     }
                   });
 }

@@ -20,7 +20,7 @@ struct Table : MatrixView {
 using Model = std::vector<Table>;
 
 /// The places of word2vec's tables in that list.
-enum Role : std::uint8_t { kInputs, kOutputs, kNodes };
+enum Role : std::uint8_t { kInputs, kOutputs, kNodes, kPositions, kNgrams };
 
 /// A table's size, and how its rows start.
 struct TableShape {
@@ -30,13 +30,15 @@ struct TableShape {
   double range = 0;  ///< Weights start uniformly within this.
   std::uint64_t seed = 0;
   std::size_t zero_rows = 0;  ///< The first rows, which start at zero all the same.
+  float centre = 0;           ///< What the range lies around.
 
   [[nodiscard]] double bytes() const {
     return static_cast<double>(rows) * static_cast<double>(padded_width(columns) * sizeof(float));
   }
 };
 
-std::vector<TableShape> word2vec_shapes(const Settings& settings, std::size_t words);
+std::vector<TableShape> word2vec_shapes(const Settings& settings, std::size_t words,
+                                        std::size_t ngram_rows = 0);
 
 /// Throws MemoryError if the tables cannot fit.
 void require_model_memory(std::span<const TableShape> shapes);

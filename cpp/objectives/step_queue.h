@@ -15,6 +15,9 @@ namespace zipfvec {
 /// Runs each step one step late, so that the kernel can fetch the next step's rows while it works.
 class StepQueue {
  public:
+  /// Position weights meet every example, so they need to learn from only one step in this many.
+  static constexpr unsigned kPositionPeriod = 4;
+
   /// A step being put together.
   struct Draft {
     Step step;
@@ -49,6 +52,8 @@ class StepQueue {
       draft.fresh_count = 0;
     }
     loss_ = 0;
+    position_rate_ = model.position_rate;
+    steps_ = 0;
   }
 
   Draft& draft() { return *open_; }
@@ -56,6 +61,7 @@ class StepQueue {
   void submit(float rate) {
     seat_->throw_if_cancelled();
     open_->step.rate = rate;
+    open_->step.position_rate = steps_++ % kPositionPeriod == 0 ? position_rate_ : 0;
     Step& ready = waiting_->step;
     ready.upcoming = open_->fresh.data();
     ready.upcoming_count = open_->fresh_count;
@@ -78,6 +84,8 @@ class StepQueue {
   Draft* open_ = drafts_.data();
   Draft* waiting_ = open_ + 1;
   double loss_ = 0;
+  float position_rate_ = 0;
+  unsigned steps_ = 0;
 };
 
 }  // namespace zipfvec

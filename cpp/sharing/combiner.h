@@ -26,6 +26,10 @@ class Combiner {
   /// Reads the model. A `foreseen` curvature stands in where the model will have changed by much.
   void prepare(double effort, std::optional<Curvature> foreseen = std::nullopt);
 
+  /// As last prepared: the axis, and the x of a row whose activity is 1.
+  [[nodiscard]] const float* axis() const { return axis_.data; }
+  [[nodiscard]] Curvature pull() const { return pull_; }
+
   void prefetch(std::size_t id) const { __builtin_prefetch(&activity_[id]); }
 
   /// Adds to `row` the combined change of `copies` from `start`. `workers` had a copy in all.
@@ -51,7 +55,7 @@ class Combiner {
   MatrixView partner_;
   Matrix axis_;
   Curvature gain_;
-  Curvature pull_{};  // The x of a row whose activity is 1.
+  Curvature pull_{};
 };
 
 }  // namespace zipfvec

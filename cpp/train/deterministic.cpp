@@ -62,8 +62,7 @@ class Deterministic final : public Schedule {
   // A new model changes too fast for many copies to be combined, so it gains shards gradually.
   [[nodiscard]] std::size_t shards_at(const Shift& shift, std::uint64_t turn) const {
     constexpr std::uint64_t kChunksPerShard = 8;
-    const std::uint64_t most =
-        std::min<std::uint64_t>({learners_.size(), shift.pieces.most_workers(), shift.end - turn});
+    const std::uint64_t most = std::min<std::uint64_t>(shift.pieces.workers(), shift.end - turn);
     return shift.is_first_pass ? std::min(most, 1 + turn / kChunksPerShard) : most;
   }
 

@@ -20,13 +20,14 @@ struct Cut {
 /// end on one topic. A piece's random choices follow from its turn alone.
 class Pieces {
  public:
-  Pieces(const Corpus& corpus, Cut cut, Random random)
+  Pieces(const Corpus& corpus, Cut cut, Random random, std::size_t most_workers)
       : corpus_(corpus),
         random_(random),
         length_(cut.chunk_length),
+        piece_length_(length_ * cut.chunks_in_piece),
         chunks_(corpus.chunk_count(length_)),
         count_((chunks_ + cut.chunks_in_piece - 1) / cut.chunks_in_piece),
-        most_workers_(std::max<std::uint64_t>(count_ / cut.pieces_per_worker, 1)),
+        workers_(std::clamp<std::uint64_t>(count_ / cut.pieces_per_worker, 1, most_workers)),
         first_(random.below(chunks_)),
         stride_(static_cast<std::uint64_t>(static_cast<double>(chunks_) * 0.3819660112501)) {
     while (std::gcd(stride_, chunks_) != 1) ++stride_;
@@ -34,8 +35,10 @@ class Pieces {
 
   [[nodiscard]] const Corpus& corpus() const { return corpus_; }
   [[nodiscard]] std::size_t chunk_length() const { return length_; }
+  [[nodiscard]] std::size_t piece_length() const { return piece_length_; }
   [[nodiscard]] std::uint64_t count() const { return count_; }
-  [[nodiscard]] std::uint64_t most_workers() const { return most_workers_; }
+  /// How many may train at once.
+  [[nodiscard]] std::uint64_t workers() const { return workers_; }
   [[nodiscard]] Random random(std::uint64_t turn) const { return random_.fork(turn); }
 
   /// Calls `visit(index)` for each chunk of a piece.
@@ -50,9 +53,10 @@ class Pieces {
   const Corpus& corpus_;
   Random random_;
   std::size_t length_;
+  std::size_t piece_length_;
   std::uint64_t chunks_;
   std::uint64_t count_;
-  std::uint64_t most_workers_;
+  std::uint64_t workers_;
   std::uint64_t first_;
   std::uint64_t stride_;
 };

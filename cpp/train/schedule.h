@@ -23,7 +23,7 @@ class Shift {
   [[nodiscard]] Rates rates(std::uint64_t turn) const { return rates_.piece(turn, pieces.count()); }
   /// As Combiner takes it.
   [[nodiscard]] double effort(std::uint64_t turn) const {
-    return rates(turn).first * static_cast<double>(pieces.chunk_length());
+    return rates(turn).first * static_cast<double>(pieces.piece_length());
   }
 
   /// Throws DivergenceError if the shard's loss so far has run away. Safe on many threads.

@@ -19,7 +19,7 @@ Tally Trainer::train(const Corpus& corpus, const Pass& pass, const Report& repor
     throw Error("the corpus does not match the vocabulary");
   if (corpus.size() == 0) return {};
   const Random random = Random(static_cast<std::uint64_t>(settings.seed)).fork(pass.number);
-  const Pieces pieces(corpus, method_.cut(corpus, shards_), random);
+  const Pieces pieces(corpus, method_.cut(corpus, shards_), random, shards_);
   Shift shift(pieces, pass, shards_, method_.runaway_loss());
   const auto poll = [&] { report(shift.total()); };
 
@@ -31,8 +31,8 @@ Tally Trainer::train(const Corpus& corpus, const Pass& pass, const Report& repor
                      ? deterministic_schedule(method_, model_, shards_)
                      : hogwild_schedule(method_, model_);
     }
-    const auto threads = std::min<std::uint64_t>(
-        {threads_, shards_, pieces.most_workers(), shift.end - shift.first});
+    const auto threads =
+        std::min<std::uint64_t>({threads_, pieces.workers(), shift.end - shift.first});
     schedule->run(shift, {static_cast<int>(threads), poll});
     schedule_ = std::move(schedule);
   }

@@ -1,15 +1,17 @@
 #include "train/word2vec.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "examples/windows.h"
 #include "objectives/noise_objective.h"
 #include "objectives/tree_objective.h"
+#include "sharing/composed_rows.h"
 
 namespace zipfvec {
 namespace {
 
-/// Walks a chunk's windows once for each objective: the tree, and then the noise.
+/// Walks each chunk's windows once for each objective: the tree, and then the noise.
 class WindowLearner final : public Learner {
  public:
   WindowLearner(const Plan& plan, const Model& model)
@@ -18,52 +20,78 @@ class WindowLearner final : public Learner {
         window_(static_cast<int>(plan.settings.window)),
         frozen_(model[kInputs].frozen),
         discard_(1, model[kInputs].columns),
-        windows_(plan.keep_thresholds, window_, plan.settings.shrink_windows != 0),
         queue_(plan.kernels, model[kInputs].columns),
         noise_(plan.noise, queue_),
-        tree_(plan.tree, queue_) {}
+        tree_(plan.tree, queue_),
+        offsets_(model[kPositions].rows),
+        positions_(offsets_.size()) {
+    std::iota(offsets_.begin(), offsets_.end(), 0);
+    if (model[kNgrams].rows > 0) composed_ = std::make_unique<ComposedRows>(plan, model);
+  }
 
   void load(const Pieces& pieces, std::uint64_t turn, Rates rates) override {
-    const Random random = pieces.random(turn);
+    const Settings& settings = plan_.settings;
     rates_ = rates;
-    noise_random_ = random.fork(1);
-    pieces.for_chunks(turn, [&](std::uint64_t chunk) {
-      windows_.load(pieces.corpus().read_chunk(chunk, pieces.chunk_length(), buffer_),
-                    random.fork(0));
+    chunk_length_ = pieces.chunk_length();
+    // A deterministic run trains copies of shared rows, and combines them itself.
+    others_ = settings.deterministic != 0 ? 0 : pieces.workers() - 1;
+    Random random = pieces.random(turn);
+    double repetition = 0;
+    chunk_count_ = 0;
+    pieces.for_chunks(turn, [&](std::uint64_t index) {
+      if (chunk_count_ == chunks_.size())
+        chunks_.push_back({{plan_.keep_thresholds, window_, settings.shrink_windows != 0}, random});
+      Chunk& chunk = chunks_[chunk_count_++];
+      chunk.random = std::exchange(random, random.fork(2));
+      chunk.windows.load(pieces.corpus().read_chunk(index, chunk_length_, buffer_),
+                         chunk.random.fork(0));
+      repetition = std::max(repetition, chunk.windows.repetition());
     });
-    noise_.share_among(examples_in_step());
+    noise_.share_among(examples_in_step(repetition));
     // A skip-gram window is several examples, so fewer lanes fill a step.
     noise_lanes_ = cbow_ ? noise_.sharing() : (noise_.sharing() + kRun - 1) / kRun;
-    windows_.draw_reaches(random, has_tree() ? 1 : noise_lanes_);
+    for (Chunk& chunk : std::span(chunks_).first(chunk_count_))
+      chunk.windows.draw_reaches(chunk.random, has_tree() ? 1 : noise_lanes_);
   }
 
   void claim(const Claim& claim) const override {
-    const std::span<const WordId> words = windows_.words();
-    claim(kInputs, words);
-    if (has_tree()) {
-      for (const WordId word : words) claim(kNodes, plan_.tree.nodes(word));
+    claim(kPositions, offsets_);
+    for (const Chunk& chunk : std::span(chunks_).first(chunk_count_)) {
+      const std::span<const WordId> words = chunk.windows.words();
+      claim(kInputs, words);
+      for (const WordId word : words) {
+        if (has_tree()) claim(kNodes, plan_.tree.nodes(word));
+        if (composed_) claim(kNgrams, plan_.subwords.rows(word));
+      }
+      if (plan_.noise.draws == 0) continue;
+      claim(kOutputs, words);
+      noise_.foresee(chunk.noise_random(),
+                     cbow_ ? words.size() : chunk.windows.most_pairs(noise_lanes_),
+                     [&](std::span<const WordId> ids) { claim(kOutputs, ids); });
     }
-    if (plan_.noise.draws == 0) return;
-    claim(kOutputs, words);
-    noise_.foresee(noise_random_, cbow_ ? words.size() : windows_.most_pairs(noise_lanes_),
-                   [&](std::span<const WordId> ids) { claim(kOutputs, ids); });
   }
 
   void begin(std::span<Rows* const> rows, const Seat& seat) override {
     rows_ = rows;
     seat_ = &seat;
-    tally_ = {windows_.words_read(), windows_.words().size()};
-    resolve_inputs(*rows[kInputs]);
-    in_tree_ = has_tree();
-    in_tree_ ? begin_walk(tree_, kNodes) : begin_walk(noise_, kOutputs);
+    tally_ = {};
+    rows[kPositions]->resolve(offsets_, positions_.data());
+    if (composed_)
+      composed_->begin(*rows[kInputs], *rows[kNgrams], rates_.first, chunk_length_, others_);
+    begin_chunk(0);
   }
 
   bool advance() override {
-    if (!in_tree_) return walk_turn(noise_, noise_lanes_);
-    if (walk_turn(tree_, 1)) return true;
-    in_tree_ = false;
-    if (plan_.noise.draws > 0) begin_walk(noise_, kOutputs);
-    return plan_.noise.draws > 0;
+    if (in_tree_ ? walk_turn(tree_, 1) : walk_turn(noise_, noise_lanes_)) return true;
+    if (std::exchange(in_tree_, false) && plan_.noise.draws > 0) {
+      begin_walk(noise_, kOutputs);
+      return true;
+    }
+    tally_.examples += examples_;
+    if (composed_) composed_->write_back();
+    if (chunk_ + 1 == chunk_count_) return false;
+    begin_chunk(chunk_ + 1);
+    return true;
   }
 
   [[nodiscard]] Tally tally() const override { return tally_; }
@@ -71,22 +99,38 @@ class WindowLearner final : public Learner {
  private:
   static constexpr int kRun = 4;
 
+  struct Chunk {
+    Windows windows;
+    Random random;
+
+    [[nodiscard]] Random noise_random() const { return random.fork(1); }
+  };
+
   [[nodiscard]] bool has_tree() const { return plan_.settings.hs != 0; }
 
   /// How many examples can take their gradients at once. Those on one row add up, and too large a
   /// sum overshoots. So a step holds fewer as the rate rises, and as rows repeat within it: in
   /// this chunk's windows, or among the noise. Text at the usual rates fills its steps.
-  [[nodiscard]] double examples_in_step() const {
-    const double repeated =
-        windows_.repetition() * (cbow_ ? plan_.settings.mean_context() * 4 : 16);
+  [[nodiscard]] double examples_in_step(double repetition) const {
+    const double repeated = repetition * (cbow_ ? plan_.settings.mean_context() * 4 : 16);
     const double load =
         std::max(rates_.first, rates_.last) * (1 + repeated + 2 * plan_.noise.busiest);
     const double most_load = cbow_ ? 1.1 : 0.55;
     return most_load / std::max(load, 1e-9);
   }
 
+  void begin_chunk(std::size_t index) {
+    chunk_ = index;
+    windows_ = &chunks_[index].windows;
+    chunk_rates_ = rates_.piece(index, chunk_count_);
+    tally_ += {windows_->words_read(), windows_->words().size()};
+    resolve_inputs(composed_ ? *composed_ : *rows_[kInputs]);
+    in_tree_ = has_tree();
+    in_tree_ ? begin_walk(tree_, kNodes) : begin_walk(noise_, kOutputs);
+  }
+
   void resolve_inputs(Rows& rows) {
-    const std::span<const WordId> words = windows_.words();
+    const std::span<const WordId> words = windows_->words();
     inputs_.resize(words.size());
     rows.resolve(words, inputs_.data());
     for (std::size_t at = 0; !frozen_.empty() && at < words.size(); ++at)
@@ -95,32 +139,34 @@ class WindowLearner final : public Learner {
 
   template <class Objective>
   void begin_walk(Objective& objective, Role outputs) {
-    const std::span<const WordId> words = windows_.words();
-    Step step = objective.begin(words, *rows_[outputs], noise_random_,
+    const std::span<const WordId> words = windows_->words();
+    Step step = objective.begin(words, *rows_[outputs], chunks_[chunk_].noise_random(),
                                 words.size() * (cbow_ ? 1 : 2 * static_cast<std::size_t>(window_)));
     step.sum_context = cbow_ && plan_.settings.cbow_mean == 0;
     // More noise words lower every score, by the logarithm of their number.
     step.hopeless_margin = 6 + std::log(std::max(static_cast<float>(plan_.noise.draws) / 10, 1.0F));
     step.update_shift = frozen_.empty() ? 0 : std::ssize(words);
+    step.positions = positions_.empty() ? nullptr : positions_.data() + window_;
+    step.position_rate = kPositionRate;
     queue_.begin(step, *seat_);
     turn_ = 0;
-    tally_.examples = 0;
+    examples_ = 0;
   }
 
   template <class Objective>
   bool walk_turn(Objective& objective, int lanes) {
-    const int turns = windows_.turns(lanes);
+    const int turns = windows_->turns(lanes);
     if (turn_ == turns) {
       objective.flush();
       tally_.loss += queue_.finish();
       return false;
     }
-    const auto rate = static_cast<float>(rates_.at(static_cast<double>(turn_) / turns));
+    const auto rate = static_cast<float>(chunk_rates_.at(static_cast<double>(turn_) / turns));
     // A window's words are alike. All in one step, they would push its noise words one way at
     // once, so the lanes take turns with a few each.
     const int run = cbow_ || lanes == 1 ? 2 * window_ : kRun;
-    for (int from = 0; from < 2 * windows_.reach(turn_); from += run) {
-      windows_.walk(turn_, lanes, [&](Window window) {
+    for (int from = 0; from < 2 * windows_->reach(turn_); from += run) {
+      windows_->walk(turn_, lanes, [&](Window window) {
         if (from < window.count) add_examples(objective, window, from, from + run, rate);
       });
     }
@@ -132,7 +178,7 @@ class WindowLearner final : public Learner {
   template <class Objective>
   void add_examples(Objective& objective, Window window, int from, int to, float rate) {
     float* const* const context = inputs_.data() + window.first;
-    const int gap = window.gap(), last = static_cast<int>(windows_.words().size()) - 1;
+    const int gap = window.gap(), last = static_cast<int>(windows_->words().size()) - 1;
     if (from == 0)
       queue_.draft().fetch(
           inputs_[static_cast<std::size_t>(std::min(window.centre + window_, last))]);
@@ -146,28 +192,34 @@ class WindowLearner final : public Learner {
         objective.add(context + index + (index >= gap ? 1 : 0), 1, 1);
     }
     objective.close();
-    tally_.examples += static_cast<std::uint64_t>(cbow_ ? 1 : to - from);
+    examples_ += static_cast<std::uint64_t>(cbow_ ? 1 : to - from);
   }
 
   const Plan& plan_;
   const bool cbow_;
   const int window_;
   int noise_lanes_ = 1;
-  Rates rates_{};
+  Rates rates_{}, chunk_rates_{};
+  std::size_t chunk_length_ = 0, others_ = 0;
   std::span<const std::uint8_t> frozen_;
   Matrix discard_;
-  Windows windows_;
   StepQueue queue_;
   NoiseObjective noise_;
   TreeObjective tree_;
   std::vector<WordId> buffer_;
-  Random noise_random_{0};
+  std::vector<Chunk> chunks_;
+  std::size_t chunk_count_ = 0, chunk_ = 0;
+  const Windows* windows_ = nullptr;
+  std::unique_ptr<ComposedRows> composed_;
+  std::vector<WordId> offsets_;  // Every row of the position weights.
+  std::vector<float*> positions_;
   std::span<Rows* const> rows_;
   const Seat* seat_ = nullptr;
   // Each word's row; then, if any rows are frozen, where each word's update goes.
   std::vector<float*> inputs_;
   bool in_tree_ = false;
   int turn_ = 0;
+  std::uint64_t examples_ = 0;  // Of this walk.
   Tally tally_;
 };
 
@@ -177,8 +229,14 @@ class WindowLearner final : public Learner {
 // small share of the epoch. Chunks shrink first, and then workers stay idle.
 Cut Word2Vec::cut(const Corpus& corpus, std::size_t workers) const {
   const std::size_t pieces = 128 * std::max<std::size_t>(workers, 2);
-  return {.chunk_length = std::clamp<std::size_t>(corpus.size() / pieces, 512, 16'384),
-          .pieces_per_worker = 32};
+  const std::size_t length = std::clamp<std::size_t>(corpus.size() / pieces, 512, 16'384);
+  // Sub-words are composed for a chunk at a time, so their pieces have several short ones.
+  constexpr double kComposedWords = 600;
+  const auto chunks = plan.shapes[kNgrams].rows == 0
+                          ? 1
+                          : 1 + static_cast<std::size_t>(static_cast<double>(length) *
+                                                         plan.kept_share / kComposedWords);
+  return {.chunk_length = length / chunks, .chunks_in_piece = chunks, .pieces_per_worker = 32};
 }
 
 double Word2Vec::runaway_loss() const {

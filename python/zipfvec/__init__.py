@@ -11,6 +11,7 @@ from zipfvec.corpus import Corpus
 from zipfvec.corpus.sentences import LineSentence, PathLineSentences, Text8Corpus
 from zipfvec.corpus.vocabulary import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 from zipfvec.evaluation import completion
+from zipfvec.models.fasttext import FastText
 from zipfvec.models.keyedvectors import KeyedVectors, Word2VecKeyedVectors
 from zipfvec.models.nnlm import NNLM
 from zipfvec.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
@@ -27,6 +28,7 @@ __all__ = [
     "CallbackAny2Vec",
     "Corpus",
     "DivergenceError",
+    "FastText",
     "FrozenPhrases",
     "KeyedVectors",
     "LineSentence",

@@ -131,6 +131,7 @@ class CorpusShape:
     def __init__(self, counts: Array, sentences: int, /) -> None: ...
 
 class Settings:
+    has_subwords: bool
     noise_count: int
     first_rate: float
     thread_count: int
@@ -174,7 +175,7 @@ class TableShape:
     bytes: float
     def start(self, table: Floats, first: int, threads: int, /) -> None: ...
 
-def word2vec_shapes(settings: Settings, words: int, /) -> list[TableShape]: ...
+def word2vec_shapes(settings: Settings, words: int, ngram_rows: int, /) -> list[TableShape]: ...
 def network_shapes(
     settings: Settings, hidden_size: int, direct: bool, words: int, /
 ) -> list[TableShape]: ...
@@ -202,11 +203,54 @@ class Tally:
 def require_tree(merges: Array, /) -> None: ...
 def huffman_merges(counts: Array, places: Array, /) -> Array: ...
 
+class Ngrams:
+    def __init__(self, shortest: int, longest: int, buckets: int, of_line_end: bool, /) -> None: ...
+    def buckets_of(self, key: Key, /) -> Array: ...
+    def layout(
+        self, keys: Sequence[Key], counts: Array, earlier: Array, /
+    ) -> tuple[Array, Array]: ...
+
+class Subwords:
+    def __init__(
+        self,
+        ngrams: Ngrams = ...,
+        keys: Sequence[Key] = ...,
+        row_of_bucket: Array = ...,
+        word_weight: float = ...,
+        /,
+    ) -> None: ...
+    def rows_of(self, words: Array, /) -> Array: ...
+
+class NgramTable:
+    def __init__(self, ngrams: Ngrams, row_of_bucket: Array, vectors: Floats, /) -> None: ...
+    def compose(self, keys: Sequence[Key], rows: Floats, word_weight: float, /) -> None: ...
+    def decompose(self, keys: Sequence[Key], rows: Floats, word_weight: float, /) -> None: ...
+
+def write_fasttext(
+    settings: Settings,
+    keys: Sequence[Key],
+    counts: Array,
+    tokens: int,
+    vectors: Floats,
+    table: NgramTable,
+    outputs: Floats,
+    rate_update: int,
+    word_ngrams: int,
+    write: Callable[[bytes], object],
+    /,
+) -> None: ...
+
 class Method: ...
 
 class Word2Vec(Method):
     def __init__(
-        self, settings: Settings, counts: Array, noise_weights: Array, merges: Array, /
+        self,
+        settings: Settings,
+        counts: Array,
+        noise_weights: Array,
+        merges: Array,
+        subwords: Subwords,
+        /,
     ) -> None: ...
 
 class LanguageModel(Method):

@@ -81,6 +81,17 @@ def loss(losses: Sequence[float]) -> Any:
     return axes.figure
 
 
+def position_importance(model: Any) -> Any:
+    """The root mean square of each offset's weights, which all start at 1."""
+    if getattr(model, "positions", None) is None:
+        raise ValueError("the model has no position weights: train it with position_weights=True")
+    offsets = [offset for offset in range(-model.window, model.window + 1) if offset]
+    axes = new_axes("Offset from the predicted word", "Root mean square of its weights")
+    axes.bar(offsets, np.sqrt(np.square(model.offset_weights(offsets)).mean(axis=1)))
+    axes.xaxis.get_major_locator().set_params(integer=True)
+    return axes.figure
+
+
 def neighbourhood(wv: Any, keys: Sequence[Key], asked: int = 1) -> Any:
     """The keys on their first two principal components, with the first ``asked`` highlighted."""
     vectors = unit(wv[keys])

@@ -60,6 +60,8 @@ struct Problem {
   std::vector<float> signs, offsets, target_offsets;
   bool skip_own, sum_context;
   bool in_turn = false, drops_hopeless = false;
+  bool has_positions = false;  // In rows 24 to 33.
+  float position_rate = 0;
 
   Problem(std::size_t columns, Random& random, std::uint64_t most_context, float range)
       : weights(random_matrix(24, columns, random,
@@ -88,9 +90,13 @@ struct Problem {
     for (std::size_t n = 0; n < contexts.size(); ++n) {
       const auto count = static_cast<double>(contexts[n].size());
       std::vector<double> hidden(weights.columns);
-      for (const auto row : contexts[n]) {
+      const std::size_t first_offset = 29 - n % (contexts[n].size() + 1);
+      const auto weight = [&](std::size_t at, std::size_t i) {
+        return has_positions ? rows[first_offset + at][i] : 1;
+      };
+      for (std::size_t at = 0; at < contexts[n].size(); ++at) {
         for (std::size_t i = 0; i < hidden.size(); ++i)
-          hidden[i] += rows[row][i] / (sum_context ? 1 : count);
+          hidden[i] += weight(at, i) * rows[contexts[n][at]][i] / (sum_context ? 1 : count);
       }
       const auto pair = [&](std::size_t output, double sign, double score) {
         const std::vector<double> met = (in_turn ? *next : rows)[output];
@@ -101,8 +107,12 @@ struct Problem {
         const double gradient = kRate * sign / (1 + std::exp(sign * score));
         for (std::size_t i = 0; next != nullptr && i < hidden.size(); ++i) {
           (*next)[output][i] += gradient * hidden[i];
-          for (const auto row : contexts[n])
-            (*next)[row][i] += gradient * met[i] / (sum_context ? count : 1);
+          const double change = gradient * met[i] / (sum_context ? count : 1);
+          for (std::size_t at = 0; at < contexts[n].size(); ++at) {
+            (*next)[contexts[n][at]][i] += change * weight(at, i);
+            if (has_positions)
+              (*next)[first_offset + at][i] += position_rate * change * rows[contexts[n][at]][i];
+          }
         }
       };
       if (!targets.empty()) pair(targets[n], 1, target_offsets[n]);
@@ -128,11 +138,15 @@ struct Problem {
     std::vector<float*> outputs;
     for (const auto row : shared) outputs.push_back(weights.row(row));
     const Matrix hidden(kMaxExamples, weights.columns);
+    std::vector<float*> offset_rows;
+    for (std::size_t row = 24; has_positions && row < 34; ++row)
+      offset_rows.push_back(weights.row(row));
     return kernels.step({examples.data(), static_cast<int>(examples.size()), outputs.data(),
                          static_cast<int>(outputs.size()), signs.data(),
                          offsets.empty() ? nullptr : offsets.data(), skip_own, sum_context, 0,
                          kRate, static_cast<int>(weights.columns), hidden.data, outputs.data(), 1,
-                         in_turn, drops_hopeless ? 6.0F : 0.0F});
+                         in_turn, drops_hopeless ? 6.0F : 0.0F,
+                         has_positions ? &offset_rows[5] : nullptr, position_rate});
   }
 };
 
@@ -150,6 +164,66 @@ TEST_CASE("a step matches the double-precision reference at awkward sizes") {
         CHECK(problem.run(*kernels) == doctest::Approx(loss).epsilon(3e-4));
         CHECK(largest_error(problem.weights, expected) < 1e-3);
       }
+    }
+  }
+}
+
+TEST_CASE("position weights match the reference") {
+  for (const Kernels* kernels : all_kernels()) {
+    Random random(3);
+    for (const std::size_t columns : {1, 7, 16, 100, 300}) {
+      for (const float rate : {0.0F, 0.5F}) {
+        Problem problem(columns, random, 5, 1);
+        problem.weights = random_matrix(34, columns, random, 0.5F);
+        problem.has_positions = true;
+        problem.position_rate = rate;
+        if (rate > 0) {  // These gradients are taken in turn, so no row may repeat.
+          problem.contexts = {{4, 2, 7}};
+          problem.targets.resize(std::min<std::size_t>(problem.targets.size(), 1));
+        }
+        Table expected = table_of(problem.weights);
+        const double loss = problem.reference(table_of(problem.weights), &expected);
+        CHECK(problem.run(*kernels) == doctest::Approx(loss).epsilon(3e-4));
+        CHECK(largest_error(problem.weights, expected) < 1e-3);
+      }
+    }
+  }
+}
+
+TEST_CASE("blends are weighted sums, and spread their changes by two shares") {
+  for (const Kernels* kernels : all_kernels()) {
+    for (const std::size_t columns : {1, 17, 100, 300}) {
+      Random random(columns);
+      const Matrix rows = random_matrix(4, columns, random), blends(2, columns), starts(2, columns),
+                   axis(1, columns);
+      axis.data[0] = 1;
+      const std::vector<std::size_t> ids{0, 1, 2, 1, 3};
+      const std::vector<std::ptrdiff_t> ends{0, 3, 5};
+      const std::vector<float> weights{0.5, 0.25, 0.25, 2, -1};
+      const std::vector<Share> shares{{1, 1}, {0.1F, 0.5}, {0, 0}, {0.2F, 0.3F}, {1, 0}};
+      std::vector<float*> parts(ids.size() + kPartsAhead + kPartsAhead, rows.data);
+      Table sums = table_of(blends), expected = table_of(rows);
+      const Matrix changes = random_matrix(2, columns, random);
+      for (std::size_t part = 0; part < ids.size(); ++part) {
+        parts[kPartsAhead + part] = rows.row(ids[part]);
+        for (std::size_t i = 0; i < columns; ++i) {
+          sums[part / 3][i] += weights[part] * rows.row(ids[part])[i];
+          expected[ids[part]][i] +=
+              (i == 0 ? shares[part].along : shares[part].across) * changes.row(part / 3)[i];
+        }
+      }
+      const Blend job{&parts[kPartsAhead],
+                      &ends[1],
+                      2,
+                      static_cast<int>(columns),
+                      static_cast<std::ptrdiff_t>(blends.stride),
+                      blends.data,
+                      starts.data};
+      kernels->blend(job, weights.data());
+      CHECK(largest_error(blends, sums) < 1e-5);
+      for (std::size_t i = 0; i < 2 * blends.stride; ++i) blends.data[i] += changes.data[i];
+      kernels->spread(job, axis.data, shares.data());
+      CHECK(largest_error(rows, expected) < 1e-5);
     }
   }
 }

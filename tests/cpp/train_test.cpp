@@ -77,7 +77,8 @@ TEST_CASE("deterministic rounds give the same bytes on any number of threads") {
   const Encoded text = encode_text(random_text(100'000, 300, 2));
   for (const std::int64_t cbow : {0, 1}) {
     for (const Settings& objective :
-         {Settings{}, Settings{.hs = 1, .negative = 0}, Settings{.nce = 3}}) {
+         {Settings{}, Settings{.hs = 1, .negative = 0}, Settings{.nce = 3},
+          Settings{.position_weights = cbow, .min_n = 2, .max_n = 3, .bucket = 500}}) {
       Settings settings = objective;
       settings.vector_size = 9, settings.window = 1, settings.cbow = cbow,
       settings.deterministic = 1, settings.shards = 6, settings.workers = 1;

@@ -3,17 +3,26 @@
 #include <cmath>
 
 #include "helpers.h"
+#include "model/ngram_table.h"
 #include "train/trainer.h"
 #include "train/word2vec.h"
 
 namespace zipfvec {
+
+inline Subwords subwords_of(const Vocabulary& vocabulary, const Settings& settings) {
+  std::vector<std::string_view> words;
+  for (std::size_t id = 0; id < vocabulary.size(); ++id) words.push_back(vocabulary.words.word(id));
+  const Ngrams ngrams = ngrams_of(settings);
+  return {ngrams, words, NgramLayout(ngrams, words, vocabulary.counts).row_of_bucket, 1};
+}
 
 /// A new word2vec model of a text, with uniform noise.
 struct Trainee {
   Trainee(const Encoded& text, const Settings& settings)
       : corpus(text.corpus),
         method(word2vec_plan(settings, text.vocabulary.counts,
-                             std::vector<double>(text.vocabulary.size(), 1))),
+                             std::vector<double>(text.vocabulary.size(), 1), {},
+                             subwords_of(text.vocabulary, settings))),
         model(start()),
         trainer(method, model) {}
 

@@ -29,7 +29,7 @@ def differences():
 def pytest_collection_modifyitems(items):
     reasons = differences()
     for item in items:
-        if reason := reasons.get(f"{item.cls.__name__}.{item.name}"):
+        if reason := reasons.get(".".join(item.nodeid.split("::")[1:])):
             item.add_marker(pytest.mark.xfail(reason=reason, strict=True))
 
 

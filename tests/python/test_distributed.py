@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support import as_text, program, run, succeed, topic_purity
-from zipfvec import Word2Vec
+from zipfvec import FastText, Word2Vec
 
 pytestmark = pytest.mark.skipif(
     not Path(program("mpiexec")).exists(), reason="needs `pip install mpi4py mpich`"
@@ -54,6 +54,14 @@ def test_ranks_split_a_file(corpus, model, options):
         json.loads(succeed(*train(3, corpus, "--json", *options)))["noise_rate"] == model.noise_rate
     )
     assert_like_one_process(model)
+
+
+def test_ranks_share_subwords_and_positions(corpus):
+    succeed(*train(2, corpus, "--model", "fasttext", "--position-weights", "--min-n", 2))
+    together = FastText.load("model")
+    assert topic_purity(together.wv) > 0.95
+    assert together.wv.most_similar("t3wx")[0][0].startswith("t3")
+    assert abs(together.positions - 1).max() > 0.01
 
 
 def test_uneven_and_empty_shares(sentences, model):

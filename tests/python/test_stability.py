@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from zipfvec import DivergenceError, Word2Vec
+from zipfvec import DivergenceError, FastText, Word2Vec
 
 PAD, GROUPS, SIZE = -1, 20, 10
 
@@ -50,6 +50,20 @@ SMALL = {"vector_size": 32, "sample": 0, "epochs": 3, "workers": 1}
 def test_weights_stay_small(shape, seed, options, objective):
     model = Word2Vec(baskets(shape, seed, 500), seed=seed, **SMALL | options | objective)
     assert abs(model.wv.vectors).max() < 100
+
+
+@given(
+    shape=st.sampled_from(SHAPES),
+    model=st.sampled_from([{"sg": 1}, {}, {"cbow_mean": 0}, {"position_weights": True}]),
+    window=st.sampled_from([5, 30]),
+    alpha=st.sampled_from([0.025, 0.1]),
+    objective=st.sampled_from([{}, {"nce": 5}, {"hs": 1, "negative": 0}]),
+    prefix=st.sampled_from(["", "https://shop/item/"]),
+)
+def test_weights_stay_small_with_subwords(shape, model, window, alpha, objective, prefix):
+    corpus = np.char.add(prefix, baskets(shape, 5, 500).astype(str)).tolist()
+    options = SMALL | model | objective | {"window": window, "alpha": alpha, "bucket": 9999}
+    assert abs(FastText(corpus, **options).wv.vectors).max() < 100
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from zipfvec.cli import common
 from zipfvec.compare import compare, summary
 from zipfvec.corpus import Corpus
+from zipfvec.models.settings import SUBWORDS
 
 # The last axis that varies is the one along which runs are paired.
 _AXES = (
@@ -20,6 +21,8 @@ _AXES = (
     "hs",
     "negative",
     "nce",
+    "position_weights",
+    *SUBWORDS,
     "noise",
 )
 
@@ -38,10 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_tasks(parser)
     common.add_json(parser)
     common.add_training_options(parser, _AXES)
+    group = parser.add_argument_group("sub-words, which any of these turns on")
+    common.add_settings(group, SUBWORDS.values(), _AXES)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    settings = common.given(arguments, common.TRAINING_OPTIONS)
+    settings = common.given(arguments, (*common.TRAINING_OPTIONS, *SUBWORDS))
     listed = {name: list(dict.fromkeys(settings.pop(name))) for name in _AXES if name in settings}
     grid = {name: values for name, values in listed.items() if len(values) > 1}
     settings |= {name: values[0] for name, values in listed.items() if name not in grid}

@@ -11,8 +11,11 @@ from zipfvec.cli import common
 from zipfvec.compat import saving
 from zipfvec.evaluation import completion
 from zipfvec.io.tables import table
+from zipfvec.models.fasttext import FastText
 from zipfvec.models.nnlm import NNLM
 from zipfvec.models.word2vec import Word2Vec
+
+_KINDS: dict[str, Any] = {"Word2Vec": Word2Vec, "FastText": FastText, "NNLM": NNLM}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="All questions, the first half or the second",
     )
     parser.add_argument(
-        "--scorer", choices=completion.SCORERS, help="Default swm, or lm for an NNLM"
+        "--scorer",
+        choices=completion.SCORERS,
+        help="Default swm; pmi with position weights; lm for an NNLM",
     )
     common.add_encoding(parser)
     common.add_json(parser)
@@ -55,8 +60,8 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.answers and not arguments.questions
     ):
         raise ValueError("give a sentence and its candidates, or --questions and --answers")
-    with saving.opened(arguments.model, ("Word2Vec", "NNLM")) as stored:
-        model = (NNLM if stored.kind == "NNLM" else Word2Vec)._restore(stored)
+    with saving.opened(arguments.model, list(_KINDS)) as stored:
+        model = _KINDS[stored.kind]._restore(stored)
     if arguments.sentence:
         _complete(arguments, model)
         return

@@ -6,19 +6,21 @@ import argparse
 
 from zipfvec.cli.common import check_outputs
 from zipfvec.io.paths import ending_of
+from zipfvec.models.fasttext import load_facebook_model, save_facebook_model
 from zipfvec.models.keyedvectors import load_vectors
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "input", help="word2vec's text or binary format, GloVe's text, or a model file"
+        "input",
+        help="word2vec's text or binary format, GloVe's text, fastText's .bin, or a model file",
     )
     parser.add_argument(
         "output", help="By its ending: .bin is binary, .zipfvec a model file, and any other text"
     )
     parser.add_argument(
         "--to",
-        choices=("text", "binary", "glove", "zipfvec", "projector"),
+        choices=("text", "binary", "glove", "zipfvec", "fasttext", "projector"),
         help="The format, whatever the ending",
     )
     parser.add_argument("--limit", type=int, metavar="N", help="Keep only the first N words")
@@ -38,6 +40,11 @@ def run(arguments: argparse.Namespace) -> None:
         raise ValueError(f"--limit must be 1 or more, not {arguments.limit}")
     if target != "projector":
         check_outputs([output], [arguments.input])
+    if target == "fasttext":
+        if arguments.limit:
+            raise ValueError("--limit does not go with --to fasttext")
+        save_facebook_model(load_facebook_model(arguments.input), output)
+        return
     wv = load_vectors(arguments.input)
     if arguments.limit:
         wv = wv.vectors_for_all(wv.index_to_key[: arguments.limit], copy_vecattrs=True)

@@ -37,6 +37,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _rows(
     name: str, result: Accuracy | SimilarityResult, sections: bool
 ) -> Iterator[tuple[str, ...]]:
+    yield from _known_rows(name, result, sections)
+    if result.unseen is not None:
+        yield from _known_rows("  with unseen words", result.unseen, sections)
+
+
+def _known_rows(
+    name: str, result: Accuracy | SimilarityResult, sections: bool
+) -> Iterator[tuple[str, ...]]:
     answered = f"{result.answered} of {result.total}"
     if isinstance(result, SimilarityResult):
         yield (

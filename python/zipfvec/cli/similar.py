@@ -31,7 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _terms(wv: KeyedVectors, words: list[str], analogy: bool) -> list[tuple[Key, float]]:
     def key(word: str) -> Key:
-        return int(word) if word not in wv and word.removeprefix("-").isdecimal() else word
+        is_number = word.removeprefix("-").isdecimal() and not wv.has_index_for(word)
+        return int(word) if is_number and (int(word) in wv or word not in wv) else word
 
     if analogy:
         if len(words) != 3:

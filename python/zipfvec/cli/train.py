@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import inspect
+import warnings
 from typing import Any
 
 from zipfvec import plots
@@ -14,6 +15,7 @@ from zipfvec.corpus import Corpus
 from zipfvec.corpus.sentences import LineSentence
 from zipfvec.io.outputs import write_together
 from zipfvec.models import settings as declared
+from zipfvec.models.fasttext import FastText, save_facebook_model
 from zipfvec.models.nnlm import NNLM
 from zipfvec.models.word2vec import Word2Vec
 from zipfvec.training.mpi import team_of
@@ -24,18 +26,20 @@ _NNLM_OPTIONS = (*(setting.name for setting in _NNLM_SETTINGS), "validation")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_corpus(parser)
-    parser.add_argument("--model", choices=("word2vec", "nnlm"), default="word2vec")
+    parser.add_argument("--model", choices=("word2vec", "fasttext", "nnlm"), default="word2vec")
     parser.add_argument(
         "--vectors",
         help="Write the vectors: word2vec's binary format for a name ending in .bin, else text",
     )
     parser.add_argument("--save", help="Write the whole model")
+    parser.add_argument("--save-fasttext", help="Write the model as fastText's .bin")
     parser.add_argument(
         "--save-corpus", help="Write the encoded corpus, which later runs take in place of the text"
     )
     parser.add_argument("--checkpoint", help="Save here after each epoch, and resume from here")
     parser.add_argument("--initial-vectors", help="Start from any vector file")
     parser.add_argument("--plot-loss", metavar="IMAGE", help="Plot the loss of each epoch")
+    parser.add_argument("--plot-positions", metavar="IMAGE", help="Plot each offset's importance")
     parser.add_argument(
         "--mpi", action="store_const", const=True, help="Train on all ranks of this MPI job"
     )
@@ -43,6 +47,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--quiet", action="store_true", help="Show no progress")
     common.add_json(parser)
     common.add_training_options(parser)
+    common.add_settings(
+        parser.add_argument_group("with --model fasttext"), declared.SUBWORDS.values()
+    )
     group = parser.add_argument_group("with --model nnlm")
     common.add_settings(group, _NNLM_SETTINGS)
     group.add_argument(
@@ -50,45 +57,61 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _trains(arguments: argparse.Namespace) -> bool:
+    return bool(arguments.vectors or arguments.save or arguments.save_fasttext)
+
+
 def _check_options(arguments: argparse.Namespace) -> None:
-    if not (arguments.vectors or arguments.save or arguments.save_corpus):
+    if not (_trains(arguments) or arguments.save_corpus):
         raise ValueError("nothing would be written: give --vectors or --save")
     if arguments.mpi and arguments.save_corpus:
         raise ValueError("--save-corpus does not go with --mpi: each rank reads only its share")
     if arguments.rounds is not None and not arguments.mpi:
         raise ValueError("--rounds needs --mpi")
+    if arguments.plot_positions and not (arguments.position_weights or arguments.preset):
+        raise ValueError("--plot-positions needs --position-weights")
     foreign = set(_NNLM_OPTIONS)
     if arguments.model == "nnlm":
         foreign = {*common.TRAINING_OPTIONS, "initial_vectors", "save_corpus", "mpi"}
         foreign -= inspect.signature(NNLM).parameters.keys()
+    if arguments.model != "fasttext":
+        foreign |= {*declared.SUBWORDS, "save_fasttext"}
     for name in common.given(arguments, sorted(foreign)):
         raise ValueError(f"{common.flag(name)} does not go with --model {arguments.model}")
 
 
 def _train(arguments: argparse.Namespace, comm: Any) -> Any:
     names = (*common.TRAINING_OPTIONS, *_NNLM_OPTIONS, "checkpoint", "initial_vectors")
-    settings = common.given(arguments, names)
+    settings = common.given(arguments, (*names, *declared.SUBWORDS))
     settings |= common.reading(arguments) | ({"progress": False} if arguments.quiet else {})
     if arguments.model == "nnlm":
         if arguments.validation:
             settings["validation"] = LineSentence(arguments.validation, encoding=arguments.encoding)
         return NNLM(corpus_file=arguments.corpus, **settings)
+    kind = FastText if arguments.model == "fasttext" else Word2Vec
     if not arguments.save_corpus:
-        return Word2Vec(corpus_file=arguments.corpus, comm=comm, **settings)
+        return kind(corpus_file=arguments.corpus, comm=comm, **settings)
     min_count = Word2Vec(**common.given(arguments, common.TRAINING_OPTIONS)).min_count
     corpus = Corpus.read(
         corpus_file=arguments.corpus, min_count=min_count, **common.reading(arguments)
     )
     corpus.save(arguments.save_corpus)
-    return Word2Vec(corpus, **settings) if arguments.vectors or arguments.save else None
+    return kind(corpus, **settings) if _trains(arguments) else None
 
 
 def _check_outputs(arguments: argparse.Namespace) -> None:
-    outputs = [arguments.vectors, arguments.save, arguments.save_corpus, arguments.plot_loss]
+    images = [arguments.plot_loss, arguments.plot_positions]
+    outputs = [
+        arguments.vectors,
+        arguments.save,
+        arguments.save_corpus,
+        arguments.save_fasttext,
+        *images,
+    ]
     checkpoint = None if arguments.checkpoint == arguments.save else arguments.checkpoint
     inputs = [*arguments.corpus, *filter(None, [arguments.validation])]
     common.check_outputs([*outputs, checkpoint], inputs)
-    if arguments.plot_loss:
+    if any(images):
         optional("matplotlib")
 
 
@@ -97,6 +120,12 @@ def _write(arguments: argparse.Namespace, model: Any) -> None:
         model.save(arguments.save)
     if arguments.vectors:
         model.wv.save_word2vec_format(arguments.vectors, binary=is_binary(arguments.vectors))
+    if arguments.save_fasttext:
+        save_facebook_model(model, arguments.save_fasttext)
+    if arguments.plot_positions and getattr(model, "positions", None) is None:
+        warnings.warn("the preset chose no position weights, so none are plotted", stacklevel=1)
+    elif arguments.plot_positions:
+        plots.save(plots.position_importance(model), arguments.plot_positions)
     if arguments.plot_loss:
         plots.save(plots.loss(model.losses), arguments.plot_loss)
 

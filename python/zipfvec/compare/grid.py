@@ -18,6 +18,7 @@ from zipfvec.evaluation.suite import Task
 from zipfvec.io.outputs import write_text, write_together
 from zipfvec.io.paths import inside
 from zipfvec.io.tables import to_json
+from zipfvec.models.fasttext import model_for
 from zipfvec.models.word2vec import Word2Vec
 from zipfvec.training.progress import logger
 
@@ -32,6 +33,7 @@ def compare(
 ) -> list[Cell]:
     """Train every combination of ``grid``, which maps Word2Vec's arguments to lists of values.
 
+    Any argument of sub-words, such as ``max_n``, makes the models FastText.
     Writes results.md, results.json and a plot for each score into ``folder``. Runs that the folder
     already holds are not repeated, so an interrupted call resumes.
     """
@@ -45,7 +47,7 @@ def compare(
     settings = {"min_count": corpus.min_count} | settings
     combinations = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     for combination in combinations:  # Any mistake shows before the first run.
-        Word2Vec(**settings | combination)
+        model_for(**settings | combination)
     for task in tasks:
         task.run(Word2Vec(vector_size=1).wv)
     journal = Journal(inside(folder, "runs.json"), corpus, tasks)
@@ -53,7 +55,7 @@ def compare(
     def scores(arguments: dict[str, Any]) -> dict[str, float]:
         def run() -> dict[str, float]:
             logger.info("training %s", arguments)
-            wv = Word2Vec(corpus, **arguments).wv
+            wv = model_for(corpus, **arguments).wv
             return {name: value for task in tasks for name, value in task.headline(wv).items()}
 
         return journal.scores(arguments, run)

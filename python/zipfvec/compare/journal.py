@@ -16,7 +16,7 @@ from zipfvec.io.fingerprint import fingerprint
 from zipfvec.io.outputs import write_text
 from zipfvec.io.paths import expand, name_of
 from zipfvec.io.reading import exists, read_bytes
-from zipfvec.models.word2vec import Word2Vec
+from zipfvec.models.fasttext import model_for
 
 
 def _contents(task: Task) -> str:
@@ -41,7 +41,7 @@ class Journal:
 
     def _key(self, settings: Mapping[str, Any]) -> str:
         """The settings as given, and a fingerprint that covers the defaults too."""
-        model = Word2Vec(**settings)
+        model = model_for(**settings)
         weights = None
         if noise.spec_of(model.noise) is None:
             corpus = self._corpus

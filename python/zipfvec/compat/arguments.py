@@ -36,6 +36,10 @@ CONSTRUCTOR_ORDER = """alpha window min_count max_vocab_size sample seed workers
     negative ns_exponent cbow_mean hashfxn epochs null_word trim_rule sorted_vocab batch_words
     compute_loss callbacks comment max_final_vocab shrink_windows"""
 
+FASTTEXT_ORDER = """sg hs vector_size alpha window min_count max_vocab_size word_ngrams sample seed
+    workers min_alpha negative ns_exponent cbow_mean hashfxn epochs null_word min_n max_n
+    sorted_vocab bucket trim_rule batch_words callbacks max_final_vocab shrink_windows"""
+
 
 def refuse_unsupported(arguments: dict[str, Any]) -> None:
     """What would change a result is accepted at gensim's default alone."""

@@ -17,7 +17,16 @@ SHARED_SETTINGS = (
     "vector_size", "window", "min_count", "sg", "hs", "negative", "sample", "alpha", "min_alpha",
     "epochs", "workers", "seed", "cbow_mean", "shrink_windows", "max_final_vocab", "comment",
 )  # fmt: skip
+SUBWORD_LOCKS = ("vectors_vocab_lockf", "vectors_ngrams_lockf")
 SHARED_HISTORY = ("corpus_count", "corpus_total_words", "train_count", "total_train_time")
+NO_HISTORY: dict[str, Any] = {
+    "corpus_count": 0,
+    "train_count": 0,
+    "total_train_time": 0.0,
+    "noise_rate": None,
+    "run": None,
+    "_context_added": 0.0,
+}
 _MISSING: Any = object()
 
 
@@ -65,9 +74,32 @@ def _tree(codes: Array, points: Array) -> Array:
     return merges
 
 
-def _vectors(wv: Any) -> tuple[Stored, tuple[Array, ...]]:
+def _subwords(wv: Any, words: int) -> tuple[dict[str, Any], dict[str, Array]]:
+    if not _field(wv, "compatible_hash", default=False):
+        raise ValueError(
+            "its sub-words have the hash of gensim before 3.7, which is not fastText's"
+        )
+    shape = {name: _field(wv, name) for name in ("min_n", "max_n", "bucket")}
+    own, ngrams = (as_array(_field(wv, name)) for name in ("vectors_vocab", "vectors_ngrams"))
+    if own.ndim != 2 or ngrams.ndim != 2:  # Before any word.
+        own = np.zeros((0, _field(wv, "vector_size")), np.float32)
+        ngrams = np.zeros((shape["bucket"], own.shape[1]), np.float32)
+    tensors = {
+        "inputs": own[:words],
+        "ngrams": ngrams if 0 < shape["max_n"] >= shape["min_n"] else ngrams[:0],
+    }
+    if rows := _field(wv, "hash2index", default=None):
+        buckets, places = np.array(list(rows.items()), np.int32).T
+        tensors |= {"ngrams.buckets": buckets, "ngrams.rows": places}
+    for name in SUBWORD_LOCKS:
+        if (locks := as_array(_field(wv, name, default=[1]))).ndim == 1:
+            tensors[name] = locks.astype(np.float32)
+    return {"word_weight": 1.0, "ngrams": shape | {"of_line_end": True}}, tensors
+
+
+def _vectors(wv: Any, subwords: bool) -> tuple[Stored, tuple[Array, ...]]:
     """Also the words' paths through the tree, if there is one."""
-    if getattr(wv, "bucket", 0):
+    if getattr(wv, "bucket", 0) and not subwords:
         warnings.warn(
             "only the vectors of known words are copied: sub-words, and so the vectors of unseen "
             "words, are lost",
@@ -80,16 +112,19 @@ def _vectors(wv: Any) -> tuple[Stored, tuple[Array, ...]]:
     has_tree = {"code", "point"} <= attributes.keys()
     paths = (attributes.pop("code"), attributes.pop("point")) if has_tree else ()
     state, tensors = attribute_parts(attributes)
+    locks = as_array(_field(wv, "vectors_lockf", default=[1])).astype(np.float32)
+    state, tensors = state | _events(wv), tensors | key_tensors(keys) | {"vectors_lockf": locks}
+    if subwords:
+        more_state, more_tensors = _subwords(wv, len(keys))
+        return Stored("FastTextKeyedVectors", state | more_state, tensors | more_tensors), paths
     vectors = as_array(_field(wv, "vectors", "syn0"))
     if vectors.ndim != 2:  # Before any word, gensim 3 has an empty list.
         vectors = np.zeros((0, _field(wv, "vector_size")), np.float32)
-    locks = as_array(_field(wv, "vectors_lockf", default=[1])).astype(np.float32)
-    tensors |= key_tensors(keys) | {"vectors": vectors[: len(keys)], "vectors_lockf": locks}
-    return Stored("KeyedVectors", state | _events(wv), tensors), paths
+    return Stored("KeyedVectors", state, tensors | {"vectors": vectors[: len(keys)]}), paths
 
 
-def vectors(wv: Any) -> Stored:
-    return _vectors(wv)[0]
+def vectors(wv: Any, subwords: bool = False) -> Stored:
+    return _vectors(wv, subwords)[0]
 
 
 def _settings(model: Any) -> dict[str, Any]:
@@ -111,9 +146,11 @@ def _settings(model: Any) -> dict[str, Any]:
     }
 
 
-def word2vec(model: Any) -> Stored:
-    wv, paths = _vectors(_field(model, "wv"))
-    settings, tensors, words = _settings(model), dict(wv.tensors), len(wv.tensors["vectors"])
+def word2vec(model: Any, subwords: bool = False) -> Stored:
+    wv, paths = _vectors(_field(model, "wv"), subwords)
+    settings, tensors, words = _settings(model), dict(wv.tensors), len(wv.tensors["keys.ends"])
+    if subwords:
+        settings |= {name: wv.state["ngrams"][name] for name in ("min_n", "max_n", "bucket")}
     if (locks := _field(model, "syn0_lockf", "vectors_lockf", default=None)) is not None:
         tensors["vectors_lockf"] = as_array(locks)
     tensors["attribute.count"] = tensors.get("attribute.count", np.zeros(words)).astype(np.int64)
@@ -123,7 +160,7 @@ def word2vec(model: Any) -> Stored:
     if nodes is not None and paths and words > 1 and all(np.ndim(code) for code in paths[0]):
         tensors["tree"] = _tree(*paths)
         tensors["syn1"] = np.roll(as_array(nodes)[:words][::-1], -1, axis=0)  # The root first.
-    state = {name: _field(model, name, default=None) for name in SHARED_HISTORY}
+    state = NO_HISTORY | {name: _field(model, name, default=None) for name in SHARED_HISTORY}
     state |= {
         "train_count": state["train_count"] or 0,
         "total_train_time": state["total_train_time"] or 0.0,
@@ -131,11 +168,10 @@ def word2vec(model: Any) -> Stored:
         "raw_vocab": dict(_field(model, "raw_vocab", default=None) or {}),
         "settings": settings,
         "losses": [],
-        "noise_rate": None,
-        "run": None,
-        "_context_added": 0.0,
     }
-    return Stored("Word2Vec", wv.state | state | _events(model), tensors)
+    return Stored(
+        "FastText" if subwords else "Word2Vec", wv.state | state | _events(model), tensors
+    )
 
 
 def phrases(model: Any) -> Stored:
@@ -171,6 +207,7 @@ def copied(stored: Stored) -> Stored:
 
 
 def converted(saved: Any) -> Stored:
-    if saved._kind == "Word2Vec":
-        return word2vec(saved)
-    return phrases(saved) if "Phrase" in saved._kind else vectors(saved)
+    subwords = saved._kind.startswith("FastText")
+    if saved._kind in ("Word2Vec", "FastText"):
+        return word2vec(saved, subwords)
+    return phrases(saved) if "Phrase" in saved._kind else vectors(saved, subwords)

@@ -17,6 +17,8 @@ from typing import Any
 _VERSION = "4.4.0"
 """The gensim whose interface zipfvec has."""
 _REPLACED = {
+    "gensim.models.fasttext": """FastText FastTextKeyedVectors load_facebook_model
+        load_facebook_vectors save_facebook_model""",
     "gensim.models.keyedvectors": "KeyedVectors Word2VecKeyedVectors _load_word2vec_format",
     "gensim.models.phrases": """FrozenPhrases Phraser Phrases _PhrasesTransformation npmi_scorer
         original_scorer""",
@@ -135,7 +137,7 @@ def _stand_in_for_absent() -> None:
 
 @cache
 def patch_gensim() -> None:
-    """From here on, ``import gensim`` gives zipfvec's Word2Vec, KeyedVectors and Phrases.
+    """From here on, ``import gensim`` gives zipfvec's Word2Vec, FastText, vectors and Phrases.
 
     Call it before importing the packages that use gensim. An installed gensim keeps its other
     models.

@@ -92,10 +92,12 @@ _VALUES: dict[str, Callable[..., Any]] = {
 }
 _STAND_INS = {
     "builtins": "hash int long",
-    "gensim.models.keyedvectors": """CompatVocab EuclideanKeyedVectors KeyedVectors Vocab
-        Word2VecKeyedVectors""",
+    "gensim.models.fasttext": "FastText FastTextKeyedVectors FastTextTrainables FastTextVocab",
+    "gensim.models.keyedvectors": """CompatVocab EuclideanKeyedVectors FastTextKeyedVectors
+        KeyedVectors Vocab Word2VecKeyedVectors""",
     "gensim.models.phrases": "FrozenPhrases Phraser Phrases npmi_scorer original_scorer",
     "gensim.models.word2vec": "Vocab Word2Vec Word2VecTrainables Word2VecVocab",
+    "gensim.models.wrappers.fasttext": "FastText FastTextKeyedVectors",
     "gensim.utils": "call_on_class_only",
     "numpy": "dtype memmap ndarray",
     "numpy.core.multiarray": "_reconstruct",

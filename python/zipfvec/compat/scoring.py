@@ -30,7 +30,8 @@ class _Tree:
 
 def _word_scores(model: Any, tree: _Tree, ids: Array, owners: Array) -> Array:
     """``owners`` numbers the sentence of each word."""
-    inputs, scores = model._input_table(), np.zeros(len(ids))
+    words, places = np.unique(ids, return_inverse=True)
+    inputs, scores = model.input_vectors(words), np.zeros(len(ids))
     reach = min(model.window, np.bincount(owners).max(initial=1) - 1)
     for first in range(0, len(ids), _WORDS_AT_ONCE):
         block = np.arange(first, min(first + _WORDS_AT_ONCE, len(ids)))
@@ -38,7 +39,7 @@ def _word_scores(model: Any, tree: _Tree, ids: Array, owners: Array) -> Array:
         for offset in (*range(-reach, 0), *range(1, reach + 1)):
             centres = block[(block + offset >= 0) & (block + offset < len(ids))]
             centres = centres[owners[centres + offset] == owners[centres]]
-            context = inputs[ids[centres + offset]]
+            context = inputs[places[centres + offset]] * model.offset_weights([offset])
             if model.sg:
                 scores[centres] += tree.log_probabilities(context, ids[centres])
             else:

@@ -35,6 +35,7 @@ def _load_word2vec_format(cls: Any, *arguments: Any, **options: Any) -> Any:
 
 
 class GensimVectors(VectorQueries, SaveLoad):
+    _KIND = "KeyedVectors"
     evaluate_word_analogies = evaluation.evaluate_word_analogies
     evaluate_word_pairs = evaluation.evaluate_word_pairs
 
@@ -84,7 +85,9 @@ class GensimVectors(VectorQueries, SaveLoad):
     @classmethod
     def from_gensim(cls, vectors: Any) -> Any:
         """Copy a gensim KeyedVectors."""
-        return cls._restore(conversion.copied(conversion.vectors(vectors)))
+        return cls._restore(
+            conversion.copied(conversion.vectors(vectors, cls._KIND != "KeyedVectors"))
+        )
 
     @reads_whole
     def to_gensim(self) -> Any:

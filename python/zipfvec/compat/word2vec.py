@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from zipfvec import _core
 from zipfvec._turns import reads_whole
 from zipfvec._types import Array
 from zipfvec.compat import conversion, scoring
@@ -72,7 +71,7 @@ class GensimWord2Vec(GensimVocabulary):
     ) -> dict[str, int]:
         """Bytes for a vocabulary of this size. The encoded corpus adds 4 a token."""
         words, report = vocab_size or len(self.wv), report or {}
-        for shape in _core.word2vec_shapes(self._checked(), max(words, 1)):
+        for shape in self._shapes(max(words, 1)):
             if shape.rows:
                 report[shape.name.replace("inputs", "vectors")] = int(shape.bytes) * bool(words)
         report["vocab"] = words * (400 if self.hs else 250)
@@ -83,14 +82,21 @@ class GensimWord2Vec(GensimVocabulary):
 
     @classmethod
     def from_gensim(cls: Any, model: Any) -> Any:
-        """Copy a gensim Word2Vec, so that its training can go on here."""
-        return cls._restore(conversion.copied(conversion.word2vec(model)))
+        """Copy gensim's model of this kind, so that its training can go on here."""
+        return cls._restore(conversion.copied(conversion.word2vec(model, cls._KIND == "FastText")))
+
+    def _new_gensim(self, settings: dict[str, Any]) -> Any:
+        return gensims_own("gensim.models.word2vec", "Word2Vec")(**settings)
+
+    def _copy_inputs(self: Any, wv: Any) -> None:
+        wv.vectors = np.array(self._input_table(), order="C")
+        wv.vectors_lockf = np.array(self.wv.vectors_lockf, np.float32)
 
     @reads_whole
     def to_gensim(self: Any) -> Any:
-        """A copy as a gensim Word2Vec, so that its training can go on there.
+        """A copy as gensim's model, so that its training can go on there.
 
-        gensim builds its own tree, whose nodes start afresh.
+        gensim builds its own tree, whose nodes start afresh. It has no position weights.
         """
         settings = {name: getattr(self, name) for name in conversion.SHARED_SETTINGS} | {
             "ns_exponent": 0.75 if self.ns_exponent is None else self.ns_exponent,
@@ -98,12 +104,11 @@ class GensimWord2Vec(GensimVocabulary):
             "min_count": 0,
             "max_final_vocab": None,
         }
-        model = gensims_own("gensim.models.word2vec", "Word2Vec")(**settings, sorted_vocab=0)
+        model = self._new_gensim(settings | {"sorted_vocab": 0})
         model.build_vocab_from_freq(dict(zip(self.wv, self._counts.tolist(), strict=True)))
         for name in ("min_count", "max_final_vocab", *conversion.SHARED_HISTORY):
             setattr(model, name, getattr(self, name))
-        model.wv.vectors = np.array(self._input_table(), order="C")
-        model.wv.vectors_lockf = np.array(self.wv.vectors_lockf, np.float32)
+        self._copy_inputs(model.wv)
         if self.syn1neg is not None:
             model.syn1neg = np.array(self.syn1neg, order="C")
         return model

@@ -11,7 +11,7 @@ import numpy as np
 from zipfvec._types import Array, Location
 from zipfvec.evaluation.analogy_files import Question, is_syntactic, read_analogies
 from zipfvec.evaluation.lookup import Lookup
-from zipfvec.evaluation.scores import Accuracy, pooled
+from zipfvec.evaluation.scores import Accuracy, of_unseen, pooled
 from zipfvec.vectors.search import nearest, unit
 
 METHODS = ("3cosadd", "3cosmul")
@@ -73,13 +73,20 @@ def analogy(
     questions = [question for part in sections.values() for question in part]
     given = np.array([[lookup.row(word) for word in question[:3]] for question in questions])
     answers = [{lookup.row(word) for word in question.answers} - {-1} for question in questions]
-    known = np.flatnonzero((given >= 0).all(axis=1) & np.array([bool(rows) for rows in answers]))
-    right: list[bool | None] = [None] * len(questions)
-    for first in range(0, len(known), _QUESTIONS_AT_ONCE):
-        block = known[first : first + _QUESTIONS_AT_ONCE].tolist()
-        predicted = _predict([questions[index] for index in block], lookup, method.lower())
-        for index, row in zip(block, predicted.tolist(), strict=True):
-            right[index] = row in answers[index]
+    is_known, has_answer = (given >= 0).all(axis=1), np.array([bool(rows) for rows in answers])
+
+    def judged(asked: Array) -> dict[int, bool]:
+        verdicts, indices = {}, np.flatnonzero(asked)
+        for first in range(0, len(indices), _QUESTIONS_AT_ONCE):
+            block = indices[first : first + _QUESTIONS_AT_ONCE].tolist()
+            predicted = _predict([questions[index] for index in block], lookup, method.lower())
+            for index, row in zip(block, predicted.tolist(), strict=True):
+                verdicts[index] = row in answers[index]
+        return verdicts
+
+    known, inferred = judged(has_answer & is_known), judged(has_answer & ~is_known & lookup.infers)
+    right = list(map(known.get, range(len(questions))))
+    unseen = of_unseen(list(inferred.values()), len(questions) - len(known))
 
     verdicts = iter(right)
     outcomes = {
@@ -91,4 +98,6 @@ def analogy(
         )
         for name, part in outcomes.items()
     }
-    return AnalogyResult(right.count(True), len(known), len(questions), parts, outcomes)
+    return AnalogyResult(
+        right.count(True), len(known), len(questions), parts, outcomes, unseen=unseen
+    )

@@ -19,6 +19,8 @@ class Lookup:
         if restrict_vocab is not None and restrict_vocab < 1:
             raise ValueError(f"restrict_vocab must be 1 or more, not {restrict_vocab}")
         self._wv = wv
+        self.infers = bool(getattr(wv, "bucket", 0))
+        """Whether unseen words have vectors, from their sub-words."""
         self.vectors = wv.vectors[:restrict_vocab]
         self._fold = str.lower if case_insensitive else str
         self._rows: dict[str, int] = {}
@@ -32,7 +34,11 @@ class Lookup:
         """-1 for an unknown word."""
         return self._rows.get(self._fold(word), -1)
 
+    def _key(self, word: str) -> Any:
+        row = self.row(word)
+        return self._wv.index_to_key[row] if row >= 0 else self._fold(word)
+
     def units(self, words: Iterable[str]) -> Array:
-        """A unit vector for each of the words, which must be known."""
-        keys = [self._wv.index_to_key[self.row(word)] for word in words]
+        """A unit vector for each of the words, which must be known unless ``infers``."""
+        keys = list(map(self._key, words))
         return unit(np.asarray(self._wv[keys] if keys else self.vectors[:0]))

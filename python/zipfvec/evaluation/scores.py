@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,8 @@ class Accuracy:
     answered: int
     total: int
     """All questions, those that were skipped for an unknown word included."""
+    unseen: Accuracy | None = field(default=None, kw_only=True)
+    """Of the skipped questions, if sub-words can answer any."""
 
     @property
     def accuracy(self) -> float:
@@ -46,7 +48,16 @@ class Accuracy:
 
     def as_dict(self) -> dict[str, Any]:
         names = ("accuracy", "interval", "coverage", "correct", "answered", "total")
-        return {name: getattr(self, name) for name in names}
+        return figures_of(self, names)
+
+
+def figures_of(result: Any, names: Sequence[str]) -> dict[str, Any]:
+    unseen = {} if result.unseen is None else {"unseen": result.unseen.as_dict()}
+    return {name: getattr(result, name) for name in names} | unseen
+
+
+def of_unseen(credits: Sequence[float], skipped: int) -> Accuracy | None:
+    return Accuracy(sum(credits), len(credits), skipped) if credits else None
 
 
 def pooled(parts: Sequence[Accuracy]) -> Accuracy:

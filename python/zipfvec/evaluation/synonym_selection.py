@@ -7,7 +7,7 @@ from typing import Any
 from zipfvec._types import Location
 from zipfvec.evaluation.choices import read_lettered, read_table, with_answers
 from zipfvec.evaluation.lookup import Lookup
-from zipfvec.evaluation.scores import Accuracy, credit
+from zipfvec.evaluation.scores import Accuracy, credit, of_unseen
 from zipfvec.io.reading import Text
 
 
@@ -29,14 +29,17 @@ def synonyms(
     if answers is not None:
         questions = with_answers(questions, Text.of(answers, encoding))
     lookup = Lookup(wv, restrict_vocab, case_insensitive)
-    credits = []
+    credits, inferred = list[float](), list[float]()
     for question in questions:
         if question.answer is None:
             raise ValueError(
                 f"{text} does not say which options are right: give the file of answers too"
             )
         words = (question.prompt, *question.options)
-        if min(map(lookup.row, words)) >= 0:
+        is_known = min(map(lookup.row, words)) >= 0
+        if is_known or lookup.infers:
             stem, *options = lookup.units(words)
-            credits.append(credit([option @ stem for option in options], question.answer))
-    return Accuracy(sum(credits), len(credits), len(questions))
+            cosines = [option @ stem for option in options]
+            (credits if is_known else inferred).append(credit(cosines, question.answer))
+    unseen = of_unseen(inferred, len(questions) - len(credits))
+    return Accuracy(sum(credits), len(credits), len(questions), unseen=unseen)

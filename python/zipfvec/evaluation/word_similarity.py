@@ -13,7 +13,7 @@ import numpy as np
 from zipfvec._extras import optional
 from zipfvec._types import Doubles, Location
 from zipfvec.evaluation.lookup import Lookup
-from zipfvec.evaluation.scores import Z_95
+from zipfvec.evaluation.scores import Z_95, figures_of
 from zipfvec.evaluation.tables import Row, drop_row_numbers, number, pick, read_rows, split_header
 from zipfvec.io.reading import Text
 from zipfvec.vectors.search import bounded
@@ -44,6 +44,8 @@ class SimilarityResult:
     cosines: Doubles = field(repr=False)
     total: int
     """All pairs, those that were skipped for an unknown word included."""
+    unseen: SimilarityResult | None = None
+    """Of the skipped pairs, if sub-words can answer any."""
 
     @property
     def answered(self) -> int:
@@ -94,7 +96,7 @@ class SimilarityResult:
             "answered",
             "total",
         )
-        return {name: getattr(self, name) for name in names}
+        return figures_of(self, names)
 
 
 def _is_header(row: Row) -> bool:
@@ -166,8 +168,12 @@ def similarity(
     rows = np.array([(lookup.row(first), lookup.row(second)) for first, second, _ in pairs])
     ratings, cosines = np.array([score for _, _, score in pairs]), np.zeros(len(pairs))
     known: Any = (rows >= 0).all(axis=1)
-    answered = list(compress(pairs, known.tolist()))
+    scored = known | lookup.infers
+    answered = list(compress(pairs, scored.tolist()))
     firsts = lookup.units(first for first, _, _ in answered)
-    cosines[known] = (firsts * lookup.units(second for _, second, _ in answered)).sum(axis=1)
-    used = known | unknown_as_zero
-    return SimilarityResult(ratings[used], bounded(cosines[used]), len(pairs))
+    cosines[scored] = bounded((firsts * lookup.units(second for _, second, _ in answered)).sum(1))
+    used, inferred = known | unknown_as_zero, scored & ~known
+    unseen = SimilarityResult(ratings[inferred], cosines[inferred], int(inferred.sum()))
+    return SimilarityResult(
+        ratings[used], (cosines * known)[used], len(pairs), unseen if unseen.total else None
+    )

@@ -1,6 +1,7 @@
 """The classes that users hold, at the paths that they have in `gensim.models`."""
 
-from zipfvec.models import keyedvectors, phrases, word2vec
+from zipfvec.models import fasttext, keyedvectors, phrases, word2vec
+from zipfvec.models.fasttext import FastText
 from zipfvec.models.keyedvectors import KeyedVectors
 from zipfvec.models.phrases import Phrases
 from zipfvec.models.word2vec import FAST_VERSION, Word2Vec
@@ -8,10 +9,12 @@ from zipfvec.training import callbacks
 
 __all__ = [
     "FAST_VERSION",
+    "FastText",
     "KeyedVectors",
     "Phrases",
     "Word2Vec",
     "callbacks",
+    "fasttext",
     "keyedvectors",
     "phrases",
     "word2vec",

@@ -70,8 +70,11 @@ class Trainable(SaveLoad):
         self._run: dict[str, Any] | None = None
         self._kept = Kept()
 
+    def _blank_vectors(self) -> KeyedVectors:
+        return KeyedVectors(self.vector_size)
+
     def _new_vectors(self) -> KeyedVectors:
-        wv = KeyedVectors(self.vector_size)
+        wv = self._blank_vectors()
         wv._owner = weakref.ref(self)
         return wv
 
@@ -96,6 +99,9 @@ class Trainable(SaveLoad):
 
     @abstractmethod
     def _take_weights(self, stored: model_file.Stored) -> None: ...
+
+    def _trained_tables(self) -> list[Array]:
+        return [table for table in self._weights().values() if table.dtype.kind == "f"]
 
     def _reordered(self, order: Array) -> dict[str, Any]:
         """The attributes that change when row ``order[n]`` of ``wv`` becomes row n."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -12,6 +13,8 @@ from zipfvec._turns import changes, reads_whole
 from zipfvec._types import Array, Key, Location, PathLike
 from zipfvec.compat import saving
 from zipfvec.compat.arguments import whole
+from zipfvec.compat.conversion import SUBWORD_LOCKS
+from zipfvec.compat.patch import gensims_own
 from zipfvec.compat.vectors import (  # noqa: F401  gensim has these here.
     REAL,
     GensimVectors,
@@ -19,30 +22,42 @@ from zipfvec.compat.vectors import (  # noqa: F401  gensim has these here.
     pseudorandom_weak_vector,
 )
 from zipfvec.io import model_file
+from zipfvec.io.fasttext_file import is_fasttext
 from zipfvec.io.outputs import write_together
 from zipfvec.io.paths import name_of
 from zipfvec.io.reading import HEAD_BYTES, open_bytes
 from zipfvec.vectors import files as vector_files
+from zipfvec.vectors.ngrams import NgramVectors
 from zipfvec.vectors.projector import write_projector
+from zipfvec.vectors.subwords import SubwordTable
+
+_WITH_SUBWORDS = ("FastTextKeyedVectors", "FastText")
 
 
 class KeyedVectors(GensimVectors):
     """gensim 4's KeyedVectors. docs/migration.md lists the differences."""
 
-    _LOADS = ("KeyedVectors", "Word2Vec", "NNLM")
+    _LOADS: ClassVar[tuple[str, ...]] = ("KeyedVectors", "Word2Vec", "NNLM", *_WITH_SUBWORDS)
 
     @reads_whole
     def vectors_for_all(
         self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
     ) -> KeyedVectors:
-        """A copy with only those of ``keys`` that are present. Nothing can be inferred."""
-        present = [key for key in dict.fromkeys(keys) if key in self]
-        subset = self._of(present, self[present])
+        """A copy with only those of ``keys`` that have vectors, perhaps inferred from sub-words."""
+        has_vector = self.__contains__ if allow_inference else self.has_index_for
+        present = [key for key in dict.fromkeys(keys) if has_vector(key)]
+        subset = self._plain_kind()._of(present, self[present])
         subset.expandos["count"] = np.arange(len(present), 0, -1)
         if copy_vecattrs:
-            rows = [self.get_index(key) for key in present]
-            subset.expandos |= {name: values[rows] for name, values in self.expandos.items()}
+            rows = [self.get_index(key, -1) for key in present]
+            for name, values in self.expandos.items():
+                subset.expandos[name] = np.append(values, np.zeros(1, values.dtype))[rows]
         return subset
+
+    @classmethod
+    def _plain_kind(cls) -> type[KeyedVectors]:
+        """The class for vectors without sub-words."""
+        return cls
 
     @classmethod
     def load_word2vec_format(
@@ -70,7 +85,7 @@ class KeyedVectors(GensimVectors):
             as_doubles=np.dtype(datatype).itemsize > 4,
         )
         with np.errstate(over="ignore"):
-            table = cls._of(keys, vectors.astype(datatype, copy=False))
+            table = cls._plain_kind()._of(keys, vectors.astype(datatype, copy=False))
         if table.vectors is not vectors and not np.isfinite(table.vectors).all():
             raise ValueError(f"{name_of(fname)} has values too large for {np.dtype(datatype)}")
         table.expandos["count"] = (
@@ -152,8 +167,13 @@ class KeyedVectors(GensimVectors):
         return state, model_file.key_tensors(self.index_to_key) | tensors
 
     @classmethod
+    def _of_stored(cls, stored: model_file.Stored) -> KeyedVectors:
+        return cls._of(stored.keys(), stored.tensors["vectors"])
+
+    @classmethod
     def _restore(cls, stored: model_file.Stored) -> KeyedVectors:
-        table = cls._of(stored.keys(), stored.tensors["vectors"])
+        has_subwords = stored.kind in _WITH_SUBWORDS and cls is KeyedVectors
+        table = (FastTextKeyedVectors if has_subwords else cls)._of_stored(stored)
         table.vectors_lockf = np.array(stored.tensors["vectors_lockf"])
         for name, values in stored.state["attributes"].items():
             table.expandos[name] = np.fromiter(values, object, len(values))
@@ -162,7 +182,7 @@ class KeyedVectors(GensimVectors):
                 table.expandos[name.removeprefix("attribute.")] = stored.tensors[name]
         if any(values.shape != (len(table),) for values in table.expandos.values()):
             raise ValueError("an attribute does not have one value for each key")
-        if stored.kind == "KeyedVectors":
+        if stored.kind == table._KIND:
             table._take_extras(stored)
         return table
 
@@ -170,18 +190,77 @@ class KeyedVectors(GensimVectors):
     def _write(self, location: Location) -> None:
         self._require_whole()
         state, tensors = self._stored()
-        stored = model_file.Stored("KeyedVectors", state | self._extras(), tensors)
+        stored = model_file.Stored(self._KIND, state | self._extras(), tensors)
         stored.save(location, KeyedVectors._restore)
 
 
 Word2VecKeyedVectors = KeyedVectors
 
 
+class FastTextKeyedVectors(SubwordTable, KeyedVectors):
+    """gensim 4's FastTextKeyedVectors, which gives any string a vector from its n-grams."""
+
+    _KIND = "FastTextKeyedVectors"
+    _LOADS = _WITH_SUBWORDS
+    compatible_hash = True
+
+    @classmethod
+    def _plain_kind(cls) -> type[KeyedVectors]:
+        return KeyedVectors
+
+    @property
+    def buckets_word(self) -> list[Array]:
+        return [self._ngrams.buckets_of(key) for key in self]
+
+    def get_sentence_vector(self, sentence: Sequence[Key]) -> Array:
+        return self.get_mean_vector(sentence)
+
+    @reads_whole
+    def to_gensim(self) -> Any:
+        kind = gensims_own("gensim.models.fasttext", "FastTextKeyedVectors")
+        table = kind(self.vector_size, self.min_n, self.max_n, self.bucket)
+        vars(table).update(vars(super().to_gensim()))
+        self._copy_rows(table, self.vectors)
+        return table
+
+    def _copy_rows(self, table: Any, vectors: Array) -> None:
+        """Into gensim's vectors, whose words are the plain mean of their rows."""
+        as_in_gensim = replace(self._ngrams, of_line_end=True, encoding="utf-8")
+        table.vectors_vocab = as_in_gensim.decompose(self, vectors, 1)
+        table.vectors_ngrams = np.array(self._ngrams.by_bucket())
+        table.recalc_char_ngram_buckets()
+        table.vectors = np.array(vectors)
+
+    def _stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        (state, tensors), (more_state, more_tensors) = super()._stored(), self._ngrams.stored()
+        tensors |= {name: np.asarray(getattr(self, name)) for name in SUBWORD_LOCKS}
+        tensors |= more_tensors | {"inputs": self.vectors_vocab}
+        return state | more_state | {"word_weight": self.word_weight}, tensors
+
+    @classmethod
+    def _of_stored(cls, stored: model_file.Stored) -> KeyedVectors:
+        """Other programs' files have no composed vectors. Those are made when they are needed."""
+        keys, (_, size) = stored.keys(), stored.tensors["inputs"].shape
+        own, vectors = stored.matrix("inputs", len(keys), size), stored.tensors.get("vectors")
+        table = cls._of(keys, np.zeros(own.shape, np.float32) if vectors is None else vectors)
+        table._own, table._ngrams = own, NgramVectors.restore(stored, table.vector_size)
+        table.word_weight = float(stored.state["word_weight"])
+        vars(table).update(
+            {n: np.array(stored.tensors[n]) for n in SUBWORD_LOCKS if n in stored.tensors}
+        )
+        if vectors is None:
+            table._recompose()
+        else:
+            table._publication.note(vectors)
+        return table
+
+
 def load_vectors(path: Location) -> KeyedVectors:
-    """Open any vector file: zipfvec's, gensim's, word2vec's text or binary, or GloVe's text."""
+    """Open any vector file: zipfvec's, gensim's, fastText's, word2vec's or GloVe's."""
     with open_bytes(path) as file:
-        if saving.is_saved(file.peek(HEAD_BYTES)):
-            with saving.contents(file, path, KeyedVectors._LOADS) as stored:
+        if saving.is_saved(head := file.peek(HEAD_BYTES)):
+            mmap = "c" if is_fasttext(head) else None
+            with saving.contents(file, path, KeyedVectors._LOADS, mmap) as stored:
                 return KeyedVectors._restore(stored)
         replay: Any = vector_files.Replay(file, name_of(path))
         try:

@@ -6,13 +6,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from zipfvec import _core
-from zipfvec.models.settings import WORD2VEC, for_core
+from zipfvec.models.settings import Setting, for_core
 from zipfvec.training.progress import logger
 
 
 class Preset:
-    def __init__(self, name: str, given: Mapping[str, Any]) -> None:
+    def __init__(
+        self, name: str, given: Mapping[str, Any], declared: Mapping[str, Setting]
+    ) -> None:
         self._name = name
+        self._defaults = {name: setting.default for name, setting in declared.items()}
         self.values, _ = self._choose(given, None)
         """Until a corpus is counted, those for a large text."""
 
@@ -20,13 +23,13 @@ class Preset:
         """Choose again, but for the settings that the user has changed since."""
         free = {name for name, value in self.values.items() if settings[name] == value}
         chosen, account = self._choose({k: v for k, v in settings.items() if k not in free}, corpus)
-        self.values = {name: WORD2VEC[name].default for name in free} | chosen
+        self.values = {name: self._defaults[name] for name in free} | chosen
         logger.info("preset %s: %s", self._name, account)
         return self.values
 
     def _choose(
         self, given: Mapping[str, Any], corpus: _core.CorpusShape | None
     ) -> tuple[dict[str, Any], str]:
-        standard = for_core({name: s.default for name, s in WORD2VEC.items()} | dict(given))
+        standard = for_core(self._defaults | dict(given))
         chosen, account = standard.with_preset(self._name, set(given), corpus)
         return dict(chosen.values().items() - standard.values().items()), account

@@ -39,15 +39,18 @@ _NOISE = replace(
 )
 _MOST_WORDS = Setting("max_final_vocab", int, None, "Keep at most this many words", automatic="all")
 
+SUBWORDS = _by_name(_CORE[name] for name in ("min_n", "max_n", "bucket", "word_weight"))
+
 WORD2VEC = _by_name(
     [
-        *(setting for setting in _CORE.values() if setting.name != "cbow"),
+        *(setting for setting in _CORE.values() if setting.name not in ("cbow", *SUBWORDS)),
         _NOISE,
         Setting("sg", int, 0, "1 for skip-gram, 0 for CBOW", is_switch=True),
         _MOST_WORDS,
         Setting("comment", str, None, "A note to keep in the model file", automatic="none"),
     ]
 )
+FASTTEXT = WORD2VEC | SUBWORDS
 NNLM = _by_name(
     [
         *(_CORE[name] for name in ("vector_size", "min_count", "epochs", "seed")),
@@ -78,12 +81,16 @@ def for_core(values: Mapping[str, Any]) -> _core.Settings:
     return _core.Settings(**{**values, "cbow": 1 - int(values.get("sg", 0)), "noise": ""})
 
 
-def takes(settings: Mapping[str, Setting]) -> Callable[[Function], Function]:
-    """Spell out a constructor's ``**settings`` in its signature."""
+def takes(
+    settings: Mapping[str, Setting], like: Callable[..., None] | None = None
+) -> Callable[[Function], Function]:
+    """Spell out a constructor's ``**settings`` in its signature, or in one ``like`` another's."""
 
     def decorate(constructor: Function) -> Function:
-        signature = inspect.signature(constructor)
+        signature = inspect.signature(like or constructor)
         *named, rest = signature.parameters.values()
+        own = inspect.signature(constructor).parameters
+        named = [own.get(each.name, each.replace(kind=each.KEYWORD_ONLY)) for each in named]
         added = [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=setting.default)
             for name, setting in settings.items()

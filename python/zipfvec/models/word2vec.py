@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -59,6 +59,8 @@ class Word2Vec(GensimWord2Vec, WordTables):
         The input vectors, which are the word vectors.
     syn1neg, syn1 : ndarray or None
         The output vectors of negative sampling or NCE, and the nodes of hierarchical softmax.
+    positions : ndarray or None
+        With ``position_weights``, a row for each offset from ``-window`` to ``window``, but 0.
     losses : list of float
         The mean loss per example of every epoch so far.
     noise_rate : float or None
@@ -66,7 +68,7 @@ class Word2Vec(GensimWord2Vec, WordTables):
     """
 
     _KIND = "Word2Vec"
-    _LOADS = (_KIND,)
+    _LOADS: ClassVar[tuple[str, ...]] = (_KIND,)
     _SETTINGS = settings.WORD2VEC
 
     @settings.takes(_SETTINGS)
@@ -96,7 +98,7 @@ class Word2Vec(GensimWord2Vec, WordTables):
             given["seed"] = team.gathered(secrets.randbits(31))[0]
         if given.get("workers") is None:
             given["workers"] = team.workers
-        self._preset = None if preset is None else Preset(preset, given)
+        self._preset = None if preset is None else Preset(preset, given, self._SETTINGS)
         given |= self._preset.values if self._preset else {}
         super().__init__(given, progress, encoding, memory_mb, scratch)
         checked = self._checked()
@@ -123,7 +125,8 @@ class Word2Vec(GensimWord2Vec, WordTables):
             train_epochs(self, Run(feed, self.epochs, *rates, callbacks, checkpoint, team))
 
     def __repr__(self) -> str:
-        return f"Word2Vec<vocab={len(self.wv)}, vector_size={self.vector_size}, alpha={self.alpha}>"
+        sizes = f"vocab={len(self.wv)}, vector_size={self.vector_size}"
+        return f"{self._KIND}<{sizes}, alpha={self.alpha}>"
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_trim_rule": None, "_pending": None}
@@ -301,18 +304,25 @@ class Word2Vec(GensimWord2Vec, WordTables):
         return KeyedVectors.from_vectors(self.wv.index_to_key, self.syn1neg)
 
     def predict_output_word(
-        self, context_words_list: Iterable[Key], topn: int = 10
+        self, context_words_list: Iterable[Key | None], topn: int = 10
     ) -> list[tuple[Key, float]] | None:
-        """The likeliest centre words by softmax, or None if no context word is known."""
+        """The likeliest centre words by softmax, or None if no context word is known.
+
+        For position weights, a None among the words marks the centre. Else it is their middle.
+        """
         if self.syn1neg is None:
             raise RuntimeError("predict_output_word needs negative sampling or NCE")
-        rows = [self.wv.key_to_index[key] for key in context_words_list if key in self.wv]
-        if not rows:
+        words = list(context_words_list)
+        centre = words.index(None) if None in words else len(words) // 2
+        before, after = (
+            [k for k in side if k in self.wv] for side in (words[:centre], words[centre:])
+        )
+        if not (known := before + after):
             logger.warning("none of the context words is in the vocabulary")
             return None
-        scores = self.syn1neg @ (
-            self.input_vectors(rows).sum(axis=0) / (len(rows) if self.cbow_mean else 1)
-        )
+        offsets = [*range(-len(before), 0), *range(1, len(after) + 1)]
+        context = self.input_vectors_of(known) * self.offset_weights(offsets)
+        scores = self.syn1neg @ (context.sum(axis=0) / (len(known) if self.cbow_mean else 1))
         odds = np.exp(scores - scores.max())
         if self.nce:  # NCE's scores are relative to the words' own frequencies.
             odds = odds * self._counts * keep_probability(self._counts, self.sample_rate)

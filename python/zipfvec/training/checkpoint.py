@@ -21,8 +21,7 @@ _START = ("earlier_epochs", "starting vectors")
 
 
 def _weights_of(model: Any) -> str:
-    tables = [table for table in model._weights().values() if table.dtype.kind == "f"]
-    return fingerprint(model.wv.vectors, *tables)
+    return fingerprint(model.wv.vectors, *model._trained_tables())
 
 
 class Checkpoint:

@@ -52,7 +52,7 @@ class VectorQueries(VectorTable):
                 mean += share * (unit if pre_normalize else np.asarray)(self[key].astype(float))
             total += abs(share)
         mean /= total or 1
-        return (unit(mean) if post_normalize else mean).astype(working_type(self.vectors))
+        return (unit(mean) if post_normalize else mean).astype(working_type(self._vectors))
 
     def _query(self, positive: Any, negative: Any) -> tuple[Floats, set[int]]:
         """The unit vector that a query asks about, and the rows of the keys in it."""
@@ -66,7 +66,8 @@ class VectorQueries(VectorTable):
         return mean, self._rows_of(terms)
 
     def _rows_of(self, terms: Iterable[Any]) -> set[int]:
-        return {self.get_index(term) for term in terms if not isinstance(term, np.ndarray)}
+        keys = (term for term in terms if not isinstance(term, np.ndarray))
+        return {self.get_index(key) for key in keys if self.has_index_for(key)}
 
     def _nearest(
         self,
@@ -197,8 +198,11 @@ class VectorQueries(VectorTable):
     @query
     def closer_than(self, key1: Key, key2: Key) -> list[Key]:
         distances = self.distances(key1)
-        rows = np.flatnonzero(distances < distances[self.get_index(key2)])
-        return [self.index_to_key[row] for row in rows if row != self.get_index(key1)]
+        row = self.get_index(key2, -1)
+        rows = np.flatnonzero(
+            distances < (distances[row] if row >= 0 else self.distance(key1, key2))
+        )
+        return [self.index_to_key[row] for row in rows if row != self.get_index(key1, -1)]
 
     words_closer_than = closer_than
 

@@ -139,7 +139,7 @@ class VectorTable:
         return key in self.key_to_index
 
     def has_index_for(self, key: Key) -> bool:
-        return key in self
+        return key in self.key_to_index
 
     def get_index(self, key: Key, default: int | None = None) -> int:
         index = self.key_to_index.get(key, default)
@@ -212,11 +212,11 @@ class VectorTable:
             raise ValueError(f"expected shape {(len(names), self.vector_size)}, not {rows.shape}")
         taken: dict[Any, int] = {}
         for row, key in enumerate(names):
-            if replace or not (key in self or key in taken):
+            if replace or not (key in self.key_to_index or key in taken):
                 taken[key] = row
         if any(len(values) != len(names) for values in (extras or {}).values()):
             raise ValueError(f"each of the extras needs {len(names)} values")
-        fresh = [key for key in taken if key not in self]
+        fresh = [key for key in taken if key not in self.key_to_index]
         first = len(self.key_to_index)  # Rows past it were reserved by the constructor's count.
         places = {key: first + n for n, key in enumerate(fresh)}
         size, reserved = len(self), self.index_to_key[first : first + len(fresh)]

@@ -35,7 +35,7 @@ def tokens_of(text: str, wv: Any) -> list[str]:
     tokens = []
     for written in text.split():
         forms = [clean(written, unicode=True), clean(written), written]
-        tokens.append(next((form for form in forms if form in wv), forms[0]))
+        tokens.append(next((form for form in forms if wv.has_index_for(form)), forms[0]))
     return [token for token in tokens if token]
 
 
@@ -57,65 +57,81 @@ class _VectorScorer:
             )
         self.model, self.wv, self.name = model, model.wv, name
         counts = self.wv.expandos["count"]
-        self.weights = np.ones(len(counts))
-        if name != "cm":
-            self.weights = zipf.keep_probability(counts, model.sample_rate)
+        self.kept = zipf.keep_probability(counts, model.sample_rate)
+        self.weights = np.ones(len(counts)) if name == "cm" else self.kept
         if name in ("swm", "pmi"):
-            self.weights *= zipf.semantic_information(counts)
-        rows = sorted(
-            {self._row(word) for question in questions for word in question.candidates} - {-1}
-        )
-        self.log_partition = {} if name == "pmi" else self._log_partitions(rows)
+            self.weights = self.weights * zipf.semantic_information(counts)
+        keys = {self._key(word) for question in questions for word in question.candidates}
+        known = sorted(key for key in keys if key and key in self.wv)
+        self.inputs = dict(zip(known, model.input_vectors_of(known), strict=True))
+        # A softmax sees the candidate from no one place, so it takes the offsets' mean weights.
+        self.overall = model.offset_weights(range(-model.window, model.window + 1)).mean(axis=0)
+        self.log_partition = {} if name == "pmi" else self._log_partitions(known)
 
-    def _row(self, candidate: str) -> int:
-        return int(self.wv.get_index(" ".join(tokens_of(candidate, self.wv)), -1))
+    def _key(self, candidate: str) -> str:
+        return " ".join(tokens_of(candidate, self.wv))
 
-    def _log_partitions(self, rows: list[int]) -> dict[int, float]:
+    def _log_partitions(self, keys: list[str]) -> dict[str, float]:
         size = max(1, _SCORES_AT_ONCE // len(self.wv))
-        found: dict[int, float] = {}
-        for block in (rows[first : first + size] for first in range(0, len(rows), size)):
-            found.update(
-                zip(
-                    block,
-                    _log_sum_exp(self.model.input_vectors(block) @ self.model.syn1neg.T),
-                    strict=True,
-                )
-            )
+        found: dict[str, float] = {}
+        for block in (keys[first : first + size] for first in range(0, len(keys), size)):
+            inputs = np.array([self.inputs[key] for key in block]) * self.overall
+            found.update(zip(block, _log_sum_exp(inputs @ self.model.syn1neg.T), strict=True))
         return found
 
+    def _distances(self, rows: list[int]) -> Array:
+        """For words in order away from the blank: each one's odds of each distance from it."""
+        odds, most = np.zeros((len(rows), self.model.window)), self.model.window - 1
+        odds[:1, 0] = 1
+        for place, kept in enumerate(self.kept[rows[:-1]]):
+            odds[place + 1] = odds[place] * (1 - kept)
+            np.add.at(
+                odds[place + 1], np.minimum(np.arange(most + 1) + 1, most), odds[place] * kept
+            )
+        return odds
+
+    def _offset_weights(self, before: list[int], after: list[int], sign: int) -> Array:
+        """Those that each word has as the blank's context; with a sign of -1, the reverse."""
+        steps = sign * np.arange(1, self.model.window + 1)
+        left = self._distances(before[::-1])[::-1] @ self.model.offset_weights(-steps)
+        return np.vstack([left, self._distances(after) @ self.model.offset_weights(steps)])
+
     def score(self, question: Question) -> list[Candidate]:
-        sides = tokens_of(question.before, self.wv) + tokens_of(question.after, self.wv)
-        words = [word for word in sides if word in self.wv]
-        context = [self.wv.get_index(word) for word in words]
+        before, after = (
+            [self.wv.get_index(w) for w in tokens_of(side, self.wv) if self.wv.has_index_for(w)]
+            for side in (question.before, question.after)
+        )
+        words = [self.wv.index_to_key[row] for row in before + after]
         candidates = []
         for candidate in question.candidates:
-            row = self._row(candidate)
-            if row < 0 or not self.weights[context].any():
+            key = self._key(candidate)
+            if key not in self.inputs or not self.weights[before + after].any():
                 candidates.append(Candidate(candidate, -np.inf, []))
                 continue
-            score, parts = (self._pmi if self.name == "pmi" else self._softmax)(row, context)
+            score, parts = (self._pmi if self.name == "pmi" else self._softmax)(key, before, after)
             candidates.append(
                 Candidate(candidate, float(score), list(zip(words, parts.tolist(), strict=True)))
             )
         return candidates
 
-    def _softmax(self, row: int, context: list[int]) -> tuple[Any, Array]:
+    def _softmax(self, key: str, before: list[int], after: list[int]) -> tuple[Any, Array]:
         """The logarithm of Eq. 22 or 23."""
+        context = before + after
         with np.errstate(divide="ignore"):
-            terms = (
-                np.log(self.weights[context])
-                + self.model.syn1neg[context] @ self.model.input_vectors([row])[0]
-            )
+            terms = np.log(self.weights[context])
+        terms += self.model.syn1neg[context] @ (self.inputs[key] * self.overall)
         total = _log_sum_exp(terms)
-        return total - self.log_partition[row], np.exp(terms - total)
+        return total - self.log_partition[key], np.exp(terms - total)
 
-    def _pmi(self, row: int, context: list[int]) -> tuple[Any, Array]:
+    def _pmi(self, key: str, before: list[int], after: list[int]) -> tuple[Any, Array]:
         """A dot product estimates the pair's shifted PMI; both directions are counted."""
-        inputs, outputs = (
-            self.model.input_vectors([row, *context]),
-            self.model.syn1neg[[row, *context]],
-        )
-        terms = self.weights[context] * (outputs[1:] @ inputs[0] + inputs[1:] @ outputs[0])
+        context, outputs = before + after, self.model.syn1neg
+        given = (outputs[context] * self._offset_weights(before, after, -1)) @ self.inputs[key]
+        taken = given  # An unseen word has no output vector.
+        if self.wv.has_index_for(key):
+            inputs = self.model.input_vectors(context) * self._offset_weights(before, after, 1)
+            taken = inputs @ outputs[self.wv.get_index(key)]
+        terms = self.weights[context] * (given + taken)
         return terms.sum(), terms
 
 
@@ -135,11 +151,17 @@ def _score_sentences(model: Any, question: Question) -> list[Candidate]:
     return candidates
 
 
+def default_scorer(model: Any) -> str:
+    if hasattr(model, "word_log_probabilities"):
+        return "lm"
+    return "pmi" if getattr(model, "position_weights", 0) else "swm"
+
+
 def score_all(
     model: Any, questions: Sequence[Question], scorer: str | None = None
 ) -> list[list[Candidate]]:
-    """Each question's candidates, in their order. The default is ``swm``; for an NNLM, ``lm``."""
-    scorer = scorer or ("lm" if hasattr(model, "word_log_probabilities") else "swm")
+    """Each question's candidates, in their order."""
+    scorer = scorer or default_scorer(model)
     if scorer not in SCORERS:
         raise ValueError(f"unknown scorer {scorer!r}: choose from {', '.join(SCORERS)}")
     if scorer == "lm":

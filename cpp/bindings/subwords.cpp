@@ -1,0 +1,91 @@
+#include "base/error.h"
+#include "bindings/convert.h"
+#include "model/fasttext_file.h"
+
+namespace zipfvec {
+namespace {
+
+/// Keys as bytes.
+class Spelt {
+ public:
+  explicit Spelt(const py::sequence& keys) : keys_(keys) {
+    for (const py::handle key : keys_) words.push_back(key_bytes(key, storage_));
+  }
+
+  std::vector<std::string_view> words;
+
+ private:
+  py::tuple keys_;
+  std::deque<std::string> storage_;
+};
+
+using Transform = void (NgramTable::*)(Words, MatrixView, double, const Crew&) const;
+
+template <Transform kTransform>
+void transform_rows(const NgramTable& table, const py::sequence& keys, const py::array& rows,
+                    double word_weight) {
+  if (!rows.writeable()) throw Error("the rows are read-only");
+  const Spelt spelt(keys);
+  const MatrixView view = rows_view(rows);
+  const Crew crew = python_crew(Settings().thread_count());
+  without_gil([&] { (table.*kTransform)(spelt.words, view, word_weight, crew); });
+}
+
+}  // namespace
+
+void bind_subwords(py::module_& module) {
+  py::class_<Ngrams>(module, "Ngrams")
+      .def(py::init<int, int, std::uint32_t, bool>())
+      .def("buckets_of",
+           [](const Ngrams& ngrams, const py::handle key) {
+             std::deque<std::string> storage;
+             std::vector<std::uint32_t> buckets;
+             ngrams.find_buckets(key_bytes(key, storage), buckets);
+             return array_of(buckets);
+           })
+      .def("layout", [](const Ngrams& ngrams, const py::sequence& keys,
+                        const Array<std::uint64_t>& counts, const Array<std::int32_t>& earlier) {
+        const NgramLayout layout(ngrams, Spelt(keys).words, span_of(counts), span_of(earlier));
+        return py::make_tuple(array_of(layout.row_of_bucket), array_of(layout.sources));
+      });
+  py::class_<Subwords>(module, "Subwords")
+      .def(py::init<>())
+      .def(py::init([](const Ngrams& ngrams, const py::sequence& keys,
+                       const Array<std::int32_t>& row_of_bucket, double word_weight) {
+        return Subwords(ngrams, Spelt(keys).words, span_of(row_of_bucket), word_weight);
+      }))
+      .def("rows_of", [](const Subwords& subwords, const Array<WordId>& words) {
+        std::vector<std::uint8_t> flags(subwords.row_count());
+        for (const WordId word : span_of(words)) {
+          if (word >= subwords.word_count()) throw Error("a word is outside the model");
+          for (const WordId row : subwords.ngram_rows(word)) flags[row] = 1;
+        }
+        return array_of(flags);
+      });
+  py::class_<NgramTable>(module, "NgramTable")
+      .def(py::init([](const Ngrams& ngrams, const Array<std::int32_t>& row_of_bucket,
+                       const py::array& vectors) {
+             return NgramTable(ngrams, span_of(row_of_bucket), rows_view(vectors));
+           }),
+           "ngrams"_a, "row_of_bucket"_a.noconvert(), "vectors"_a, py::keep_alive<1, 3>(),
+           py::keep_alive<1, 4>())
+      .def("compose", transform_rows<&NgramTable::compose>)
+      .def("decompose", transform_rows<&NgramTable::decompose>);
+  module.def("write_fasttext", [](const Settings& settings, const py::sequence& keys,
+                                  const Array<std::uint64_t>& counts, std::uint64_t tokens,
+                                  const py::array& vectors, const NgramTable& table,
+                                  const py::array& outputs, std::int32_t rate_update,
+                                  std::int32_t word_ngrams, const py::function& write) {
+    const Spelt spelt(keys);
+    const FastTextModel model{settings,           spelt.words, span_of(counts),    tokens,
+                              rows_view(vectors), table,       rows_view(outputs), rate_update,
+                              word_ngrams};
+    const Crew crew = python_crew(settings.thread_count());
+    without_gil([&] {
+      write_fasttext(model, crew,
+                     [&](std::string_view bytes) { with_gil([&] { write(py::bytes(bytes)); }); });
+    });
+  });
+}
+
+}  // namespace zipfvec
