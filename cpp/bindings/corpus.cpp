@@ -175,8 +175,9 @@ void bind_corpus(py::module_& module) {
   module.def(
       "save_corpus",
       [](const Vocabulary& vocabulary, const Corpus& corpus, std::uint64_t min_count,
-         const std::vector<Source>& sources, const py::function& write) {
-        save_corpus(vocabulary, corpus, min_count, sources, python_sink(write));
+         const std::vector<Source>& sources, const std::string& tokenizer,
+         const py::function& write) {
+        save_corpus(vocabulary, corpus, min_count, sources, tokenizer, python_sink(write));
       },
       WithoutGil());
   module.def(
@@ -184,7 +185,7 @@ void bind_corpus(py::module_& module) {
       [](int descriptor, const Path& name, int threads) {
         SavedCorpus saved = load_corpus(File::duplicate(descriptor, name), python_crew(threads));
         return std::tuple(std::move(saved.vocabulary), std::move(saved.corpus), saved.min_count,
-                          std::move(saved.sources));
+                          std::move(saved.sources), saved.tokenizer);
       },
       WithoutGil());
 }

@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "bindings/convert.h"
 #include "search/nearest.h"
+#include "search/sums.h"
 
 namespace zipfvec {
 namespace {
@@ -31,10 +32,20 @@ py::array_t<float> cosines(const py::array& vectors, const Array<float>& query) 
   return found;
 }
 
+py::array_t<float> weighted_sums(const py::array& vectors, const Array<std::int64_t>& rows,
+                                 const Array<float>& weights, const Array<std::int64_t>& ends) {
+  const MatrixView table = rows_view(vectors);
+  py::array_t<float> sums({span_of(ends).size(), table.columns});
+  const MatrixView out = rows_view(sums);
+  without_gil([&] { sum_rows(table, span_of(rows), span_of(weights), span_of(ends), out); });
+  return sums;
+}
+
 }  // namespace
 
 void bind_search(py::module_& module) {
   module.def("nearest", nearest);
+  module.def("weighted_sums", weighted_sums);
   module.def("cosines", cosines);
 }
 

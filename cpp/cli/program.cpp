@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <iomanip>
 #include <iostream>
+#include <numeric>
+#include <utility>
 
 #include "base/error.h"
 #include "base/os/file.h"
@@ -13,6 +15,28 @@
 
 namespace zipfvec {
 namespace {
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> costs(b.size() + 1);
+  std::iota(costs.begin(), costs.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = costs[0]++;
+    for (std::size_t at = 1; at <= b.size(); ++at) {
+      const std::size_t cost =
+          std::min({costs[at] + 1, costs[at - 1] + 1, diagonal + (letter == b[at - 1] ? 0 : 1)});
+      diagonal = std::exchange(costs[at], cost);
+    }
+  }
+  return costs.back();
+}
+
+std::string suggestion(std::string_view word, const std::vector<Flag>& flags) {
+  const auto distance = [&](const Flag& flag) {
+    return edit_distance(word.substr(0, 100), concat("-", flag.name));
+  };
+  const Flag& nearest = *std::ranges::min_element(flags, {}, distance);
+  return distance(nearest) <= 2 ? concat("; did you mean -", nearest.name, "?") : "";
+}
 
 struct Interrupted {};
 
@@ -50,7 +74,8 @@ std::set<std::string> Program::parse(std::span<char* const> arguments) const {
     const auto flag = std::ranges::find_if(flags, [&](const Flag& known) {
       return word.starts_with('-') && word.substr(1) == known.name;
     });
-    if (flag == flags.end()) throw Error("unknown flag ", quote(word), ": see ", name, " -help");
+    if (flag == flags.end())
+      throw Error("unknown flag ", quote(word), ": see ", name, " -help", suggestion(word, flags));
     if (at + 1 == arguments.size()) throw Error("the flag -", flag->name, " needs a value");
     if (seen.insert(flag->name).second) store(*flag, arguments[at + 1]);
   }

@@ -11,7 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array<char, 8> kMagic{'\x89', 'Z', 'V', 'C', 'O', 'R', 'P', '\n'};
-constexpr std::uint64_t kVersion = 1;
+constexpr std::uint64_t kVersion = 2;  // A file without a tokenizer has version 1.
 constexpr std::size_t kIdsAtOnce = std::size_t{1} << 18;
 
 struct Header {
@@ -89,7 +89,7 @@ std::optional<Source> Source::of(const fs::path& name) {
 }
 
 void save_corpus(const Vocabulary& vocabulary, const Corpus& corpus, std::uint64_t min_count,
-                 const std::vector<Source>& sources, const Sink& sink) {
+                 const std::vector<Source>& sources, std::string_view tokenizer, const Sink& sink) {
   std::string catalogue;
   const CorpusTotals& totals = corpus.totals();
   for (const std::uint64_t number :
@@ -106,7 +106,10 @@ void save_corpus(const Vocabulary& vocabulary, const Corpus& corpus, std::uint64
     put(catalogue, vocabulary.words.word(id));
     put(catalogue, vocabulary.counts[id]);
   }
-  const Header header{.catalogue_bytes = catalogue.size(), .ids = corpus.size()};
+  if (!tokenizer.empty()) put(catalogue, tokenizer);
+  const Header header{.version = tokenizer.empty() ? 1 : kVersion,
+                      .catalogue_bytes = catalogue.size(),
+                      .ids = corpus.size()};
   sink({reinterpret_cast<const char*>(&header), sizeof header});
   sink(catalogue);
   std::vector<WordId> ids;
@@ -130,7 +133,7 @@ SavedCorpus load_corpus(File file, const Crew& crew) {
   Header header;
   const std::uint64_t size = file.size();
   if (size >= sizeof header) file.read_at(0, &header, sizeof header);
-  if (header.version != kVersion) {
+  if (header.version == 0 || header.version > kVersion) {
     throw Error(name, " has corpus format ", header.version, ", newer than this zipfvec's ",
                 kVersion, ": upgrade zipfvec");
   }
@@ -164,11 +167,12 @@ SavedCorpus load_corpus(File file, const Crew& crew) {
     vocabulary.top_count =
         std::max(vocabulary.top_count, vocabulary.counts[vocabulary.add(word, cursor.number())]);
   }
+  const std::string tokenizer(header.version > 1 ? cursor.text() : "");
   totals.id_bound = vocabulary.size();
   Corpus corpus(std::make_shared<BlobStore>(std::move(file)),
                 {{nullptr, first_id, size - first_id}}, totals);
   if (!matches_counts(corpus, vocabulary, crew)) cursor.refuse();
-  return {std::move(vocabulary), std::move(corpus), min_count, std::move(sources)};
+  return {std::move(vocabulary), std::move(corpus), min_count, std::move(sources), tokenizer};
 }
 
 void require_min_count(std::uint64_t saved, std::uint64_t wanted, const std::string& name) {

@@ -27,10 +27,12 @@ struct SavedCorpus {
   Corpus corpus;
   std::uint64_t min_count;
   std::vector<Source> sources;
+  /// The name of what split the raw text, or nothing for a text that came as tokens.
+  std::string tokenizer;
 };
 
 void save_corpus(const Vocabulary& vocabulary, const Corpus& corpus, std::uint64_t min_count,
-                 const std::vector<Source>& sources, const Sink& sink);
+                 const std::vector<Source>& sources, std::string_view tokenizer, const Sink& sink);
 
 bool is_saved_corpus(const std::filesystem::path& path);
 

@@ -41,11 +41,27 @@ PresetChoice choose_preset(Settings settings, std::string_view preset, const Giv
   if (corpus.is_text()) {
     // A small text needs more passes, and cannot spare as many words.
     const double smallness = std::max(CorpusShape{}.words / corpus.words, 1.0);
-    choose("epochs", settings.epochs, std::min(std::round(6 * std::pow(smallness, 0.25)), 50.0));
+    // Word order is worth most where noise words are scored against a whole window.
+    const bool by_position =
+        settings.cbow != 0 && settings.cbow_mean != 0 && settings.noise_count() > 0;
+    const double epochs = !by_position ? 6 : settings.has_subwords() ? 4 : 5;
+    choose("epochs", settings.epochs,
+           std::min(std::round(epochs * std::pow(smallness, 0.25)), 50.0));
     choose("sample", settings.sample, std::min(3e-5 * std::pow(smallness, 1.5), 1e-3));
-    choose("negative", settings.negative, 10);
+    choose("negative", settings.negative, by_position ? 15 : 10);
     choose("init_range", settings.init_range, 8);
-    if (settings.noise_count() > 0) choose("add_context", settings.add_context, 1);
+    if (settings.noise_count() > 0)
+      choose("add_context", settings.add_context, by_position ? 1.5 : 1);
+    if (by_position) {
+      choose("position_weights", settings.position_weights, 1);
+      choose("shrink_windows", settings.shrink_windows, 0);
+      choose("alpha", settings.alpha, 0.08);
+    }
+    if (settings.has_subwords()) {
+      // The more text, the less a word needs to lean on its spelling.
+      if (smallness < 2 && settings.max_n >= 4) choose("min_n", settings.min_n, 4);
+      choose("word_weight", settings.word_weight, std::max(std::round(12 / smallness), 1.0));
+    }
   }
   return {settings,
           concat(std::fixed, std::setprecision(0), corpus.words, " words, ", corpus.sentence_length,

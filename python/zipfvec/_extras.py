@@ -3,7 +3,14 @@
 import importlib
 from typing import Any
 
-_EXTRAS = {"scipy": "analysis", "matplotlib": "analysis", "mpi4py": "mpi", "ot": "wmd"}
+_EXTRAS = {
+    "scipy": "analysis",
+    "matplotlib": "analysis",
+    "mpi4py": "mpi",
+    "ot": "wmd",
+    "faiss": "ann",
+    "pyarrow": "parquet",
+}
 
 
 def optional(module: str) -> Any:

@@ -130,7 +130,8 @@ TEST_CASE("fuzz: vocabulary files") {
 TEST_CASE("fuzz: saved corpora") {
   const Encoded text = encode_text("the cat sat\nthe dog sat down\n");
   std::string file;
-  save_corpus(text.vocabulary, text.corpus, 1, {}, [&](std::string_view bytes) { file += bytes; });
+  save_corpus(text.vocabulary, text.corpus, 1, {}, "words",
+              [&](std::string_view bytes) { file += bytes; });
   const ScratchFolder folder;
   fuzz(file, [&](std::string_view bytes) {
     SavedCorpus saved = load_corpus(File::open(folder.write("corpus", bytes)), {});

@@ -26,10 +26,16 @@ def differences():
     return reasons
 
 
+def name_of(item):
+    return ".".join(item.nodeid.split("::")[1:])
+
+
 def pytest_collection_modifyitems(items):
     reasons = differences()
+    # One of gensim's modules imports another's tests.
+    items[:] = {name_of(item): item for item in items}.values()
     for item in items:
-        if reason := reasons.get(".".join(item.nodeid.split("::")[1:])):
+        if reason := reasons.get(name_of(item)):
             item.add_marker(pytest.mark.xfail(reason=reason, strict=True))
 
 

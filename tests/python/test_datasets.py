@@ -79,7 +79,7 @@ def test_generated_synonyms_are_seeded_and_share_a_synset():
 
 @pytest.mark.parametrize("piece", [1, 3, 1000])
 def test_prepare_streams_folders(monkeypatch, piece):
-    monkeypatch.setattr(prepare, "_PIECE", piece)
+    monkeypatch.setattr(prepare, "PIECE", piece)
     Path("books").mkdir()
     Path("books/a").write_bytes(b"\xef\xbb\xbfIt's 4 O'Clock,\r\nCaf\xe9!\r\n\r\nThe END")
     Path("books/b").write_text("Ça va\n", "utf-8")

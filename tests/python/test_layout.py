@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support import succeed
-from zipfvec import Word2Vec, _core
+from zipfvec import FastText, Word2Vec, _core
 from zipfvec.io import model_file
 
 CPP = Path(__file__).parents[2] / "cpp"
@@ -34,15 +34,15 @@ def test_only_one_folder_calls_the_operating_system():
     assert {s.parent for s in SOURCES if system.search(s.read_text())} == {CPP / "base" / "os"}
 
 
-def test_each_declared_setting_reaches_every_front_end(model):
+def test_each_declared_setting_reaches_every_front_end(sentences):
     flags, options = succeed("zipfvec-train", "-help"), succeed("zipfvec", "train", "--help")
-    model.save("model")
-    with model_file.opened("model", ["Word2Vec"]) as stored:
+    FastText(sentences[:50], vector_size=2, bucket=9, epochs=1).save("model")
+    with model_file.opened("model", ["FastText"]) as stored:
         kept = stored.state["settings"]
     for setting in _core.declared_settings():
         assert f"{setting['help']} (default " in flags
         name = "sg" if setting["name"] == "cbow" else setting["name"]
-        assert name in inspect.signature(Word2Vec).parameters
+        assert name in inspect.signature(FastText).parameters
         assert name in kept
         described = re.search(rf"\n  --{name.replace('_', '-')} (.*?)(\n  -|\n\n)", options, re.S)
         assert "(default" in described[1]

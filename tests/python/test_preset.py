@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from support import as_text, run
-from zipfvec import Word2Vec
+from zipfvec import FastText, Word2Vec
 
-TUNED = ("epochs", "sample", "negative", "init_range", "add_context")
+TUNED = ("epochs", "sample", "negative", "init_range", "add_context", "position_weights", "alpha")
 
 
 def tuned(model):
@@ -24,7 +24,7 @@ def for_counts(tokens, exponent=1.0, sentence=20, **given):
 
 
 def test_arguments_win_over_the_preset():
-    assert Word2Vec(preset="best", epochs=5).epochs == 5 != Word2Vec(preset="best").epochs
+    assert Word2Vec(preset="best", epochs=3).epochs == 3 != Word2Vec(preset="best").epochs
     assert for_counts(1e5, epochs=6).epochs == 6 < for_counts(1e5).epochs
 
 
@@ -37,7 +37,7 @@ def test_a_setting_changed_before_counting_is_kept(sentences):
 
 def test_a_smaller_text_gets_more_epochs_and_keeps_more_words():
     small, large = for_counts(1e5), for_counts(1e8)
-    assert small.epochs > large.epochs == 6
+    assert small.epochs > large.epochs == 5
     assert small.sample == 1e-3
     assert large.sample == 3e-5
 
@@ -47,6 +47,15 @@ def test_what_is_unlike_text_keeps_the_defaults(caplog):
         assert tuned(for_counts(1e6, exponent=0.5)) == tuned(Word2Vec())
     assert "unlike text: nothing is changed" in caplog.text
     assert tuned(for_counts(1e6, sentence=2)) == tuned(Word2Vec())
+
+
+def test_order_and_spelling_are_used_where_they_can_be():
+    assert for_counts(1e8).position_weights == 1 != for_counts(1e8, sg=1).position_weights
+    assert FastText(preset="best").word_weight == 12
+    switched = Word2Vec(preset="best", min_count=1, workers=1)
+    switched.sg = 1
+    switched.build_vocab([["a", "b"]])
+    assert switched.positions is None
 
 
 def test_the_tree_alone_has_no_context_to_add():

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import io
 import os
 import sys
 import warnings
-from collections.abc import Sequence
-from typing import NoReturn
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
+from functools import partial
+from itertools import chain
 
 from zipfvec._core import __version__
 from zipfvec.cli import (
@@ -16,25 +19,39 @@ from zipfvec.cli import (
     convert,
     datasets,
     demo,
+    embed,
     evaluate,
+    neighbours,
     prepare,
     similar,
     train,
     zipf,
 )
-from zipfvec.cli.common import USER_ERRORS, describe
+from zipfvec.cli.common import USER_ERRORS, check_outputs, describe
+from zipfvec.cli.parser import Parser
+from zipfvec.io.outputs import write_text
 from zipfvec.io.tables import printable
 
 _COMMANDS = {
     "demo": demo, "prepare": prepare, "train": train, "zipf": zipf, "eval": evaluate,
     "complete": complete, "compare": compare, "similar": similar, "convert": convert,
-    "datasets": datasets,
+    "embed": embed, "neighbours": neighbours, "datasets": datasets,
 }  # fmt: skip
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+def _run_into_file(
+    run: Callable[[argparse.Namespace], None], arguments: argparse.Namespace
+) -> None:
+    """For a command whose result is what it prints."""
+    if arguments.printed_to is None:
+        return run(arguments)
+    values = [value for name, value in vars(arguments).items() if name != "printed_to"]
+    named = chain.from_iterable(v if isinstance(v, list) else [v] for v in values)
+    files = [name for name in named if isinstance(name, str) and os.path.isfile(name)]  # noqa: PTH113
+    check_outputs([arguments.printed_to], files)
+    with redirect_stdout(io.StringIO()) as printed:
+        run(arguments)
+    return write_text(arguments.printed_to, printed.getvalue())
 
 
 def _replace_closed_streams() -> None:
@@ -46,9 +63,7 @@ def _replace_closed_streams() -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     _replace_closed_streams()
-    parser = _Parser(
-        prog="zipfvec", description="A fast word2vec, with noise fitted to Zipf's law."
-    )
+    parser = Parser(prog="zipfvec", description="A fast word2vec, with noise fitted to Zipf's law.")
     parser.add_argument("--version", action="version", version=f"zipfvec {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, module in _COMMANDS.items():
@@ -57,6 +72,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         )
         module.add_arguments(command)
         command.set_defaults(run=module.run)
+        if not command.has_option("-o"):
+            command.add_argument(
+                "-o",
+                "--output",
+                dest="printed_to",
+                metavar="FILE",
+                help="Write the result here (default: standard output)",
+            )
+            command.set_defaults(run=partial(_run_into_file, module.run))
     arguments = parser.parse_args(argv)
     try:
         with warnings.catch_warnings():

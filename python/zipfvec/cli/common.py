@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from zipfvec._suggestions import suggestion
+from zipfvec._types import Key
 from zipfvec.evaluation.suite import KINDS, Task
 from zipfvec.io.outputs import require_writable
 from zipfvec.io.paths import expand, local_path
@@ -37,6 +39,17 @@ def describe(error: BaseException) -> str:
 
 def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
+
+
+def typed_keys(wv: Any, word: str) -> list[Key]:
+    """What a word on the command line stands for. An unknown one gets its nearest match."""
+    if word.removeprefix("-").isdecimal() and not wv.has_index_for(word) and int(word) in wv:
+        return [int(word)]
+    keys = wv._tokens_in(word)
+    for key in keys:
+        if key not in wv:
+            raise KeyError(f"Key {key!r} not present{suggestion(key, wv.index_to_key)}")
+    return keys
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

@@ -5,9 +5,8 @@ from __future__ import annotations
 import argparse
 from dataclasses import asdict
 
-from zipfvec.cli import common
+from zipfvec.cli import common, raw_input
 from zipfvec.compare import compare, summary
-from zipfvec.corpus import Corpus
 from zipfvec.models.settings import SUBWORDS
 
 # The last axis that varies is the one along which runs are paired.
@@ -29,6 +28,7 @@ _AXES = (
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_corpus(parser)
+    raw_input.add_arguments(parser)
     parser.add_argument(
         "-o",
         "--output",
@@ -56,11 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
         }
     first_seed, tasks = settings.pop("seed", 1), common.tasks(arguments)
     common.log_to_stderr()
-    corpus = Corpus.read(
-        corpus_file=arguments.corpus,
-        min_count=settings.get("min_count", 5),
-        **common.reading(arguments),
-    )
+    corpus = raw_input.corpus(arguments, settings.get("min_count", 5))
     cells = compare(
         corpus,
         grid,

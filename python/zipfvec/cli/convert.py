@@ -16,8 +16,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="word2vec's text or binary format, GloVe's text, fastText's .bin, or a model file",
     )
     parser.add_argument(
-        "output", help="By its ending: .bin is binary, .zipfvec a model file, and any other text"
+        "target",
+        nargs="?",
+        metavar="output",
+        help="By its ending: .bin is binary, .zipfvec a model file, and any other text",
     )
+    parser.add_argument("-o", "--output", help="The same, as an option")
     parser.add_argument(
         "--to",
         choices=("text", "binary", "glove", "zipfvec", "fasttext", "projector"),
@@ -32,7 +36,9 @@ def is_binary(path: str) -> bool:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    output = arguments.output
+    output = arguments.output or arguments.target
+    if (arguments.output is None) == (arguments.target is None):
+        raise ValueError("name one output, after the input or with -o")
     target = arguments.to or (
         "binary" if is_binary(output) else "zipfvec" if ending_of(output) == ".zipfvec" else "text"
     )

@@ -1,11 +1,12 @@
-"""Lower-case text and delete its punctuation, as the paper does."""
+"""Write a corpus: tokenised, with --raw or --column, or else cleaned as in the paper."""
 
 from __future__ import annotations
 
 import argparse
 
+from zipfvec.cli import raw_input
 from zipfvec.cli.common import add_encoding, check_outputs
-from zipfvec.corpus.prepare import prepare
+from zipfvec.corpus.prepare import prepare, write_sentences
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,10 +27,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--lossy", action="store_true", help="Go on however many letters are deleted"
     )
+    raw_input.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     check_outputs([arguments.output], arguments.inputs)
+    if raw_input.is_asked(arguments):
+        if arguments.paragraphs or arguments.lossy:
+            raise ValueError("--paragraphs and --lossy do not go with --raw or --column")
+        write_sentences(raw_input.sentences(arguments, arguments.inputs), arguments.output)
+        return
     prepare(
         arguments.inputs,
         arguments.output,

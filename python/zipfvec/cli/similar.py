@@ -30,19 +30,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _terms(wv: KeyedVectors, words: list[str], analogy: bool) -> list[tuple[Key, float]]:
-    def key(word: str) -> Key:
-        is_number = word.removeprefix("-").isdecimal() and not wv.has_index_for(word)
-        return int(word) if is_number and (int(word) in wv or word not in wv) else word
-
-    if analogy:
-        if len(words) != 3:
-            raise ValueError(f"an analogy needs three words, not {len(words)}")
-        return list(zip(map(key, words), (-1.0, 1.0, 1.0), strict=True))
-    signed = zip(words, ["+", *words], strict=False)
+    if analogy and len(words) != 3:
+        raise ValueError(f"an analogy needs three words, not {len(words)}")
+    signed = zip(words, ["-", "+", "+"] if analogy else ["+", *words], strict=False)
     return [
-        (key(word), -1.0 if sign == "-" else 1.0)
+        (key, -1.0 if sign == "-" else 1.0)
         for word, sign in signed
-        if word not in ("+", "-") or len(words) == 1
+        if word not in ("+", "-") or len(words) == 1 or analogy
+        for key in common.typed_keys(wv, word)
     ]
 
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from zipfvec import plots
 from zipfvec._extras import optional
-from zipfvec.cli import common
+from zipfvec.cli import common, raw_input
 from zipfvec.cli.convert import is_binary
-from zipfvec.corpus import Corpus
 from zipfvec.corpus.sentences import LineSentence
 from zipfvec.io.outputs import write_together
+from zipfvec.io.paths import ending_of
 from zipfvec.models import settings as declared
 from zipfvec.models.fasttext import FastText, save_facebook_model
 from zipfvec.models.nnlm import NNLM
@@ -26,6 +26,10 @@ _NNLM_OPTIONS = (*(setting.name for setting in _NNLM_SETTINGS), "validation")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_corpus(parser)
+    raw_input.add_arguments(parser)
+    parser.add_argument(
+        "-o", "--output", help="--vectors for a name ending in .bin, .txt or .vec, and else --save"
+    )
     parser.add_argument("--model", choices=("word2vec", "fasttext", "nnlm"), default="word2vec")
     parser.add_argument(
         "--vectors",
@@ -62,8 +66,15 @@ def _trains(arguments: argparse.Namespace) -> bool:
 
 
 def _check_options(arguments: argparse.Namespace) -> None:
+    if arguments.output:
+        name = "vectors" if ending_of(arguments.output) in (".bin", ".txt", ".vec") else "save"
+        if getattr(arguments, name):
+            raise ValueError(f"-o {arguments.output} stands for --{name}, which is given too")
+        setattr(arguments, name, arguments.output)
+    if arguments.mpi and raw_input.is_asked(arguments):
+        raise ValueError("--mpi takes tokenised text: write that first, with `zipfvec prepare`")
     if not (_trains(arguments) or arguments.save_corpus):
-        raise ValueError("nothing would be written: give --vectors or --save")
+        raise ValueError("nothing would be written: give -o, --vectors or --save")
     if arguments.mpi and arguments.save_corpus:
         raise ValueError("--save-corpus does not go with --mpi: each rank reads only its share")
     if arguments.rounds is not None and not arguments.mpi:
@@ -84,18 +95,24 @@ def _train(arguments: argparse.Namespace, comm: Any) -> Any:
     names = (*common.TRAINING_OPTIONS, *_NNLM_OPTIONS, "checkpoint", "initial_vectors")
     settings = common.given(arguments, (*names, *declared.SUBWORDS))
     settings |= common.reading(arguments) | ({"progress": False} if arguments.quiet else {})
+    is_raw = raw_input.is_asked(arguments)
     if arguments.model == "nnlm":
         if arguments.validation:
-            settings["validation"] = LineSentence(arguments.validation, encoding=arguments.encoding)
+            settings["validation"] = (
+                list(raw_input.sentences(arguments, [arguments.validation]))
+                if is_raw
+                else LineSentence(arguments.validation, encoding=arguments.encoding)
+            )
+        if is_raw:
+            return NNLM(raw_input.corpus(arguments, 1), **settings)
         return NNLM(corpus_file=arguments.corpus, **settings)
     kind = FastText if arguments.model == "fasttext" else Word2Vec
-    if not arguments.save_corpus:
+    if not (arguments.save_corpus or is_raw):
         return kind(corpus_file=arguments.corpus, comm=comm, **settings)
     min_count = Word2Vec(**common.given(arguments, common.TRAINING_OPTIONS)).min_count
-    corpus = Corpus.read(
-        corpus_file=arguments.corpus, min_count=min_count, **common.reading(arguments)
-    )
-    corpus.save(arguments.save_corpus)
+    corpus = raw_input.corpus(arguments, min_count)
+    if arguments.save_corpus:
+        corpus.save(arguments.save_corpus)
     return kind(corpus, **settings) if _trains(arguments) else None
 
 

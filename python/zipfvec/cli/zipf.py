@@ -10,7 +10,7 @@ import numpy as np
 
 from zipfvec import _core, noise, plots
 from zipfvec._types import Array, Key
-from zipfvec.cli import common
+from zipfvec.cli import common, raw_input
 from zipfvec.corpus import Corpus, Input, Reading
 from zipfvec.io.outputs import write_together
 from zipfvec.io.reading import open_utf8
@@ -20,6 +20,7 @@ from zipfvec.noise import zipf
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_corpus(parser)
+    raw_input.add_arguments(parser)
     parser.add_argument(
         "--counts", action="store_true", help="The input is a vocabulary file of `word count` lines"
     )
@@ -55,6 +56,8 @@ def _count(arguments: argparse.Namespace) -> tuple[list[Key], Array]:
             raise ValueError("--counts takes one vocabulary file")
         with open_utf8(arguments.corpus[0], arguments.encoding) as file:
             words = _core.parse_vocabulary(file.read(), arguments.corpus[0], arguments.min_count)
+    elif raw_input.is_asked(arguments):
+        words = raw_input.corpus(arguments, arguments.min_count).vocabulary
     else:
         source = Input(None, arguments.corpus, Reading(**common.reading(arguments)))
         saved = Corpus.of(source)

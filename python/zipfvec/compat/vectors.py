@@ -15,7 +15,8 @@ from zipfvec._types import Floats, Key
 from zipfvec.compat import conversion, evaluation
 from zipfvec.compat.patch import gensims_own
 from zipfvec.compat.saving import SaveLoad
-from zipfvec.vectors.queries import VectorQueries
+from zipfvec.vectors.embedding import TextVectors
+from zipfvec.vectors.neighbours import Neighbourhoods
 from zipfvec.vectors.search import unit
 
 REAL = np.float32
@@ -34,7 +35,7 @@ def _load_word2vec_format(cls: Any, *arguments: Any, **options: Any) -> Any:
     return cls.load_word2vec_format(*arguments, **options)
 
 
-class GensimVectors(VectorQueries, SaveLoad):
+class GensimVectors(TextVectors, Neighbourhoods, SaveLoad):
     _KIND = "KeyedVectors"
     evaluate_word_analogies = evaluation.evaluate_word_analogies
     evaluate_word_pairs = evaluation.evaluate_word_pairs

@@ -2,16 +2,28 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from zipfvec import _core
 from zipfvec._types import Array, Key, Location, Paths, Sentences
+from zipfvec.corpus.events import sessions
 from zipfvec.corpus.inputs import Input, Reading
+from zipfvec.corpus.raw_text import names_files, tokenized
+from zipfvec.corpus.tokenizer import Tokenizer, name_of_tokenizer, tokenize, tokenizer_named
 from zipfvec.corpus.vocabulary import Builder, Selection
 from zipfvec.io.outputs import atomic_output
-from zipfvec.io.paths import is_open, local_path, name_of, stamp_of
+from zipfvec.io.paths import expand, is_open, local_path, name_of, stamp_of
 from zipfvec.io.reading import HEAD_BYTES, is_corpus, is_text, on_disk, open_bytes
+
+_IDS_AT_ONCE = 1 << 16
+
+
+def _stamps(files: list[Any]) -> list[_core.Source]:
+    return [stamp for path in files if (stamp := stamp_of(path))]
 
 
 def _is_saved(location: Any) -> bool:
@@ -37,6 +49,67 @@ class Corpus:
     ids: _core.Corpus
     min_count: int
     sources: list[_core.Source]
+    tokenizer: Tokenizer | None = None
+    """What split the raw text. A model takes it over."""
+
+    @classmethod
+    def from_text(
+        cls,
+        source: Any,
+        column: str | None = None,
+        *,
+        tokenizer: Tokenizer = tokenize,
+        min_count: int = 1,
+        encoding: str | None = None,
+        **reading: Any,
+    ) -> Corpus:
+        """Tokenise raw text: each line of files and folders, a table's ``column``, or strings.
+
+        With all words kept, it serves a model of any ``min_count``.
+        """
+        texts = tokenized(source, column, tokenizer, encoding)
+        return cls._of_raw(source, texts, tokenizer, min_count, reading)
+
+    @classmethod
+    def from_events(
+        cls,
+        source: Any,
+        column: str,
+        group_by: str,
+        order_by: str | None = None,
+        *,
+        time_format: str | None = None,
+        min_count: int = 1,
+        encoding: str | None = None,
+        **reading: Any,
+    ) -> Corpus:
+        """A sentence for each group of a table's rows. Each cell of ``column`` is one key."""
+        texts = sessions(source, column, group_by, order_by, time_format, encoding)
+        return cls._of_raw(source, texts, str.split, min_count, reading)
+
+    @classmethod
+    def _of_raw(
+        cls, source: Any, texts: Any, tokenizer: Tokenizer, min_count: int, reading: dict[str, Any]
+    ) -> Corpus:
+        stamps = _stamps(expand(source) if names_files(source) else [])
+        corpus = cls.read(texts, min_count=min_count, **reading)
+        return replace(corpus, sources=stamps, tokenizer=tokenizer)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it stands for its raw text, so that a model may choose its own words."""
+        return self.tokenizer is not None and self.min_count <= 1
+
+    def __iter__(self) -> Iterator[list[Key]]:
+        """The sentences that have any word."""
+        keys, begun = np.fromiter(self.keys, object), list[Key]()
+        for first in range(0, len(self.ids), _IDS_AT_ONCE):
+            ids = self.ids.read(first, _IDS_AT_ONCE)
+            tokens, start = keys.take(ids, mode="clip").tolist(), 0
+            for end in np.flatnonzero(ids == _core.SENTENCE_END).tolist():
+                yield begun + tokens[start:end]
+                begun, start = [], end + 1
+            begun += tokens[start:]
 
     @classmethod
     def read(
@@ -51,10 +124,13 @@ class Corpus:
         _core.Settings(min_count=min_count, workers=reading.get("workers"))
         source = Input(sentences, corpus_file, Reading(**reading))
         corpus = cls.of(source)
+        if corpus is not None and corpus.is_whole:
+            words, ids, _ = corpus.select(Selection(min_count), source)
+            return replace(corpus, vocabulary=words, ids=ids, min_count=min_count)
         if corpus is not None:
             _core.require_min_count(corpus.min_count, min_count, source.name)
             return corpus
-        stamps = [stamp for path in source.files or [] if (stamp := stamp_of(path))]
+        stamps = _stamps(source.files or [])
         words, ids, _ = Builder().build(source, Selection(min_count))
         return cls(words, ids, min_count, stamps)
 
@@ -67,8 +143,15 @@ class Corpus:
             return cls.load(source.files[0], source.reading.workers)
         return None
 
-    def select(self, selection: Selection, name: str) -> tuple[_core.Vocabulary, _core.Corpus, int]:
-        """What `Builder.build` would give, if the selection is the one that made this corpus."""
+    def select(
+        self, selection: Selection, source: Input | str
+    ) -> tuple[_core.Vocabulary, _core.Corpus, int]:
+        """What `Builder.build` would give. Unless whole, it serves only its own selection."""
+        name, reading = (
+            (source, Reading()) if isinstance(source, str) else (source.name, source.reading)
+        )
+        if self.is_whole and selection != Selection(self.min_count):
+            return Builder().build(Input(self, None, reading), selection)
         if selection.known or selection.rule or selection.most_words:
             raise ValueError("an encoded corpus has its words: it cannot be updated or trimmed")
         _core.require_min_count(self.min_count, selection.min_count, name)
@@ -80,11 +163,15 @@ class Corpus:
         """Open a saved corpus. Its ids stay on disk. A cut, damaged or stale file is refused."""
         with open_bytes(path) as source, on_disk(source) as file:
             file.seek(0)
-            return cls(*_core.load_corpus(file.fileno(), name_of(path), workers))
+            words, ids, min_count, sources, tokenizer = _core.load_corpus(
+                file.fileno(), name_of(path), workers
+            )
+        return cls(words, ids, min_count, sources, tokenizer_named(tokenizer))
 
     def save(self, path: Location) -> None:
         with atomic_output(path) as file:
-            _core.save_corpus(self.vocabulary, self.ids, self.min_count, self.sources, file.write)
+            parts = self.vocabulary, self.ids, self.min_count, self.sources
+            _core.save_corpus(*parts, name_of_tokenizer(self.tokenizer), file.write)
 
     @property
     def keys(self) -> list[Key]:

@@ -8,9 +8,12 @@ from typing import Any
 
 from zipfvec import _core
 from zipfvec._types import Location, PathLike, Paths
+from zipfvec.corpus.raw_text import Files, tokenized
 from zipfvec.corpus.sentences import LineSentence
-from zipfvec.io.paths import expand, name_of, plain_path
-from zipfvec.io.reading import open_utf8
+from zipfvec.corpus.tokenizer import Tokenizer, tokens_of
+from zipfvec.io.columns import warn_if_table
+from zipfvec.io.paths import expand, name_of, plain_path, stamp_of
+from zipfvec.io.reading import open_bytes, open_utf8
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,20 @@ class Reading:
     encoding: str | None = None
     memory_mb: int | None = None
     scratch: PathLike | None = None
+    tokenizer: Tokenizer | None = None
+    """For files, and for sentences that are strings."""
 
     def start(self) -> _core.RawCorpus:
         if self.memory_mb is not None and self.memory_mb <= 0:
             raise ValueError(f"memory_mb must be above 0, not {self.memory_mb}")
         return _core.RawCorpus(self.workers, int((self.memory_mb or 0) * 1e6), self.scratch)
+
+
+def warn_of_tables(files: list[Any]) -> None:
+    """Looks into the first few that can be read twice."""
+    for path in filter(stamp_of, files[:5]):
+        with open_bytes(path, may_grow=True) as file:
+            warn_if_table(path, file.read(10_000).decode(errors="replace"))
 
 
 def add_file(reader: _core.TextReader, location: Location, encoding: str | None) -> None:
@@ -69,9 +81,15 @@ class Input:
 
     def read(self) -> _core.RawCorpus:
         raw = self.reading.start()
+        tokenizer = self.reading.tokenizer
         if self.files is None:
-            raw.add_sentences(self.sentences)
+            split = (tokens_of(text, tokenizer) for text in self.sentences) if tokenizer else None
+            raw.add_sentences(split or self.sentences)
             return raw
+        if tokenizer:
+            raw.add_sentences(tokenized(Files(self.files), None, tokenizer, self.encoding))
+            return raw
+        warn_of_tables(self.files)
         reader = _core.TextReader(raw)
         for path in self.files:
             add_file(reader, path, self.encoding)

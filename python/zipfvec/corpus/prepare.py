@@ -3,41 +3,30 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 
-from zipfvec._types import Location, Paths
+from zipfvec._types import Key, Location, Paths
+from zipfvec.corpus.inputs import warn_of_tables
+from zipfvec.corpus.raw_text import PIECE
+from zipfvec.corpus.tokenizer import JOINERS, Translation, is_letter
 from zipfvec.io.outputs import atomic_output
 from zipfvec.io.paths import expand, name_of
 from zipfvec.io.reading import open_text
 
-_PIECE = 1 << 20
-_JOINERS = "\u200c\u200d"
-_STRAY_JOINERS = re.compile(rf"(?<!\S)[{_JOINERS}]+|[{_JOINERS}]+(?!\S)")
-_EMOJI_MARKS = "\ufe0e\ufe0f\u20e3"
+_STRAY_JOINERS = re.compile(rf"(?<!\S)[{JOINERS}]+|[{JOINERS}]+(?!\S)")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _NOT_ASCII = re.compile("[^\0-\x7f]+")
 
 
-class _Keeping(dict[int, int | None]):
-    """A table for ``str.translate``, which learns each character when it first meets it."""
-
-    def __init__(self, keeps: Callable[[str], bool]) -> None:
-        self._keeps = keeps
-
-    def __missing__(self, code: int) -> int | None:
-        return self.setdefault(code, code if self._keeps(chr(code)) else None)
-
-
-def _is_letter(character: str) -> bool:
-    return unicodedata.category(character)[0] in "LM" and character not in _EMOJI_MARKS
-
-
-_LETTERS = _Keeping(_is_letter)
+_LETTERS = Translation(lambda c: c if is_letter(c) else None)
 _KEPT = {
-    False: _Keeping(lambda c: c.isascii() and (c.isalnum() or c in " \t\n\r\v\f")),
-    True: _Keeping(lambda c: c.isalnum() or c.isspace() or _is_letter(c) or c in _JOINERS),
+    False: Translation(
+        lambda c: c if c.isascii() and (c.isalnum() or c in " \t\n\r\v\f") else None
+    ),
+    True: Translation(
+        lambda c: c if c.isalnum() or c.isspace() or is_letter(c) or c in JOINERS else None
+    ),
 }
 
 
@@ -83,7 +72,7 @@ def _pieces(
     path: Location, unicode: bool, encoding: str | None, losses: _Losses, lossy: bool
 ) -> Iterator[str]:
     with open_text(path, encoding) as text:
-        while piece := text.read(_PIECE) + text.readline(_PIECE):
+        while piece := text.read(PIECE) + text.readline(PIECE):
             losses.count(piece, cleaned := clean(piece, unicode))
             if losses.are_heavy and not lossy:
                 raise ValueError(f"{losses}, and --lossy delete them")
@@ -100,6 +89,14 @@ def _as_paragraphs(pieces: Iterator[str]) -> Iterator[str]:
         yield re.sub(r"\s+", lambda gap: "\n" if gap[0].count("\n") > 1 else " ", body)
 
 
+def write_sentences(sentences: Iterable[Iterable[Key]], output: Location) -> None:
+    """One a line. White space within a key becomes an underscore."""
+    with atomic_output(output, text=True) as sink:
+        for sentence in sentences:
+            words = ("_".join(str(key).split()) for key in sentence)
+            sink.write(" ".join(words).encode("utf-8", "surrogateescape") + b"\n")
+
+
 def prepare(
     inputs: Paths,
     output: Location,
@@ -114,6 +111,7 @@ def prepare(
     A file that would lose over 1% of its letters is refused, unless ``lossy``.
     """
     files = [(path, _Losses(name_of(path), unicode)) for path in expand(inputs)]
+    warn_of_tables([path for path, _ in files])
     with atomic_output(output, text=True) as sink:
         for path, losses in files:
             pieces, last = _pieces(path, unicode, encoding, losses, lossy), "\n"

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from zipfvec._suggestions import suggestion
+
 _NONE = "no licence stated"
 _SIMILARITY = "eval/similarity/"
 
@@ -115,6 +117,16 @@ CATALOGUE = {
             "Generated from Princeton's WordNet 3.0",
             "WordNet 3.0 licence",
         ),
+        *(
+            Dataset(
+                name,
+                "sentences",
+                f"eval/sentences/stsb-en-{part}.csv",
+                "Cer et al. 2017",
+                "Scores CC BY-SA 4.0; the texts have their own terms",
+            )
+            for name, part in (("stsb-dev", "dev"), ("stsb-test", "test"))
+        ),
         Dataset(
             "msr-completion",
             "completion",
@@ -154,4 +166,7 @@ def describe(name: str) -> Dataset:
             return dataset
     if name.lower() in ("toefl", "lex"):
         raise ValueError(f"{name} is not public: give the path of your own copy as a synonym set")
-    raise ValueError(f"unknown data set {name!r}: choose from {', '.join(CATALOGUE)}")
+    raise ValueError(
+        f"unknown data set {name!r}: choose from {', '.join(CATALOGUE)}"
+        + suggestion(name, CATALOGUE)
+    )

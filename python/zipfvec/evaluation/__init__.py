@@ -1,8 +1,17 @@
-"""Word similarity, synonym selection and analogies. Results carry coverage and a 95% interval."""
+"""Similarity, synonym selection and analogies. Results carry coverage and a 95% interval."""
 
 from zipfvec.evaluation.analogies import AnalogyResult, analogy
 from zipfvec.evaluation.scores import Accuracy
+from zipfvec.evaluation.sentence_pairs import sentence_similarity
 from zipfvec.evaluation.synonym_selection import synonyms
 from zipfvec.evaluation.word_similarity import SimilarityResult, similarity
 
-__all__ = ["Accuracy", "AnalogyResult", "SimilarityResult", "analogy", "similarity", "synonyms"]
+__all__ = [
+    "Accuracy",
+    "AnalogyResult",
+    "SimilarityResult",
+    "analogy",
+    "sentence_similarity",
+    "similarity",
+    "synonyms",
+]

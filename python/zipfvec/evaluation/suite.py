@@ -9,12 +9,13 @@ from zipfvec import datasets
 from zipfvec._types import PathLike
 from zipfvec.evaluation.analogies import AnalogyResult, analogy
 from zipfvec.evaluation.scores import Accuracy
+from zipfvec.evaluation.sentence_pairs import sentence_similarity
 from zipfvec.evaluation.synonym_selection import synonyms
 from zipfvec.evaluation.word_similarity import SimilarityResult, similarity
 from zipfvec.io.paths import local_path
 from zipfvec.io.reading import exists
 
-KINDS = ("analogy", "similarity", "synonyms")
+KINDS = ("analogy", "similarity", "synonyms", "sentences")
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Task:
     def run(self, wv: Any, method: str = "3cosadd", **options: Any) -> Accuracy | SimilarityResult:
         if self.kind == "analogy":
             return analogy(wv, self.path, method=method, **options)
+        if self.kind == "sentences":
+            return sentence_similarity(wv, self.path, encoding=options.get("encoding"))
         if self.kind == "synonyms":
             return synonyms(wv, self.path, self.answers, **options)
         return similarity(wv, self.path, **options)
@@ -47,7 +50,9 @@ class Task:
         """The main figures, in percent."""
         result = self.run(wv)
         if isinstance(result, SimilarityResult):
-            return {self.name: 100 * result.pearson}
+            return {
+                self.name: 100 * (result.spearman if self.kind == "sentences" else result.pearson)
+            }
         figures = {self.name: 100 * result.accuracy}
         if (
             isinstance(result, AnalogyResult)

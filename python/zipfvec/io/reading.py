@@ -134,23 +134,28 @@ def is_text(location: Location) -> bool:
 
 
 @contextmanager
+def decoded(
+    file: io.BufferedReader, location: Location, encoding: str | None, errors: str = "strict"
+) -> Iterator[IO[str]]:
+    """Without an encoding it is UTF-8, and stray bytes survive as surrogates."""
+    if encoding is None or is_text(location):
+        _core.require_text(file.peek(HEAD_BYTES), name_of(location))
+        encoding, errors = "utf-8-sig", "surrogateescape"
+    text = io.TextIOWrapper(file, encoding, errors)
+    try:
+        yield text
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{name_of(location)} is not in the encoding given: {error}") from error
+    finally:
+        text.detach()
+
+
+@contextmanager
 def open_text(
     location: Location, encoding: str | None = None, errors: str = "strict", may_grow: bool = False
 ) -> Iterator[IO[str]]:
-    """Without an encoding it is UTF-8, and stray bytes survive as surrogates."""
-    with open_bytes(location, may_grow) as file:
-        if encoding is None or is_text(location):
-            _core.require_text(file.peek(HEAD_BYTES), name_of(location))
-            encoding, errors = "utf-8-sig", "surrogateescape"
-        text = io.TextIOWrapper(file, encoding, errors)
-        try:
-            yield text
-        except UnicodeDecodeError as error:
-            raise ValueError(
-                f"{name_of(location)} is not in the encoding given: {error}"
-            ) from error
-        finally:
-            text.detach()
+    with open_bytes(location, may_grow) as file, decoded(file, location, encoding, errors) as text:
+        yield text
 
 
 @contextmanager

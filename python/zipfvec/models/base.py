@@ -132,9 +132,8 @@ class Trainable(SaveLoad):
 
     def _input(self, sentences: Any, corpus_file: Paths | None) -> Input:
         workers = self._checked().thread_count
-        return Input(
-            sentences, corpus_file, Reading(workers, self.encoding, self.memory_mb, self.scratch)
-        )
+        reading = Reading(workers, self.encoding, self.memory_mb, self.scratch, self.wv.tokenizer)
+        return Input(sentences, corpus_file, reading)
 
     def _fit_noise(self, counts: Array, keys: Sequence[Key]) -> Array:
         if self.noise is not None:
@@ -175,7 +174,12 @@ class Trainable(SaveLoad):
         wv = KeyedVectors._restore(stored)
         if wv.vector_size != self.vector_size or (len(wv) and wv.expandos["count"].min() < 0):
             raise ValueError("the vectors or counts do not match the settings")
-        vars(self.wv).update(vars(wv), _turn=self._turn, _numbering=self.wv._numbering)
+        vars(self.wv).update(
+            vars(wv),
+            _turn=self._turn,
+            _numbering=self.wv._numbering,
+            tokenizer=self.wv.tokenizer or wv.tokenizer,
+        )
         for name in (*_HISTORY, *self._STATE):
             setattr(self, name, stored.state[name])
         self._noise_weights, self._run = stored.tensors.get("noise_weights"), stored.state["run"]

@@ -21,6 +21,7 @@ from zipfvec.compat.vectors import (  # noqa: F401  gensim has these here.
     _load_word2vec_format,
     pseudorandom_weak_vector,
 )
+from zipfvec.corpus.tokenizer import name_of_tokenizer, tokenizer_named
 from zipfvec.io import model_file
 from zipfvec.io.fasttext_file import is_fasttext
 from zipfvec.io.outputs import write_together
@@ -47,6 +48,7 @@ class KeyedVectors(GensimVectors):
         has_vector = self.__contains__ if allow_inference else self.has_index_for
         present = [key for key in dict.fromkeys(keys) if has_vector(key)]
         subset = self._plain_kind()._of(present, self[present])
+        subset.tokenizer = self.tokenizer
         subset.expandos["count"] = np.arange(len(present), 0, -1)
         if copy_vecattrs:
             rows = [self.get_index(key, -1) for key in present]
@@ -164,6 +166,8 @@ class KeyedVectors(GensimVectors):
     def _stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
         state, tensors = model_file.attribute_parts(self.expandos)
         tensors |= {"vectors": self.vectors, "vectors_lockf": np.asarray(self.vectors_lockf)}
+        if self.tokenizer is not None:
+            state["tokenizer"] = name_of_tokenizer(self.tokenizer)
         return state, model_file.key_tensors(self.index_to_key) | tensors
 
     @classmethod
@@ -174,6 +178,7 @@ class KeyedVectors(GensimVectors):
     def _restore(cls, stored: model_file.Stored) -> KeyedVectors:
         has_subwords = stored.kind in _WITH_SUBWORDS and cls is KeyedVectors
         table = (FastTextKeyedVectors if has_subwords else cls)._of_stored(stored)
+        table.tokenizer = tokenizer_named(stored.state.get("tokenizer", ""))
         table.vectors_lockf = np.array(stored.tensors["vectors_lockf"])
         for name, values in stored.state["attributes"].items():
             table.expandos[name] = np.fromiter(values, object, len(values))

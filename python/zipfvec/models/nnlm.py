@@ -153,9 +153,13 @@ class NNLM(Trainable):
 
     def _input(self, sentences: Any, corpus_file: Paths | None) -> Input:
         source = super()._input(sentences, corpus_file)
-        if Corpus.of(source) is not None:
+        corpus = Corpus.of(source)
+        if corpus is None:
+            return source
+        if not corpus.is_whole:
             raise ValueError("an encoded corpus has lost its rare words: give an NNLM the text")
-        return source
+        self.wv.tokenizer = self.wv.tokenizer or corpus.tokenizer
+        return Input(corpus, None, source.reading)
 
     def _encode(self, source: Input) -> _core.Corpus:
         self._require_vocabulary()

@@ -16,8 +16,9 @@ class Preset:
     ) -> None:
         self._name = name
         self._defaults = {name: setting.default for name, setting in declared.items()}
-        self.values, _ = self._choose(given, None)
-        """Until a corpus is counted, those for a large text."""
+        left = {name: value for name, value in self._defaults.items() if name not in given}
+        self.values = left | self._choose(given, None)[0]
+        """Of the settings left to the preset. Until a corpus is counted, those for a large text."""
 
     def adapt(self, settings: Mapping[str, Any], corpus: _core.CorpusShape) -> dict[str, Any]:
         """Choose again, but for the settings that the user has changed since."""

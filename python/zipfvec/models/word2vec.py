@@ -124,6 +124,13 @@ class Word2Vec(GensimWord2Vec, WordTables):
             rates = self.alpha, min(self.min_alpha, self.alpha)
             train_epochs(self, Run(feed, self.epochs, *rates, callbacks, checkpoint, team))
 
+    def _checked(self, **overrides: Any) -> _core.Settings:
+        """A preset's position weights give way if the model is then made a skip-gram."""
+        is_presets = self._preset is not None and "position_weights" in self._preset.values
+        return super()._checked(
+            **overrides | ({"position_weights": 0} if is_presets and self.sg else {})
+        )
+
     def __repr__(self) -> str:
         sizes = f"vocab={len(self.wv)}, vector_size={self.vector_size}"
         return f"{self._KIND}<{sizes}, alpha={self.alpha}>"
@@ -205,6 +212,7 @@ class Word2Vec(GensimWord2Vec, WordTables):
         if self._preset and not update:
             shape = _core.CorpusShape(words.counts(), sentences)
             vars(self).update(self._preset.adapt(self._settings(), shape))
+            self.alpha = self._checked().first_rate
         self._install(words, min_count, update, places)
         vars(self).update({"corpus_count": sentences} | facts)
         self._note("build_vocab", update=bool(update), words=len(self.wv))
@@ -222,7 +230,7 @@ class Word2Vec(GensimWord2Vec, WordTables):
     ) -> _core.Corpus:
         selection, encoded = self._selection(rule, update), team.encoded(source)
         words, corpus, min_count = (
-            encoded.select(selection, source.name) if encoded else team.build(source, selection)
+            encoded.select(selection, source) if encoded else team.build(source, selection)
         )
         totals = team.totals(corpus)
         facts: dict[str, Any] = {
@@ -232,6 +240,8 @@ class Word2Vec(GensimWord2Vec, WordTables):
         if self.hs and not update:
             facts["places"] = team.leaders(corpus.first_places(len(words)))
         self._take_words(words, min_count, update, totals.sentences, **facts)
+        if encoded and encoded.tokenizer:
+            self.wv.tokenizer = encoded.tokenizer
         logger.info("%d words from %d tokens of %s", len(self.wv), totals.tokens, source.name)
         return corpus
 
@@ -293,7 +303,11 @@ class Word2Vec(GensimWord2Vec, WordTables):
     def _encode(self, source: Input, team: Team) -> _core.Corpus:
         encoded = team.encoded(source)
         if encoded is not None and encoded.keys != self.wv.index_to_key:
-            raise ValueError("the encoded corpus has other words than the model: train on its text")
+            if not encoded.is_whole:
+                raise ValueError(
+                    "the encoded corpus has other words than the model: train on its text"
+                )
+            source, encoded = Input(encoded, None, source.reading), None
         return encoded.ids if encoded else team.encode(source, self.wv.key_to_index)
 
     @property

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import logging
-import sys
 import time
 from typing import Any
 
 from zipfvec import _core
+from zipfvec.io.bars import is_shown, progress_bar
 
 logger = logging.getLogger("zipfvec")
 
@@ -21,15 +21,9 @@ class Progress:
         self._epoch_words, self._epoch, self._epochs = epoch_words, first_epoch, epochs
         self._epoch_start = time.perf_counter()
         self._bar: Any = None
-        if shown is None:
-            shown = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-        if shown and sys.stderr is not None:
-            from tqdm.auto import tqdm
-
+        if is_shown(shown):
             done = first_epoch * epoch_words
-            self._bar = tqdm(
-                total=epochs * epoch_words, initial=done, unit=" words", unit_scale=True
-            )
+            self._bar = progress_bar(epochs * epoch_words, " words", True, initial=done)
 
     def update(self, tally: _core.Tally) -> None:
         """Show the current epoch's work so far."""

@@ -42,15 +42,19 @@ class VectorQueries(VectorTable):
         shares = np.ones(len(keys)) if weights is None else np.asarray(weights)
         if len(shares) != len(keys):
             raise ValueError("keys and weights array must have same number of elements")
-        mean, total = np.zeros(self.vector_size), 0.0
+        mean, total, named, named_shares = np.zeros(self.vector_size), 0.0, [], []
         for key, share in zip(keys, shares.tolist(), strict=True):
             if isinstance(key, np.ndarray):
                 mean += share * key.astype(float)
             elif ignore_missing and key not in self:
                 continue
             else:
-                mean += share * (unit if pre_normalize else np.asarray)(self[key].astype(float))
+                named.append(key)
+                named_shares.append(share)
             total += abs(share)
+        if named:
+            vectors = self.vectors_of(named)
+            mean += named_shares @ (unit(vectors.astype(float)) if pre_normalize else vectors)
         mean /= total or 1
         return (unit(mean) if post_normalize else mean).astype(working_type(self._vectors))
 
@@ -61,6 +65,7 @@ class VectorQueries(VectorTable):
             for terms, sign in ((positive, 1.0), (negative, -1.0))
             for term in _listed(terms)
         ]
+        weighted = [(token, weight) for term, weight in weighted for token in self._tokens_in(term)]
         terms, weights = [term for term, _ in weighted], [weight for _, weight in weighted]
         mean = self.get_mean_vector(terms, weights, post_normalize=True, ignore_missing=False)
         return mean, self._rows_of(terms)

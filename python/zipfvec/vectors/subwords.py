@@ -43,7 +43,7 @@ class Composition:
 
     def __call__(self, earlier: Floats) -> Floats:
         vectors = np.empty(self.own.shape, np.float32)
-        size = 1 + _NUMBERS_AT_ONCE // vectors.shape[1]
+        size = 1 + _NUMBERS_AT_ONCE // self.own.shape[1]
         for first in range(0, len(vectors), size):
             rows = np.arange(first, min(first + size, len(vectors)))
             vectors[first : first + size] = self.some(rows, earlier)
@@ -147,7 +147,7 @@ class SubwordTable(VectorQueries):
         super()._require_whole(self._ngrams.vectors, *other_weights)
 
     def __contains__(self, key: object) -> bool:
-        return key in self.key_to_index or (self.bucket > 0 and isinstance(key, str))
+        return (self.bucket > 0 and isinstance(key, str)) or self.has_index_for(key)
 
     def get_vector(self, key: Key, norm: bool = False) -> Floats:
         if key in self.key_to_index and self._publication.pending is None:
@@ -168,6 +168,6 @@ class SubwordTable(VectorQueries):
         else:
             vectors[known] = self.vectors[rows[known]]
         if not known.all():
-            unseen = [keys[place] for place in np.flatnonzero(~known)]
+            unseen = [self._spelt(keys[place]) for place in np.flatnonzero(~known)]
             vectors[~known] = self._ngrams.compose(unseen, vectors[~known], 0)
         return vectors

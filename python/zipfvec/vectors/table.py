@@ -11,17 +11,21 @@ from numpy.typing import ArrayLike, DTypeLike
 from zipfvec._core import DivergenceError
 from zipfvec._turns import Turn, changes, query, reads_whole, takes_turn
 from zipfvec._types import Array, Floats, Key
+from zipfvec.corpus.tokenizer import LostTokenizer, Tokenizer, name_of_tokenizer
 from zipfvec.vectors.publication import Publication
 from zipfvec.vectors.search import lengths, unit, working_type
 
 KEY_TYPES = (str, int, np.integer)
 Table = TypeVar("Table", bound="VectorTable")
+Derived = TypeVar("Derived")
 
 
 class VectorTable:
     """The storage half of KeyedVectors. A key is never taken for a row number."""
 
     _EMPTY_CACHES: ClassVar[dict[str, None]] = {"norms": None}
+    tokenizer: Tokenizer | None = None
+    """What split the raw text, and so splits queries."""
     _owner: Callable[[], Any] | None = None
     """A weak reference to the model whose other tables have these rows."""
 
@@ -39,6 +43,7 @@ class VectorTable:
         self._numbering = 0
         """Rises when keys get other rows."""
         self._diverged = False
+        self._derived: dict[str, tuple[Any, ...]] = {}
         self._turn = Turn()
 
     def _parts(self) -> tuple[object, ...]:
@@ -58,7 +63,15 @@ class VectorTable:
     @reads_whole
     def __getstate__(self) -> dict[str, Any]:
         vectors = self.vectors
-        return vars(self) | {"_vectors": vectors, "_owner": None}
+        tokenizer = self.tokenizer
+        if "<" in getattr(tokenizer, "__qualname__", ""):  # A lambda cannot be pickled.
+            tokenizer = LostTokenizer(name_of_tokenizer(tokenizer))
+        return vars(self) | {
+            "_vectors": vectors,
+            "_owner": None,
+            "tokenizer": tokenizer,
+            "_derived": {},
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Earlier releases had a plain attribute for the vectors.
@@ -135,14 +148,28 @@ class VectorTable:
     def __iter__(self) -> Iterator[Key]:
         return iter(self.index_to_key)
 
-    def __contains__(self, key: object) -> bool:
-        return key in self.key_to_index
+    def _tokens_in(self, key: Any) -> list[Any]:
+        """A string that is no key, as the model's text would have it."""
+        tokenizer = self.tokenizer
+        if tokenizer is None or isinstance(tokenizer, LostTokenizer) or not isinstance(key, str):
+            return [key]
+        return [key] if key in self.key_to_index else list(tokenizer(key)) or [key]
 
-    def has_index_for(self, key: Key) -> bool:
-        return key in self.key_to_index
+    def _spelt(self, key: Any) -> Any:
+        tokens = self._tokens_in(key)
+        return tokens[0] if len(tokens) == 1 else key
+
+    def __contains__(self, key: object) -> bool:
+        return key in self.key_to_index or (
+            self.tokenizer is not None and self._spelt(key) in self.key_to_index
+        )
+
+    has_index_for = __contains__
 
     def get_index(self, key: Key, default: int | None = None) -> int:
-        index = self.key_to_index.get(key, default)
+        index = self.key_to_index.get(key)
+        if index is None:
+            index = self.key_to_index.get(self._spelt(key), default)
         if index is None:
             raise KeyError(f"Key {key!r} not present")
         return index
@@ -251,6 +278,13 @@ class VectorTable:
         if self.norms is None or force or len(self.norms) != len(self.vectors):
             self.norms = lengths(self.vectors).astype(working_type(self.vectors))
         return self.norms
+
+    def _derive(self, name: str, make: Callable[[], Derived]) -> Derived:
+        """What follows from all the vectors and counts. It is kept as long as ``norms`` is."""
+        norms, kept = self.fill_norms(), self._derived.get(name)
+        if kept is None or kept[0] is not norms or kept[1] != self._revision:
+            kept = self._derived[name] = norms, self._revision, make()
+        return kept[2]
 
     def get_normed_vectors(self) -> Floats:
         units, dtype = unit(self.vectors), self.vectors.dtype

@@ -32,6 +32,8 @@ class Candidate:
 
 def tokens_of(text: str, wv: Any) -> list[str]:
     """Words as `zipfvec prepare` leaves them; or as written, if only that form is known."""
+    if wv.tokenizer is not None:
+        return list(wv.tokenizer(text))
     tokens = []
     for written in text.split():
         forms = [clean(written, unicode=True), clean(written), written]

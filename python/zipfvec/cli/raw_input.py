@@ -1,0 +1,69 @@
+"""The options that say how raw text, a table or an event log is read."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterator
+from typing import Any
+
+from zipfvec.cli import common
+from zipfvec.corpus import Corpus
+from zipfvec.corpus.events import sessions
+from zipfvec.corpus.raw_text import Files, tokenized
+from zipfvec.corpus.tokenizer import Tokenizer, tokenize
+
+_NEEDS = {"group_by": "column", "order_by": "group_by", "time_format": "order_by"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("raw text, tables and event logs")
+    group.add_argument(
+        "--raw",
+        action="store_true",
+        help="Tokenise: split at punctuation, drop HTML, and lower the case",
+    )
+    group.add_argument(
+        "--column",
+        metavar="NAME",
+        help="Take the raw text from this column of CSV, TSV, JSON Lines or Parquet",
+    )
+    group.add_argument(
+        "--group-by",
+        metavar="NAME",
+        help="Make a sentence of the --column cells that agree in this column",
+    )
+    group.add_argument(
+        "--order-by", metavar="NAME", help="Order each group by these numbers or times"
+    )
+    group.add_argument(
+        "--time-format", metavar="FORMAT", help="Their layout if it is not ISO, as in %%d/%%m/%%Y"
+    )
+
+
+def is_asked(arguments: argparse.Namespace) -> bool:
+    for name in common.given(arguments, _NEEDS):
+        if getattr(arguments, _NEEDS[name]) is None:
+            raise ValueError(f"{common.flag(name)} needs {common.flag(_NEEDS[name])}")
+    return arguments.raw or arguments.column is not None
+
+
+def _events(arguments: argparse.Namespace) -> dict[str, Any]:
+    return common.given(arguments, ("column", *_NEEDS))
+
+
+def sentences(
+    arguments: argparse.Namespace, paths: list[str], tokenizer: Tokenizer = tokenize, **options: Any
+) -> Iterator[Any]:
+    if is_asked(arguments) and arguments.group_by:
+        return sessions(paths, **_events(arguments), encoding=arguments.encoding)
+    return tokenized(Files(paths), arguments.column, tokenizer, arguments.encoding, **options)
+
+
+def corpus(arguments: argparse.Namespace, min_count: int) -> Corpus:
+    """The command's corpus, raw or not."""
+    options: dict[str, Any] = common.reading(arguments) | {"min_count": min_count}
+    if not is_asked(arguments):
+        return Corpus.read(corpus_file=arguments.corpus, **options)
+    if arguments.group_by:
+        return Corpus.from_events(arguments.corpus, **_events(arguments), **options)
+    return Corpus.from_text(Files(arguments.corpus), arguments.column, **options)

@@ -1,0 +1,76 @@
+"""Sentence similarity: how well the cosines of embedded sentences follow people's ratings."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from zipfvec._types import Location
+from zipfvec.evaluation.tables import Row, drop_row_numbers, number, split_header
+from zipfvec.evaluation.word_similarity import SimilarityResult
+from zipfvec.io import delimited
+from zipfvec.io.columns import HEAD_LINES
+from zipfvec.io.reading import Text
+from zipfvec.vectors.embedding import Blanks
+from zipfvec.vectors.search import bounded, unit
+
+_COLUMNS = (
+    ("sentence1", "text1", "sentencea", "s1"),
+    ("sentence2", "text2", "sentenceb", "s2"),
+    ("score", "similarityscore", "similarity", "relatednessscore", "label"),
+)
+_ORIGINAL_LAYOUT = (5, 6, 4)
+
+
+def _columns(header: Row | None, rows: list[Row]) -> Any:
+    if header is not None:
+        named = [header.column(*names) for names in _COLUMNS]
+        return (
+            header.refuse("name the columns sentence1, sentence2 and score")
+            if None in named
+            else named
+        )
+    drop_row_numbers(rows, 3)
+    first = rows[0].fields
+    if len(first) >= 7:
+        return _ORIGINAL_LAYOUT
+    return (1, 2, 0) if number(first[0]) is not None and number(first[-1]) is None else (0, 1, 2)
+
+
+def read_sentence_pairs(source: Location, encoding: str | None) -> list[tuple[str, str, float]]:
+    """Two sentences and a score, under a header or none; or the STS benchmark's own layout."""
+    text = Text.of(source, encoding)
+    lines = [f"{line}\n" for line in text.lines]
+    separator, _ = delimited.layout(lines[:HEAD_LINES])
+    rows = []
+    for line, cells in delimited.records(lines, separator, text.name):
+        fields = [cell.strip() for cell in cells]
+        while fields and not fields[-1]:
+            fields.pop()
+        rows += [Row(text.name, line, fields)] if fields else []
+    header, rows = split_header(rows, lambda row: row.column(*_COLUMNS[0]) is not None)
+    if not rows:
+        raise ValueError(f"{text} holds no sentence pairs")
+    columns, pairs = _columns(header, rows), []
+    for row in rows:
+        first, second, rating = (row.fields[at] if at < len(row.fields) else "" for at in columns)
+        score = number(rating)
+        if score is None:
+            row.refuse("expected two sentences and a score")
+        pairs.append((first, second, score))
+    return pairs
+
+
+def sentence_similarity(
+    wv: Any, path: Location, *, encoding: str | None = None, **embedding: Any
+) -> SimilarityResult:
+    """Every pair counts: one with an empty vector has the cosine 0. Takes ``embed``'s options."""
+    wv = getattr(wv, "wv", wv)
+    firsts, seconds, ratings = zip(*read_sentence_pairs(path, encoding), strict=True)
+    left, right = (
+        unit(np.concatenate(list(wv.embed_in_batches(side, Blanks(), **embedding))))
+        for side in (firsts, seconds)
+    )
+    cosines = bounded((left * right).sum(axis=1, dtype=float))
+    return SimilarityResult(np.array(ratings), cosines, len(ratings))

@@ -1,0 +1,78 @@
+"""Approximate search by an index of faiss's, whose effort is set against exact answers."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from zipfvec import _core
+from zipfvec._extras import optional
+from zipfvec._types import Array, Floats
+from zipfvec.vectors.search import bounded, nearest, unit
+
+FEWEST_ROWS = 20_000
+"""Below this, exact search is about as fast."""
+_WANTED_RECALL = 0.97
+_TRIAL_QUERIES = 500
+_ROWS_AT_ONCE = 1 << 16
+
+
+def recall(found: Array, exact: Array) -> float:
+    """The share of the exact cosines that were reached, so that ties do not count as misses."""
+    return float((found >= exact[:, -1:] - 1e-6).mean())
+
+
+class Index:
+    """Inverted lists of 4-bit codes pick candidates, and their true cosines rank them."""
+
+    def __init__(self, vectors: Array) -> None:
+        self._faiss, self._vectors = optional("faiss"), vectors
+        count, columns = vectors.shape
+        self._width, self._lists = (columns + 4) // 4 * 4, 2 * math.isqrt(count)
+        _core.require_memory(5.0 * count * self._width, "the index")
+        recipe = f"IVF{self._lists},PQ{self._width // 2}x4fsr,RFlat"
+        self._index = self._faiss.index_factory(self._width, recipe)
+        random = np.random.default_rng(0)
+        self._index.train(
+            self._units(vectors[np.sort(random.permutation(count)[: 40 * self._lists])])
+        )
+        for first in range(0, count, _ROWS_AT_ONCE):
+            self._index.add(self._units(vectors[first : first + _ROWS_AT_ONCE]))
+        self._trials = unit(vectors[random.integers(count, size=_TRIAL_QUERIES)])
+        self._efforts: dict[int, Any] = {}
+
+    def _units(self, vectors: Array) -> Floats:
+        """With a spare dimension, in which a zero row gets length 1 and keeps its cosine of 0."""
+        units = np.zeros((len(vectors), self._width), np.float32)
+        units[:, : vectors.shape[1]] = unit(vectors)
+        units[~units.any(axis=1), -1] = 1
+        return units
+
+    def _search(self, queries: Array, topn: int, effort: Any) -> tuple[Array, Floats]:
+        distances, rows = self._index.search(self._units(queries), topn, params=effort[0])
+        return rows, np.where(rows < 0, -np.inf, bounded(1 - distances / 2))
+
+    def _effort(self, topn: int) -> Any:
+        """The least that finds enough of the trial queries' true neighbours."""
+        _, exact = nearest(self._vectors, self._trials, topn)
+        probes = 4
+        while True:
+            lists = self._faiss.SearchParametersIVF(nprobe=probes)
+            factor = 4 + probes / 8
+            effort = (
+                self._faiss.IndexRefineSearchParameters(k_factor=factor, base_index_params=lists),
+                lists,
+            )
+            found = self._search(self._trials, topn, effort)[1]
+            if probes >= self._lists or recall(found[:, 1:], exact) >= _WANTED_RECALL:
+                return effort
+            probes = min(math.ceil(1.3 * probes), self._lists)
+
+    def nearest(self, queries: Array, topn: int, own_rows: Array) -> tuple[Array, Floats]:
+        if topn not in self._efforts:
+            self._efforts[topn] = self._effort(topn + 1)
+        rows, cosines = self._search(queries, topn + 1, self._efforts[topn])
+        others = np.argsort(rows == own_rows[:, None], axis=1, kind="stable")[:, :topn]
+        return np.take_along_axis(rows, others, 1), np.take_along_axis(cosines, others, 1)
