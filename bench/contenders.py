@@ -25,7 +25,7 @@ class Job:
     window: int = 5
     sample: float = 1e-4
     max_n: int = 0
-    """Above 0, zipfvec's binary and fastText train sub-words, at fastText's rate and noise."""
+    """Above 0, the binary and fastText train sub-words, at fastText's rate and their own noise."""
 
     @property
     def skip_gram(self) -> int:
@@ -61,9 +61,7 @@ def zipfvec_command(job: Job, output: Path, *flags: str) -> list[str]:
             f"-size {job.size} -min-count {job.min_count} -threads {job.threads} -binary 1 -debug 0"
         )
         return [program, *flags, "-train", job.corpus, "-output", str(output), *shape.split()]
-    added = (
-        ["-maxn", str(job.max_n), "-noise", "power:0.5"] if job.max_n else ["-noise", "power:0.75"]
-    )
+    added = ["-maxn", str(job.max_n)] if job.max_n else ["-noise", "power:0.75"]
     return [program, *flags, *word2vec_flags(job, output), *added]
 
 

@@ -32,6 +32,25 @@ py::array_t<float> cosines(const py::array& vectors, const Array<float>& query) 
   return found;
 }
 
+/// For each token of each text in turn: its id in the vocabulary, or -1.
+py::array ids_of_tokens(const Vocabulary& vocabulary, const py::list& texts) {
+  std::vector<std::int64_t> ids;
+  std::deque<std::string> storage;
+  std::vector<WordKey> keys;
+  for (const py::handle text : texts) {
+    const py::tuple tokens(token_sequence(text));
+    for (const py::handle token : tokens)
+      vocabulary.words.prefetch(keys.emplace_back(key_bytes(token, storage)));
+    for (const WordKey& key : keys) {
+      const WordId id = vocabulary.words.find(key);
+      ids.push_back(id == kNoWord ? -1 : std::int64_t{id});
+    }
+    keys.clear();
+    storage.clear();
+  }
+  return array_of(ids);
+}
+
 py::array_t<float> weighted_sums(const py::array& vectors, const Array<std::int64_t>& rows,
                                  const Array<float>& weights, const Array<std::int64_t>& ends) {
   const MatrixView table = rows_view(vectors);
@@ -45,6 +64,7 @@ py::array_t<float> weighted_sums(const py::array& vectors, const Array<std::int6
 
 void bind_search(py::module_& module) {
   module.def("nearest", nearest);
+  module.def("ids_of_tokens", ids_of_tokens);
   module.def("weighted_sums", weighted_sums);
   module.def("cosines", cosines);
 }

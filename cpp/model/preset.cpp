@@ -44,7 +44,7 @@ PresetChoice choose_preset(Settings settings, std::string_view preset, const Giv
     // Word order is worth most where noise words are scored against a whole window.
     const bool by_position =
         settings.cbow != 0 && settings.cbow_mean != 0 && settings.noise_count() > 0;
-    const double epochs = !by_position ? 6 : settings.has_subwords() ? 4 : 5;
+    const double epochs = by_position ? 5 : 6;
     choose("epochs", settings.epochs,
            std::min(std::round(epochs * std::pow(smallness, 0.25)), 50.0));
     choose("sample", settings.sample, std::min(3e-5 * std::pow(smallness, 1.5), 1e-3));

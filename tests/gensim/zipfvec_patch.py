@@ -45,6 +45,8 @@ def own_folder(tmp_path, monkeypatch):
 
 
 def pytest_sessionfinish(session):
+    if hasattr(session.config, "workerinput"):  # One of several processes, with part of the tests.
+        return
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if len(reporter.stats.get("passed", ())) < LEAST_SHARE * session.testscollected:
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

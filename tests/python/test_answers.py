@@ -37,7 +37,7 @@ def test_embed_follows_its_definition(model, sentences):
     covariance = np.cov(wv.vectors.T, aweights=shares, ddof=0)
     inverse = np.linalg.inv(covariance + 0.1 * covariance.trace() / 20 * np.eye(20))
     rows = [[wv.key_to_index[word] for word in text] for text in texts]
-    means = np.array([np.average(centred[r], 0, 1e-3 / (1e-3 + shares[r])) for r in rows])
+    means = np.array([np.average(centred[r], 0, np.log(np.add(r, 2))) for r in rows])
     found = wv.embed(texts)
     assert found.dtype == np.float32
     assert_allclose(found @ found.T, means @ inverse @ means.T, atol=1e-3)

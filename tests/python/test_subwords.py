@@ -176,3 +176,11 @@ def test_the_commands_know_unseen_words(corpus):
     found = json.loads(succeed("zipfvec", "similar", "model.bin", "t3wx", "--json"))
     assert found[0]["word"].startswith("t3")
     assert "--max-n does not go" in refusal("zipfvec", "train", corpus, "--max-n", 4, "--save", "m")
+
+
+def test_a_stored_model_gives_what_it_gave():
+    model = FastText.load(Path(__file__).with_name("fixtures") / "fasttext-1.zipfvec")
+    expected = [[-0.429611, 0.672347, 0.550493, 0.309013], [-0.577027, 0.86274, 0.779317, 0.401495]]
+    assert_allclose(model.wv[["kingly", "king"]], expected, atol=1e-6)
+    ((word, odds),) = model.predict_output_word(["man", None, "king"], 1)
+    assert (word, odds) == ("king", pytest.approx(0.288249, abs=1e-5))

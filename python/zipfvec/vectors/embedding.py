@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, compress, repeat
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,10 @@ from zipfvec import _core
 from zipfvec._turns import query
 from zipfvec._types import Array, Doubles, Floats, Key
 from zipfvec.corpus.tokenizer import Tokenizer, split_words, tokens_of, without_markup
+from zipfvec.corpus.vocabulary import index_of
 from zipfvec.vectors.queries import VectorQueries
 
-WEIGHTS = ("sif", "semantic", "equal")
+WEIGHTS = ("semantic", "sif", "equal")
 _SIF_SHARE = 1e-3
 _ADDED_VARIANCE = 0.1
 """Of the mean variance. Without it, whitening would blow up directions that hold only noise."""
@@ -96,10 +97,14 @@ class TextVectors(VectorQueries):
         """Without one of its own, a model keeps what it knows as written and tokenises the rest."""
         return self.tokenizer or self._split_unless_known
 
+    def _word_index(self) -> tuple[_core.Vocabulary, Array]:
+        """Several times as fast as the dictionary. An unknown word's id and row are -1."""
+        return index_of(list(self.key_to_index)), np.array([*self.key_to_index.values(), -1])
+
     def _sums(self, batch: list[Any], word_weights: Floats) -> tuple[Floats, Array]:
         """Each text's weighted sum, and its total weight."""
-        tokens: list[Key] = list(chain.from_iterable(batch))
-        rows = np.fromiter(map(self.key_to_index.get, tokens, repeat(-1)), np.int64, len(tokens))
+        words, rows_of_ids = self._derive("words", self._word_index)
+        rows = rows_of_ids[_core.ids_of_tokens(words, batch)]
         owners = np.repeat(np.arange(len(batch)), list(map(len, batch)))
 
         def summed(vectors: Array, places: Array, chosen: Array) -> tuple[Floats, Array]:
@@ -117,7 +122,7 @@ class TextVectors(VectorQueries):
         missing, others = np.flatnonzero(rows < 0), dict[Key, int]()
         if self.tokenizer is None and "" not in self:
             return sums, totals
-        candidates = list(compress(tokens, (rows < 0).tolist()))
+        candidates = list(compress(chain.from_iterable(batch), (rows < 0).tolist()))
         has_vector = {token: token in self for token in dict.fromkeys(candidates)}
         places = [others.setdefault(t, len(others)) for t in candidates if has_vector[t]]
         if others:
@@ -128,7 +133,7 @@ class TextVectors(VectorQueries):
         return sums, totals
 
     def embed_in_batches(
-        self, texts: Iterable[Any], blanks: Blanks, weights: str = "sif", whiten: bool = True
+        self, texts: Iterable[Any], blanks: Blanks, weights: str = "semantic", whiten: bool = True
     ) -> Iterator[Floats]:
         """``embed``, in bounded memory. It counts into ``blanks``."""
         if weights not in WEIGHTS:
@@ -150,7 +155,7 @@ class TextVectors(VectorQueries):
             yield sums
 
     @query
-    def embed(self, texts: Iterable[Any], weights: str = "sif", whiten: bool = True) -> Floats:
+    def embed(self, texts: Iterable[Any], weights: str = "semantic", whiten: bool = True) -> Floats:
         """A float32 row for each text, in order. A text is a raw string or a list of tokens.
 
         One without a known word gets zeros, and a warning counts those. With ``weights="equal"``
