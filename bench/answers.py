@@ -105,6 +105,10 @@ def approximate(vectors: str) -> None:
         "exact": lambda: wv.neighbours(keys)[0],
     })  # fmt: skip
     _print_recall(*results.values())
+    race({
+        "50 keys, one by one": lambda: [wv.neighbours(k, exact=False) for k in keys[:50]],
+        "exact, one by one": lambda: [wv.neighbours(k) for k in keys[:50]],
+    })  # fmt: skip
 
 
 def main() -> None:

@@ -56,7 +56,7 @@ def read_sentence_pairs(source: Location, encoding: str | None) -> list[tuple[st
     for row in rows:
         first, second, rating = (row.fields[at] if at < len(row.fields) else "" for at in columns)
         score = number(rating)
-        if score is None:
+        if score is None or not (first and second):
             row.refuse("expected two sentences and a score")
         pairs.append((first, second, score))
     return pairs

@@ -18,6 +18,7 @@ from zipfvec.io.reading import HEAD_BYTES, decoded, on_disk, open_bytes
 
 HEAD_LINES = 100
 _PARQUET = b"PAR1"
+_JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 _JSON_OBJECT = re.compile(r'\s*\[?\s*\{\s*"')
 _BARE_HEADER = re.compile(r'("?\w[\w ]*"?)?([,;]"?\w[\w ]*"?)+')
 
@@ -143,7 +144,7 @@ def _of_file(location: Location, names: Sequence[str], encoding: str | None) -> 
             lines = warning_of_stray_bytes(table, text)
             head = list(islice(lines, HEAD_LINES))
             head[:1] = [line.removeprefix("\ufeff") for line in head[:1]]
-            if _JSON_OBJECT.match("".join(head[:10])):
+            if _JSON_OBJECT.match("".join(head[:10])) or ending_of(location) in _JSON_ENDINGS:
                 yield from _json_lines(table, chain(head, lines), names)
             else:
                 yield from _delimited(table, head, lines, names)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from threading import Lock
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from zipfvec.vectors.search import bounded, nearest, unit
 
 FEWEST_ROWS = 20_000
 """Below this, exact search is about as fast."""
-_WANTED_RECALL = 0.97
+_WANTED_RECALL = 0.965
 _TRIAL_QUERIES = 500
 _ROWS_AT_ONCE = 1 << 16
 
@@ -30,9 +30,9 @@ class Index:
     def __init__(self, vectors: Array) -> None:
         self._faiss, self._vectors = optional("faiss"), vectors
         count, columns = vectors.shape
-        self._width, self._lists = (columns + 4) // 4 * 4, 2 * math.isqrt(count)
+        self._width, self._lists = (columns + 4) // 4 * 4, min(4 * math.isqrt(count), count // 40)
         _core.require_memory(5.0 * count * self._width, "the index")
-        recipe = f"IVF{self._lists},PQ{self._width // 2}x4fsr,RFlat"
+        recipe = f"IVF{self._lists},PQ{self._width // 2}x4fs,RFlat"
         self._index = self._faiss.index_factory(self._width, recipe)
         random = np.random.default_rng(0)
         self._index.train(
@@ -41,7 +41,8 @@ class Index:
         for first in range(0, count, _ROWS_AT_ONCE):
             self._index.add(self._units(vectors[first : first + _ROWS_AT_ONCE]))
         self._trials = unit(vectors[random.integers(count, size=_TRIAL_QUERIES)])
-        self._efforts: dict[int, Any] = {}
+        self._efforts: dict[int, int] = {}
+        self._lock = Lock()
 
     def _units(self, vectors: Array) -> Floats:
         """With a spare dimension, in which a zero row gets length 1 and keeps its cosine of 0."""
@@ -50,25 +51,22 @@ class Index:
         units[~units.any(axis=1), -1] = 1
         return units
 
-    def _search(self, queries: Array, topn: int, effort: Any) -> tuple[Array, Floats]:
-        distances, rows = self._index.search(self._units(queries), topn, params=effort[0])
+    def _search(self, queries: Array, topn: int, probes: int) -> tuple[Array, Floats]:
+        with self._lock:
+            self._faiss.extract_index_ivf(self._index).nprobe = probes
+            self._index.k_factor = 10 + probes / 32
+            distances, rows = self._index.search(self._units(queries), topn)
         return rows, np.where(rows < 0, -np.inf, bounded(1 - distances / 2))
 
-    def _effort(self, topn: int) -> Any:
-        """The least that finds enough of the trial queries' true neighbours."""
+    def _effort(self, topn: int) -> int:
+        """The fewest lists to probe that find enough of the trial queries' true neighbours."""
         _, exact = nearest(self._vectors, self._trials, topn)
         probes = 4
-        while True:
-            lists = self._faiss.SearchParametersIVF(nprobe=probes)
-            factor = 4 + probes / 8
-            effort = (
-                self._faiss.IndexRefineSearchParameters(k_factor=factor, base_index_params=lists),
-                lists,
-            )
-            found = self._search(self._trials, topn, effort)[1]
-            if probes >= self._lists or recall(found[:, 1:], exact) >= _WANTED_RECALL:
-                return effort
-            probes = min(math.ceil(1.3 * probes), self._lists)
+        while probes < self._lists:
+            if recall(self._search(self._trials, topn, probes)[1][:, 1:], exact) >= _WANTED_RECALL:
+                break
+            probes = min(math.ceil(1.2 * probes), self._lists)
+        return probes
 
     def nearest(self, queries: Array, topn: int, own_rows: Array) -> tuple[Array, Floats]:
         if topn not in self._efforts:
