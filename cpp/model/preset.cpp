@@ -41,10 +41,12 @@ PresetChoice choose_preset(Settings settings, std::string_view preset, const Giv
   if (corpus.is_text()) {
     // A small text needs more passes, and cannot spare as many words.
     const double smallness = std::max(CorpusShape{}.words / corpus.words, 1.0);
-    // Word order is worth most where noise words are scored against a whole window.
-    const bool by_position =
-        settings.cbow != 0 && settings.cbow_mean != 0 && settings.noise_count() > 0;
-    const double epochs = by_position ? 5 : 6;
+    // Word order pays where noise words are scored against a window's mean. On a small text it
+    // pays only together with sub-words.
+    const bool is_large = smallness < 2;
+    const bool by_position = settings.cbow != 0 && settings.cbow_mean != 0 &&
+                             settings.noise_count() > 0 && (is_large || settings.has_subwords());
+    const double epochs = !by_position ? 6 : settings.has_subwords() ? 4 : 5;
     choose("epochs", settings.epochs,
            std::min(std::round(epochs * std::pow(smallness, 0.25)), 50.0));
     choose("sample", settings.sample, std::min(3e-5 * std::pow(smallness, 1.5), 1e-3));
@@ -59,8 +61,8 @@ PresetChoice choose_preset(Settings settings, std::string_view preset, const Giv
     }
     if (settings.has_subwords()) {
       // The more text, the less a word needs to lean on its spelling.
-      if (smallness < 2 && settings.max_n >= 4) choose("min_n", settings.min_n, 4);
-      choose("word_weight", settings.word_weight, std::max(std::round(12 / smallness), 1.0));
+      if (is_large && settings.max_n >= 4) choose("min_n", settings.min_n, 4);
+      choose("word_weight", settings.word_weight, std::clamp(std::round(12 / smallness), 1.0, 7.0));
     }
   }
   return {settings,

@@ -51,7 +51,7 @@ def test_what_is_unlike_text_keeps_the_defaults(caplog):
 
 def test_order_and_spelling_are_used_where_they_can_be():
     assert for_counts(1e8).position_weights == 1 != for_counts(1e8, sg=1).position_weights
-    assert FastText(preset="best").word_weight == 12
+    assert FastText(preset="best").word_weight == 7
     switched = Word2Vec(preset="best", min_count=1, workers=1)
     switched.sg = 1
     switched.build_vocab([["a", "b"]])
