@@ -36,7 +36,8 @@ std::vector<WordId> first_rows(std::size_t count) {
   return rows;
 }
 
-/// An n-gram takes part in the examples of all its words.
+/// An n-gram takes part in the examples of all its words. Its copies stay apart for a whole piece,
+/// so they are given a margin.
 void plan_ngrams(Plan& plan) {
   const TableUse& inputs = plan.uses[kInputs];
   TableUse& ngrams = plan.uses[kNgrams];
@@ -44,7 +45,7 @@ void plan_ngrams(Plan& plan) {
             .hot = first_rows(std::min<std::size_t>(192, plan.subwords.row_count() / 8)),
             .typical = {},
             .partner = inputs.partner,
-            .gain = inputs.gain};
+            .gain = {inputs.gain.along, 3 * kAlikeInText * inputs.gain.across}};
   for (WordId word = 0; word < plan.subwords.word_count(); ++word) {
     for (const WordId row : plan.subwords.ngram_rows(word))
       ngrams.activity[row] += inputs.activity[word];

@@ -14,6 +14,10 @@ namespace zipfvec {
 /// The rate of position weights, as a share of the other rows'.
 inline constexpr float kPositionRate = 0.015F;
 
+/// Across the axis, the words that share an n-gram move in unrelated directions, which mostly
+/// cancel. This is the share that adds up: of words that are near each other, and of any words.
+inline constexpr float kAlikeInChunk = 0.3F, kAlikeInText = 0.03F;
+
 /// Of the loss in one row: along the mean of the rows that it is multiplied by, and across that.
 struct Curvature {
   float along;

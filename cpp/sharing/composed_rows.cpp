@@ -105,13 +105,10 @@ void ComposedRows::find_shares() {
   shares_.resize(count);
   Share* const shares = shares_.data();
   for (std::size_t part = 0; part < count; ++part) {
-    const WordId row = ids[part];
-    const float words = meetings[counter(row)] + others * activity[row];
-    shares[part] = {words, words};
+    const float here = meetings[counter(ids[part])], elsewhere = others * activity[ids[part]];
+    shares[part] = {here + elsewhere, here + kAlikeInText / kAlikeInChunk * elsewhere};
   }
-  // Across the axis, the words move in unrelated directions, which partly cancel.
-  constexpr float kAlike = 0.3F;
-  const float along = moved(pull.along), across = kAlike * moved(pull.across);
+  const float along = moved(pull.along), across = kAlikeInChunk * moved(pull.across);
   for (Share& share : shares_)
     share = {1 / (1 + along * share.along), 1 / (1 + across * share.across)};
   for (std::size_t part = 0; !frozen_.empty() && part < count; ++part) {

@@ -55,7 +55,7 @@ void Replica::apply(std::size_t table, std::span<const WordId> ids, const float*
   Combiner combiner(plan_, agreed_, table);
   // A round is so long that its start tells little of its curvature. This is trained English
   // text's, but lower for the input rows, which would be under-trained.
-  combiner.prepare(effort, Curvature{5, table == kInputs ? 0.05F : 0.4F});
+  combiner.prepare(effort, Curvature{5, plan_.uses[table].partner != kInputs ? 0.05F : 0.4F});
   const Matrix sum(1, live.columns), zero(1, live.columns);
   for (std::size_t index = 0; index < ids.size(); ++index) {
     const WordId id = ids[index];
