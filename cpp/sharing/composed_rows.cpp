@@ -19,6 +19,10 @@ void ComposedRows::begin(Rows& own, Rows& ngrams, double rate, std::size_t lengt
   ngrams_ = &ngrams;
   others_ids_ = static_cast<float>(length * others);
   combiner_.prepare(rate);
+  // A new model's output rows are zero, and can grow to this within the piece.
+  const Curvature gain = plan_.uses[kInputs].gain;
+  least_pull_ = {static_cast<float>(rate) * gain.along,
+                 static_cast<float>(rate) * gain.across / 20};
 }
 
 void ComposedRows::list_words(std::span<const WordId> ids) {
@@ -85,7 +89,8 @@ void ComposedRows::resolve(std::span<const WordId> ids, float** rows) {
 
 void ComposedRows::find_shares() {
   const auto contexts = static_cast<float>(plan_.settings.mean_context());
-  const Curvature pull{contexts * combiner_.pull().along, contexts * combiner_.pull().across};
+  const Curvature pull{contexts * std::max(combiner_.pull().along, least_pull_.along),
+                       contexts * std::max(combiner_.pull().across, least_pull_.across)};
   // A word's own steps see each other, so it moves at most the whole way.
   const auto moved = [](float x) { return x / (1 + x); };
   const std::size_t count = ids_.size();
@@ -95,18 +100,25 @@ void ComposedRows::find_shares() {
   const WordId* const ids = ids_.data();
   float* const meetings = meetings_.data();
   std::ranges::fill(meetings_, 0);
+  float everyone = 0;
   for (std::size_t slot = 0; slot < words_.size(); ++slot) {
     const float weight = repeats_[slot] * (1 + pull.across) / (1 + repeats_[slot] * pull.across);
+    everyone += weight;
     for (auto part = ends_[slot] + 1; part < ends_[slot + 1]; ++part)
       meetings[counter(ids[part])] += weight;
   }
   const float* const activity = plan_.uses[kNgrams].activity.data();
   const float others = others_ids_ / contexts;
+  constexpr float kCrowding = 100;
+  const float per_word = 1 / std::max(everyone, 1.0F);
   shares_.resize(count);
   Share* const shares = shares_.data();
   for (std::size_t part = 0; part < count; ++part) {
     const float here = meetings[counter(ids[part])], elsewhere = others * activity[ids[part]];
-    shares[part] = {here + elsewhere, here + kAlikeInText / kAlikeInChunk * elsewhere};
+    // One that most words have, such as a common prefix, moves them all alike, and nothing cancels.
+    const float spread = here * per_word, crowding = 1 + kCrowding * spread * spread * spread;
+    shares[part] = {crowding * (here + elsewhere),
+                    crowding * (here + kAlikeInText / kAlikeInChunk * elsewhere)};
   }
   const float along = moved(pull.along), across = kAlikeInChunk * moved(pull.across);
   for (Share& share : shares_)

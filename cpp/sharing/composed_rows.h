@@ -37,6 +37,7 @@ class ComposedRows final : public Rows {
   Rows* own_ = nullptr;
   Rows* ngrams_ = nullptr;
   float others_ids_ = 0;
+  Curvature least_pull_{};
 
   std::vector<std::uint32_t> slots_;  // For each word: one more than its place in `words_`, or 0.
   std::vector<WordId> words_;

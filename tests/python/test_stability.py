@@ -95,13 +95,13 @@ def test_many_cores_reach_the_loss_of_one(monkeypatch, shape, options):
 
 
 @pytest.mark.parametrize("shape", ["padded", "sorted"])
-def test_many_cores_share_busy_subwords(monkeypatch, shape):
+def test_a_prefix_that_all_keys_have_does_not_overshoot(monkeypatch, shape):
     monkeypatch.setenv("ZIPFVEC_INTERLEAVE", "1")
     corpus = np.char.add("shop/item/", baskets(shape, 2, 12_000).astype(str)).tolist()
     options = SMALL | {"epochs": 1, "bucket": 9999, "position_weights": True}
     alone, together = (FastText(corpus, **options | {"workers": n}) for n in (1, 16))
     assert abs(together.wv.vectors).max() < 100
-    assert together.losses[0] < 1.3 * alone.losses[0]
+    assert max(alone.losses + together.losses) < 1.5  # Untrained, it is 4.2.
 
 
 def test_interleaved_workers_repeat_themselves_and_are_not_one_worker(monkeypatch):
