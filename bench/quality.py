@@ -57,7 +57,7 @@ def job_of(task: str, seed: int) -> Job:
 
 
 def is_worse(gain: Estimate) -> bool:
-    return gain.mean + gain.margin < 0
+    return bool(gain.mean + gain.margin < 0)
 
 
 def build_digest() -> str:
