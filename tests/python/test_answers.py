@@ -146,3 +146,13 @@ def test_a_mistyped_name_gets_its_nearest_match():
         assert code > 0
         assert f"did you mean {meant!r}?" in errors
     assert "did you mean -window?" in refusal("zipfvec-train", "-widow", 5)
+
+
+@pytest.mark.parametrize(
+    "order", ["in out --to glove", "in --to glove out", "--to glove in out", "in --to glove -o out"]
+)
+def test_convert_takes_options_anywhere(order, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in").write_text("1 2\nword 0.5 0.25\n")
+    assert command("convert", *order.split())[0] == 0
+    assert Path("out").read_text().split() == ["word", "0.5", "0.25"]

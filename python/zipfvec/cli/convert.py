@@ -15,12 +15,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "input",
         help="word2vec's text or binary format, GloVe's text, fastText's .bin, or a model file",
     )
+    # With nargs="?", argparse would give up on it at the first option after the input.
     parser.add_argument(
         "target",
-        nargs="?",
         metavar="output",
         help="By its ending: .bin is binary, .zipfvec a model file, and any other text",
-    )
+    ).required = False
     parser.add_argument("-o", "--output", help="The same, as an option")
     parser.add_argument(
         "--to",
