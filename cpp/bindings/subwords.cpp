@@ -27,7 +27,7 @@ void transform_rows(const NgramTable& table, const py::sequence& keys, const py:
   if (!rows.writeable()) throw Error("the rows are read-only");
   const Spelt spelt(keys);
   const MatrixView view = rows_view(rows);
-  const Crew crew = python_crew(Settings().thread_count());
+  const Crew crew = python_crew();
   without_gil([&] { (table.*kTransform)(spelt.words, view, word_weight, crew); });
 }
 
@@ -81,10 +81,7 @@ void bind_subwords(py::module_& module) {
                               rows_view(vectors), table,       rows_view(outputs), rate_update,
                               word_ngrams};
     const Crew crew = python_crew(settings.thread_count());
-    without_gil([&] {
-      write_fasttext(model, crew,
-                     [&](std::string_view bytes) { with_gil([&] { write(py::bytes(bytes)); }); });
-    });
+    without_gil([&] { write_fasttext(model, crew, python_sink(write)); });
   });
 }
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import argparse
 
+from zipfvec._types import Key
 from zipfvec.cli import raw_input
 from zipfvec.cli.common import add_encoding, check_outputs
-from zipfvec.corpus.prepare import prepare, write_sentences
+from zipfvec.corpus.prepare import prepare
+from zipfvec.utils import save_as_line_sentence
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,12 +32,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     raw_input.add_arguments(parser)
 
 
+def _as_word(key: Key) -> str:
+    return "_".join(str(key).split())
+
+
 def run(arguments: argparse.Namespace) -> None:
     check_outputs([arguments.output], arguments.inputs)
     if raw_input.is_asked(arguments):
         if arguments.paragraphs or arguments.lossy:
             raise ValueError("--paragraphs and --lossy do not go with --raw or --column")
-        write_sentences(raw_input.sentences(arguments, arguments.inputs), arguments.output)
+        sentences = raw_input.sentences(arguments, arguments.inputs)
+        save_as_line_sentence((map(_as_word, keys) for keys in sentences), arguments.output)
         return
     prepare(
         arguments.inputs,

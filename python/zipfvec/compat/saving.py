@@ -74,9 +74,9 @@ def contents(
 
 @contextmanager
 def opened(
-    location: Location, kinds: Sequence[str], mmap: str | None = None
+    location: Location, kinds: Sequence[str], mmap: str | None = None, encoding: str = "utf-8"
 ) -> Iterator[model_file.Stored]:
-    with open_bytes(location) as file, contents(file, location, kinds, mmap) as stored:
+    with open_bytes(location) as file, contents(file, location, kinds, mmap, encoding) as stored:
         yield stored
 
 

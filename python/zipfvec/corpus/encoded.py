@@ -144,18 +144,15 @@ class Corpus:
         return None
 
     def select(
-        self, selection: Selection, source: Input | str
+        self, selection: Selection, source: Input
     ) -> tuple[_core.Vocabulary, _core.Corpus, int]:
         """What `Builder.build` would give. Unless whole, it serves only its own selection."""
-        name, reading = (
-            (source, Reading()) if isinstance(source, str) else (source.name, source.reading)
-        )
         if self.is_whole and selection != Selection(self.min_count):
-            return Builder().build(Input(self, None, reading), selection)
+            return Builder().build(Input(self, None, source.reading), selection)
         if selection.known or selection.rule or selection.most_words:
             raise ValueError("an encoded corpus has its words: it cannot be updated or trimmed")
-        _core.require_min_count(self.min_count, selection.min_count, name)
-        _core.require_trainable(self.ids.totals, self.vocabulary, self.min_count, name)
+        _core.require_min_count(self.min_count, selection.min_count, source.name)
+        _core.require_trainable(self.ids.totals, self.vocabulary, self.min_count, source.name)
         return self.vocabulary, self.ids, selection.min_count
 
     @classmethod

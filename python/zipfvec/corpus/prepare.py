@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from zipfvec._types import Key, Location, Paths
+from zipfvec._types import Location, Paths
 from zipfvec.corpus.inputs import warn_of_tables
 from zipfvec.corpus.raw_text import PIECE
 from zipfvec.corpus.tokenizer import JOINERS, Translation, is_letter
@@ -87,14 +87,6 @@ def _as_paragraphs(pieces: Iterator[str]) -> Iterator[str]:
         body = text.rstrip()
         held = " " + "\n" * min(text.count("\n", len(body)), 2) if body != text else ""
         yield re.sub(r"\s+", lambda gap: "\n" if gap[0].count("\n") > 1 else " ", body)
-
-
-def write_sentences(sentences: Iterable[Iterable[Key]], output: Location) -> None:
-    """One a line. White space within a key becomes an underscore."""
-    with atomic_output(output, text=True) as sink:
-        for sentence in sentences:
-            words = ("_".join(str(key).split()) for key in sentence)
-            sink.write(" ".join(words).encode("utf-8", "surrogateescape") + b"\n")
 
 
 def prepare(

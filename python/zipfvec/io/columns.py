@@ -52,7 +52,7 @@ def _places(table: str, names: Sequence[str], header: Sequence[Any]) -> list[int
     return [places[0] for places in found]
 
 
-def _header(table: str, head: list[str], names: Sequence[str]) -> tuple[str, list[str]]:
+def _header(head: list[str], names: Sequence[str]) -> tuple[str, list[str]]:
     """The separator, and the widest row near the top that has the names. Titles are narrower."""
     candidates = [
         (separator, row)
@@ -71,7 +71,7 @@ def _header(table: str, head: list[str], names: Sequence[str]) -> tuple[str, lis
 
 
 def _delimited(table: str, head: list[str], rest: Iterator[str], names: Sequence[str]) -> Cells:
-    separator, header = _header(table, head, names)
+    separator, header = _header(head, names)
     places, width = _places(table, names, header), len(header)
     rows = delimited.records(chain(head, rest), separator, table)
     for _, cells in rows:

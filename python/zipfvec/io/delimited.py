@@ -14,9 +14,13 @@ Record: TypeAlias = tuple[int, list[str]]
 """The number of its first line, and its cells."""
 
 
+def _rows(lines: Iterable[str], separator: str, strict: bool) -> Iterator[list[str]]:
+    csv.field_size_limit(max(csv.field_size_limit(), MOST_CHARACTERS_IN_CELL))
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
 def records(lines: Iterable[str], separator: str, name: str) -> Iterator[Record]:
     """Many TSV files know no quoting, so in those a quote that closes no cell is only text."""
-    csv.field_size_limit(max(csv.field_size_limit(), MOST_CHARACTERS_IN_CELL))
     remaining, returned, taken = iter(lines), deque[str](), list[str]()
 
     def feed() -> Iterator[str]:
@@ -26,9 +30,8 @@ def records(lines: Iterable[str], separator: str, name: str) -> Iterator[Record]
 
     number = 1
     while True:
-        reader = csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True)
         try:
-            for cells in reader:
+            for cells in _rows(feed(), separator, strict=True):
                 yield number, cells
                 number += len(taken)
                 taken.clear()
@@ -47,8 +50,7 @@ def records(lines: Iterable[str], separator: str, name: str) -> Iterator[Record]
 
 def sample(head: list[str], separator: str) -> list[list[str]]:
     """The rows with any content among a file's first lines, read leniently."""
-    csv.field_size_limit(max(csv.field_size_limit(), MOST_CHARACTERS_IN_CELL))
-    rows = csv.reader(head, delimiter=separator, skipinitialspace=True)
+    rows = _rows(head, separator, strict=False)
     try:
         return [row for row in rows if any(map(str.strip, row))]
     except csv.Error:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import codecs
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -15,9 +13,7 @@ from zipfvec._types import Location, Paths, Sentences
 from zipfvec.compat import arguments, saving
 from zipfvec.compat.patch import gensims_own
 from zipfvec.corpus import Corpus
-from zipfvec.io.model_file import Stored
 from zipfvec.io.outputs import atomic_output
-from zipfvec.io.reading import open_bytes
 from zipfvec.models import settings
 from zipfvec.models.keyedvectors import FastTextKeyedVectors
 from zipfvec.models.subword_tables import SubwordTables
@@ -84,20 +80,11 @@ def ft_ngram_hashes(word: str, minn: int, maxn: int, num_buckets: int) -> list[i
     )
 
 
-@contextmanager
-def _opened(path: Location, encoding: str, mmap: str | None) -> Iterator[Stored]:
-    with (
-        open_bytes(path) as file,
-        saving.contents(file, path, ["FastText"], mmap, encoding) as stored,
-    ):
-        yield stored
-
-
 def load_facebook_model(
     path: Location, encoding: str = "utf-8", *, mmap: Literal["r", "c"] | None = "c"
 ) -> FastText:
     """Open fastText's ``.bin``. The weights stay in the file until training goes on."""
-    with _opened(path, encoding, mmap) as stored:
+    with saving.opened(path, [FastText._KIND], mmap, encoding) as stored:
         return FastText._restore(stored)
 
 
@@ -105,7 +92,7 @@ def load_facebook_vectors(
     path: Location, encoding: str = "utf-8", *, mmap: Literal["r", "c"] | None = "c"
 ) -> Any:
     """The ``wv`` of ``load_facebook_model``."""
-    with _opened(path, encoding, mmap) as stored:
+    with saving.opened(path, [FastText._KIND], mmap, encoding) as stored:
         return FastTextKeyedVectors._restore(stored)
 
 
@@ -123,7 +110,7 @@ def save_facebook_model(
     with model._turn.steady:
         wv, outputs = model.wv, model._output_tables()[0]
         model._require_vocabulary()
-        wv._require_whole(*model._trained_tables())
+        wv._require_whole(*model._weights().values())
         words = spelt(map(str, wv), codecs.lookup(encoding).name)
         if len(set(words)) < len(words):
             raise ValueError(f"two keys are spelt the same in {encoding}: use save()")

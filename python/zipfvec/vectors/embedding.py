@@ -16,6 +16,7 @@ from zipfvec._types import Array, Doubles, Floats, Key
 from zipfvec.corpus.tokenizer import Tokenizer, split_words, tokens_of, without_markup
 from zipfvec.corpus.vocabulary import index_of
 from zipfvec.vectors.queries import VectorQueries
+from zipfvec.vectors.search import suits_core
 
 WEIGHTS = ("semantic", "sif", "equal")
 _SIF_SHARE = 1e-3
@@ -110,7 +111,7 @@ class TextVectors(VectorQueries):
         def summed(vectors: Array, places: Array, chosen: Array) -> tuple[Floats, Array]:
             weights, texts = word_weights[rows[chosen]], owners[chosen]
             ends = np.bincount(texts, minlength=len(batch)).cumsum()
-            if vectors.dtype != np.float32 or vectors.strides[1] != 4 or vectors.strides[0] < 0:
+            if not suits_core(vectors):
                 vectors, places = (
                     np.array(vectors[places], np.float32, order="C"),
                     np.arange(len(places)),
@@ -119,9 +120,9 @@ class TextVectors(VectorQueries):
             return sums, np.bincount(texts, weights, len(batch))
 
         sums, totals = summed(self.vectors, rows[rows >= 0], rows >= 0)
-        missing, others = np.flatnonzero(rows < 0), dict[Key, int]()
         if self.tokenizer is None and "" not in self:
             return sums, totals
+        missing, others = np.flatnonzero(rows < 0), dict[Key, int]()
         candidates = list(compress(chain.from_iterable(batch), (rows < 0).tolist()))
         has_vector = {token: token in self for token in dict.fromkeys(candidates)}
         places = [others.setdefault(t, len(others)) for t in candidates if has_vector[t]]

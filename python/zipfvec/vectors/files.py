@@ -17,6 +17,7 @@ from zipfvec._types import Array, Key, Location
 from zipfvec.io.outputs import atomic_output
 from zipfvec.io.paths import name_of
 from zipfvec.io.reading import open_bytes, open_text, open_utf8
+from zipfvec.vectors.search import suits_core
 
 _SPACE = re.compile(r"[ \t\n\r\v\f]")
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
@@ -145,9 +146,8 @@ def write(
             return
         if vectors.size and max(-float(vectors.min()), float(vectors.max())) > _LARGEST_FLOAT32:
             raise ValueError("some values are too large for the binary format: write text")
-        vectors = np.asarray(vectors, np.float32)
-        if vectors.strides[1] != vectors.itemsize or vectors.strides[0] < 0:
-            vectors = np.ascontiguousarray(vectors)
+        if not suits_core(vectors):
+            vectors = np.ascontiguousarray(vectors, np.float32)
         _core.write_rows(names, vectors, binary, file.write)
 
 

@@ -13,13 +13,9 @@ from zipfvec.io.bars import progress_bar
 from zipfvec.vectors import approximate
 from zipfvec.vectors.queries import VectorQueries
 from zipfvec.vectors.search import nearest, unit
-from zipfvec.vectors.table import KEY_TYPES
+from zipfvec.vectors.table import key_list
 
 _HITS_AT_ONCE = 1 << 22
-
-
-def _as_list(keys: Key | Iterable[Key]) -> list[Key]:
-    return [keys] if isinstance(keys, KEY_TYPES) else list(keys)
 
 
 class Neighbourhoods(VectorQueries):
@@ -62,7 +58,7 @@ class Neighbourhoods(VectorQueries):
 
         ``exact=False`` builds an index, which needs the ``ann`` extra, and keeps it.
         """
-        asked = self.index_to_key if keys is None else _as_list(keys)
+        asked = self.index_to_key if keys is None else key_list(keys)
         shape = len(asked), self._answers(topn)
         _core.require_memory(
             12.0 * shape[0] * shape[1], f"{shape[1]:,} neighbours of {shape[0]:,} keys"

@@ -40,9 +40,14 @@ def bounded(cosines: Any) -> Any:
     return np.minimum(np.maximum(cosines, cosines.dtype.type(-1)), cosines.dtype.type(1))
 
 
+def suits_core(vectors: Array) -> bool:
+    """Whether the core can read the rows where they lie."""
+    return vectors.dtype == np.float32 and vectors.strides[1] == 4 and vectors.strides[0] >= 0
+
+
 def _blocks(vectors: Array) -> Iterator[tuple[int, Floats]]:
     """Blocks of float32 rows with the same directions, each with its first row's number."""
-    if vectors.dtype == np.float32 and vectors.strides[1] == 4 and vectors.strides[0] >= 0:
+    if suits_core(vectors):
         yield 0, vectors
         return
     size = 1 + _NUMBERS_AT_ONCE // vectors.shape[1]

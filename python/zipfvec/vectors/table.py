@@ -20,6 +20,10 @@ Table = TypeVar("Table", bound="VectorTable")
 Derived = TypeVar("Derived")
 
 
+def key_list(keys: Key | Iterable[Key]) -> list[Key]:
+    return [keys] if isinstance(keys, KEY_TYPES) else list(keys)
+
+
 class VectorTable:
     """The storage half of KeyedVectors. A key is never taken for a row number."""
 
@@ -233,7 +237,7 @@ class VectorTable:
         replace: bool = False,
     ) -> None:
         """Add rows for new keys. Keys that are present change only with ``replace``."""
-        names: list[Any] = [keys] if isinstance(keys, KEY_TYPES) else list(keys)
+        names: list[Any] = key_list(keys)
         rows = np.atleast_2d(np.asarray(weights, self.vectors.dtype))
         if rows.shape != (len(names), self.vector_size) and (names or rows.size):
             raise ValueError(f"expected shape {(len(names), self.vector_size)}, not {rows.shape}")

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -66,8 +67,10 @@ class _VectorScorer:
         keys = {self._key(word) for question in questions for word in question.candidates}
         known = sorted(key for key in keys if key and key in self.wv)
         self.inputs = dict(zip(known, model.input_vectors_of(known), strict=True))
+        # Without position weights all distances are alike, so one stands for them.
+        self.reach = model.window if model.position_weights else 1
         # A softmax sees the candidate from no one place, so it takes the offsets' mean weights.
-        self.overall = model.offset_weights(range(-model.window, model.window + 1)).mean(axis=0)
+        self.overall = model.offset_weights(range(-self.reach, self.reach + 1)).mean(axis=0)
         self.log_partition = {} if name == "pmi" else self._log_partitions(known)
 
     def _key(self, candidate: str) -> str:
@@ -83,7 +86,7 @@ class _VectorScorer:
 
     def _distances(self, rows: list[int]) -> Array:
         """For words in order away from the blank: each one's odds of each distance from it."""
-        odds, most = np.zeros((len(rows), self.model.window)), self.model.window - 1
+        odds, most = np.zeros((len(rows), self.reach)), self.reach - 1
         odds[:1, 0] = 1
         for place, kept in enumerate(self.kept[rows[:-1]]):
             odds[place + 1] = odds[place] * (1 - kept)
@@ -94,7 +97,7 @@ class _VectorScorer:
 
     def _offset_weights(self, before: list[int], after: list[int], sign: int) -> Array:
         """Those that each word has as the blank's context; with a sign of -1, the reverse."""
-        steps = sign * np.arange(1, self.model.window + 1)
+        steps = sign * np.arange(1, self.reach + 1)
         left = self._distances(before[::-1])[::-1] @ self.model.offset_weights(-steps)
         return np.vstack([left, self._distances(after) @ self.model.offset_weights(steps)])
 
@@ -103,36 +106,41 @@ class _VectorScorer:
             [self.wv.get_index(w) for w in tokens_of(side, self.wv) if self.wv.has_index_for(w)]
             for side in (question.before, question.after)
         )
-        words = [self.wv.index_to_key[row] for row in before + after]
+        context = before + after
+        words = [self.wv.index_to_key[row] for row in context]
+        score_of: Callable[[str, list[int]], tuple[Any, Array]] = self._softmax
+        if self.name == "pmi" and context:
+            outputs = self.model.syn1neg[context] * self._offset_weights(before, after, -1)
+            inputs = self.model.input_vectors(context) * self._offset_weights(before, after, 1)
+            score_of = partial(self._pmi, inputs=inputs, outputs=outputs)
         candidates = []
         for candidate in question.candidates:
             key = self._key(candidate)
-            if key not in self.inputs or not self.weights[before + after].any():
+            if key not in self.inputs or not self.weights[context].any():
                 candidates.append(Candidate(candidate, -np.inf, []))
                 continue
-            score, parts = (self._pmi if self.name == "pmi" else self._softmax)(key, before, after)
+            score, parts = score_of(key, context)
             candidates.append(
                 Candidate(candidate, float(score), list(zip(words, parts.tolist(), strict=True)))
             )
         return candidates
 
-    def _softmax(self, key: str, before: list[int], after: list[int]) -> tuple[Any, Array]:
+    def _softmax(self, key: str, context: list[int]) -> tuple[Any, Array]:
         """The logarithm of Eq. 22 or 23."""
-        context = before + after
         with np.errstate(divide="ignore"):
             terms = np.log(self.weights[context])
         terms += self.model.syn1neg[context] @ (self.inputs[key] * self.overall)
         total = _log_sum_exp(terms)
         return total - self.log_partition[key], np.exp(terms - total)
 
-    def _pmi(self, key: str, before: list[int], after: list[int]) -> tuple[Any, Array]:
+    def _pmi(
+        self, key: str, context: list[int], inputs: Array, outputs: Array
+    ) -> tuple[Any, Array]:
         """A dot product estimates the pair's shifted PMI; both directions are counted."""
-        context, outputs = before + after, self.model.syn1neg
-        given = (outputs[context] * self._offset_weights(before, after, -1)) @ self.inputs[key]
+        given = outputs @ self.inputs[key]
         taken = given  # An unseen word has no output vector.
         if self.wv.has_index_for(key):
-            inputs = self.model.input_vectors(context) * self._offset_weights(before, after, 1)
-            taken = inputs @ outputs[self.wv.get_index(key)]
+            taken = inputs @ self.model.syn1neg[self.wv.get_index(key)]
         terms = self.weights[context] * (given + taken)
         return terms.sum(), terms
 
