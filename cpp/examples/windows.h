@@ -45,16 +45,18 @@ class Windows {
   /// No walk in this many lanes has more context words.
   [[nodiscard]] std::size_t most_pairs(int lanes) const;
 
-  /// Calls `visit(window)` for each centre word of the turn that has a context.
-  template <class Visit>
-  void walk(int turn, int lanes, const Visit& visit) const {
+  /// The turn's centre words that have a context. `found` has room for one a lane.
+  [[nodiscard]] std::span<const Window> walk(int turn, int lanes, std::span<Window> found) const {
     const int reach = this->reach(turn);
-    for (int centre = turn, step = turns(lanes), end = size(); centre < end; centre += step) {
+    std::size_t size = 0;
+    for (int centre = turn, step = turns(lanes), end = this->size(); centre < end; centre += step) {
       const Sentence sentence = sentence_of_[static_cast<std::size_t>(centre)];
       const int first = std::max(sentence.begin, centre - reach);
       const int count = std::min(sentence.end, centre + reach + 1) - first - 1;
-      if (count > 0) visit(Window{centre, first, count});
+      found[size] = {centre, first, count};
+      size += count > 0 ? 1 : 0;
     }
+    return found.first(size);
   }
 
  private:

@@ -22,13 +22,17 @@ struct Example {
 };
 
 /// One step of gradient descent on the logistic loss. Every gradient is taken before any row
-/// changes, unless `in_turn`. Rows are aligned and zero-padded to 64 bytes, and may repeat.
+/// changes, unless the shared rows are a path. Rows are aligned and zero-padded to 64 bytes, and
+/// may repeat.
 struct Step {
   const Example* examples;
   int example_count;
   float* const* shared;  ///< Output rows that every example is scored against.
   int shared_count;
-  const float* shared_signs;    ///< +1 for a row that should score high, -1 for low.
+  /// Null if the shared rows are noise. Otherwise they are the distinct nodes of a path, with +1
+  /// for one that should score high and -1 for low. Each example then meets them as the examples
+  /// before it left them, and there are no targets or offsets.
+  const float* path_signs;
   const float* shared_offsets;  ///< Added to the scores. Null for none, the targets' included.
   bool skip_own_target;  ///< Whether an example ignores its own target among the shared rows.
   bool sum_context;      ///< Sum the context going forward, and divide the gradient instead.
@@ -39,9 +43,6 @@ struct Step {
   float* hidden;                 ///< Scratch: kMaxExamples padded rows.
   const float* const* upcoming;  ///< Rows to fetch into the cache along the way.
   int upcoming_count;
-  /// Each example meets the shared rows as the examples before it left them. For steps without
-  /// targets or offsets, whose shared rows are distinct.
-  bool in_turn;
   /// Unless this is 0, a pair that the rows get wrong by more gives no gradient. An overshoot
   /// then ends there, where it would otherwise feed the next, larger one.
   float hopeless_margin;

@@ -47,48 +47,32 @@ ZIPFVEC_INLINE Floats sigmoid_tail(Floats x) {
   return value;
 }
 
-/// Sums logarithms of probabilities at the cost of one multiplication each, by keeping their
-/// product as a mantissa and an exponent.
-class LogSum {
+/// The logistic loss of pairs, and how steeply it falls. A logarithm costs one multiplication,
+/// since the probabilities' product is kept as a mantissa and an exponent.
+class LogisticLoss {
  public:
-  ZIPFVEC_INLINE void add(Floats probability) {
-    const Ints product = bits_of(mantissa_ * probability);
+  /// Adds the pairs, and returns sigmoid(-margin). That is zero for a margin below `floor`, and
+  /// one of kSigmoidRange or more counts for nothing.
+  ZIPFVEC_INLINE Floats add(Floats margin, Floats floor) {
+    const Floats zero = {}, range = splat(kSigmoidRange);
+    const Floats tail = margin < range ? sigmoid_tail(margin) : zero;
+    const Floats slope = margin < zero ? 1 - tail : tail;
+    const Ints product = bits_of(mantissa_ * (1 - slope));
     exponent_ += (product >> 23) - 127;
     mantissa_ = from_bits((product & 0x007FFFFF) | 0x3F800000);
+    const Floats beyond = margin + range;
+    beyond_table_ += zero < beyond ? zero : beyond;  // Keeps a NaN.
+    return margin < floor ? zero : slope;
   }
 
   [[nodiscard]] ZIPFVEC_INLINE float total() const {
-    float product = 1;
-    ZIPFVEC_UNROLL
-    for (int lane = 0; lane < kLanes; ++lane) product *= mantissa_[lane];
-    return __builtin_logf(product) +
-           0.69314718F * sum_lanes(__builtin_convertvector(exponent_, Floats));
+    const Floats logs = 0.69314718F * __builtin_convertvector(exponent_, Floats) + beyond_table_;
+    return -__builtin_logf(multiply_lanes(mantissa_)) - sum_lanes(logs);
   }
 
  private:
   Floats mantissa_ = splat(1);
   Ints exponent_ = {};
-};
-
-/// The logistic loss of pairs, and how steeply it falls.
-class LogisticLoss {
- public:
-  /// Adds the pairs whose sign is not zero, and returns sign * sigmoid(-margin). That is zero for
-  /// a margin below `floor`.
-  ZIPFVEC_INLINE Floats add(Floats sign, Floats margin, Floats floor) {
-    const Floats zero = {}, one = splat(1), range = splat(kSigmoidRange);
-    const Floats tail = margin < range && sign != zero ? sigmoid_tail(margin) : zero;
-    log_likelihood_.add(margin < zero ? tail : one - tail);
-    beyond_table_ += margin >= -range ? zero : margin + range;  // Keeps a NaN.
-    return margin < floor ? zero : sign * (margin < zero ? one - tail : tail);
-  }
-
-  [[nodiscard]] ZIPFVEC_INLINE float total() const {
-    return -log_likelihood_.total() - sum_lanes(beyond_table_);
-  }
-
- private:
-  LogSum log_likelihood_;
   Floats beyond_table_ = {};
 };
 

@@ -7,6 +7,7 @@
 // internal linkage, so that code for one instruction set can never serve another.
 
 #define ZIPFVEC_INLINE [[gnu::always_inline]] inline
+#define ZIPFVEC_INLINE_LAMBDA __attribute__((always_inline))
 #define ZIPFVEC_UNROLL _Pragma("GCC unroll 32")
 
 namespace zipfvec {
@@ -20,8 +21,9 @@ constexpr int kRegisters = 32;
 constexpr int kRegisters = kLanes == 16 ? 32 : 16;
 #endif
 
-using Floats = float __attribute__((vector_size(4 * kLanes), may_alias));
-using Ints = int __attribute__((vector_size(4 * kLanes), may_alias));
+// Such a vector may alias floats, and nothing else: other values stay in registers across a store.
+using Floats = float __attribute__((vector_size(4 * kLanes)));
+using Ints = int __attribute__((vector_size(4 * kLanes)));
 using EveryLane = std::make_integer_sequence<int, kLanes>;
 
 constexpr int ceil_divide(int count, int size) { return (count + size - 1) / size; }
@@ -35,9 +37,9 @@ ZIPFVEC_INLINE const Floats* vectors(const float* row) {
 /// The same address, with its origin hidden. GCC would otherwise keep `column + i` for every i of
 /// an unrolled loop in registers, run out of them, and reload the rest in the inner loop.
 template <class T>
-ZIPFVEC_INLINE T* opaque(T* pointer) {
-  asm("" : "+r"(pointer));
-  return pointer;
+ZIPFVEC_INLINE T opaque(T place) {
+  asm("" : "+r"(place));
+  return place;
 }
 
 ZIPFVEC_INLINE Floats splat(float value) { return value - Floats{}; }
@@ -77,31 +79,50 @@ ZIPFVEC_INLINE Floats shuffle(Floats a, Floats b) {
 #endif
 }
 
-/// Adds lanes `Distance` apart: those of `a` where the lane's number lacks that bit, else of `b`.
-template <int Distance, int... Lane>
+/// Where `fold` takes a lane from. It pairs neighbouring lanes within each group of four, or else
+/// neighbouring groups: the shuffles that every instruction set does in one step.
+constexpr int fold_source(int lane, int unit) {
+  const int span = unit == 1 ? 4 : kLanes, half = span / 2, place = lane % span;
+  return place / half * kLanes + lane - place + place % half / unit * 2 * unit + place % unit;
+}
+
+template <int Unit, int... Lane>
 ZIPFVEC_INLINE Floats fold(Floats a, Floats b, std::integer_sequence<int, Lane...> /*lanes*/) {
-  return shuffle<((Lane & Distance) != 0 ? kLanes + Lane : Lane)...>(a, b) +
-         shuffle<(((Lane & Distance) != 0 ? kLanes + Lane : Lane) ^ Distance)...>(a, b);
+  return shuffle<fold_source(Lane, Unit)...>(a, b) +
+         shuffle<(fold_source(Lane, Unit) + Unit)...>(a, b);
 }
 
 /// Lane i of the result is the sum of the lanes of `values[i]`.
-template <int Distance = kLanes / 2>
+template <int Count = kLanes>
 ZIPFVEC_INLINE Floats transposed_sums(const Floats* values) {
-  if constexpr (Distance == 0) {
+  if constexpr (Count == 1) {
     return *values;
   } else {
-    return fold<Distance>(transposed_sums<Distance / 2>(values),
-                          transposed_sums<Distance / 2>(values + Distance), EveryLane{});
+    return fold<(Count <= 4 ? 1 : 4)>(transposed_sums<Count / 2>(values),
+                                      transposed_sums<Count / 2>(values + Count / 2), EveryLane{});
   }
 }
 
-template <int Distance = kLanes / 2>
-ZIPFVEC_INLINE float sum_lanes(Floats values) {
+template <int Distance, int... Lane>
+ZIPFVEC_INLINE Floats swap_lanes(Floats values, std::integer_sequence<int, Lane...> /*lanes*/) {
+  return shuffle<(Lane ^ Distance)...>(values, values);
+}
+
+template <int Distance = kLanes / 2, class Combine>
+ZIPFVEC_INLINE float combine_lanes(Floats values, const Combine& combine) {
   if constexpr (Distance == 0) {
     return values[0];
   } else {
-    return sum_lanes<Distance / 2>(fold<Distance>(values, values, EveryLane{}));
+    return combine_lanes<Distance / 2>(combine(values, swap_lanes<Distance>(values, EveryLane{})),
+                                       combine);
   }
+}
+
+ZIPFVEC_INLINE float sum_lanes(Floats values) {
+  return combine_lanes(values, [](Floats a, Floats b) { return a + b; });
+}
+ZIPFVEC_INLINE float multiply_lanes(Floats values) {
+  return combine_lanes(values, [](Floats a, Floats b) { return a * b; });
 }
 
 /// table[index] in each lane, for indices below 8: one register permutation. `table` is aligned,

@@ -13,9 +13,7 @@ namespace zipfvec {
 /// Negative sampling and NCE, which differ only in the offsets of the scores.
 class NoiseObjective {
  public:
-  NoiseObjective(const NoiseSource& noise, StepQueue& queue) : noise_(noise), queue_(queue) {
-    signs_.fill(-1);
-  }
+  NoiseObjective(const NoiseSource& noise, StepQueue& queue) : noise_(noise), queue_(queue) {}
 
   /// Sets how many examples share one set of noise words, from the next `begin` on. Below 1, an
   /// example meets that share of its noise words at a time.
@@ -38,7 +36,6 @@ class NoiseObjective {
     noise_rows_.resize(noise_ids_.size());
     next_noise_ = noise_ids_.size();
     Step step{};
-    step.shared_signs = signs_.data();
     step.skip_own_target = noise_.nce_offsets.empty();  // NCE's estimate needs every draw.
     return step;
   }
@@ -56,16 +53,25 @@ class NoiseObjective {
     }
   }
 
-  void open(std::size_t position, float rate) {
+  /// `is_new` unless this word was open just now.
+  void open(std::size_t position, float rate, bool is_new = true) {
     rate_ = rate;
     target_ = targets_[position];
     if (!noise_.nce_offsets.empty()) target_offset_ = noise_.nce_offsets[words_[position]];
-    queue_.draft().fetch(target_);
+    if (is_new) queue_.draft().fetch(target_);
   }
 
   void add(float* const* context, int count, int gap) {
     queue_.draft().add({context, count, gap, target_, target_offset_});
     if (queue_.draft().step.example_count == sharing_) flush();
+  }
+
+  void add_each(float* const* context, int from, int to, int gap) {
+    while (from < to) {
+      from =
+          queue_.draft().add_each({context, 0, gap, target_, target_offset_}, from, to, sharing_);
+      if (queue_.draft().step.example_count == sharing_) flush();
+    }
   }
 
   void close() {}
@@ -112,7 +118,6 @@ class NoiseObjective {
 
   const NoiseSource& noise_;
   StepQueue& queue_;
-  std::array<float, kMaxShared> signs_{};
   int sharing_ = kMaxExamples;
   int noise_in_step_ = kMaxShared;
   std::span<const WordId> words_;

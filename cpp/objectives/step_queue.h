@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -8,7 +9,8 @@
 #include "kernels/kernels.h"
 
 // An objective turns examples into steps for this queue. A learner calls `open` at each centre
-// word, `add` for each of its examples, `close` after them, and `flush` at the end of the chunk.
+// word, `add` or `add_each` for its examples, `close` after them, and `flush` at the end of the
+// chunk.
 
 namespace zipfvec {
 
@@ -29,6 +31,18 @@ class StepQueue {
 
     void add(const Example& example) {
       examples[static_cast<std::size_t>(step.example_count++)] = example;
+    }
+    /// Adds an example for each context word from `from` up to `to`, while it has fewer than
+    /// `most`. Returns the first word left out.
+    int add_each(const Example& window, int from, int to, int most) {
+      to = std::min(to, from + most - step.example_count);
+      Example* example = examples.data() + step.example_count;
+      step.example_count += to - from;
+      for (; from < to; ++from) {
+        *example++ = {window.context + from + (from >= window.gap ? 1 : 0), 1, 1, window.target,
+                      window.target_offset};
+      }
+      return to;
     }
     /// Names a row that is probably not in the cache.
     void fetch(const float* row) { fresh[static_cast<std::size_t>(fresh_count++)] = row; }

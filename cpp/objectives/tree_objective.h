@@ -9,7 +9,8 @@
 
 namespace zipfvec {
 
-/// Hierarchical softmax: the examples of one centre word share the nodes on its path.
+/// Hierarchical softmax: the examples of one centre word share the nodes on its path. They
+/// all push those the same way, and at once they would overshoot, so the kernel takes them in turn.
 class TreeObjective {
  public:
   TreeObjective(const HuffmanTree& tree, StepQueue& queue) : tree_(tree), queue_(queue) {}
@@ -18,13 +19,10 @@ class TreeObjective {
              std::size_t /*most_examples*/) {
     words_ = words;
     rows_ = &rows;
-    // All of a window's examples push its nodes the same way, so at once they would overshoot.
-    Step step{};
-    step.in_turn = true;
-    return step;
+    return {};
   }
 
-  void open(std::size_t position, float rate) {
+  void open(std::size_t position, float rate, bool /*is_new*/ = true) {
     rate_ = rate;
     word_ = words_[position];
   }
@@ -34,10 +32,17 @@ class TreeObjective {
     if (queue_.draft().step.example_count == kMaxExamples) flush();
   }
 
+  void add_each(float* const* context, int from, int to, int gap) {
+    while (from < to) {
+      from = queue_.draft().add_each({context, 0, gap, nullptr, 0}, from, to, kMaxExamples);
+      if (queue_.draft().step.example_count == kMaxExamples) flush();
+    }
+  }
+
   void close() { flush(); }
 
   void flush() {
-    constexpr std::size_t kCachedLevels = 6;
+    constexpr std::size_t kCachedLevels = 8;
     StepQueue::Draft* draft = &queue_.draft();
     if (draft->step.example_count == 0) return;
     const std::span<const WordId> nodes = tree_.nodes(word_);
@@ -45,7 +50,7 @@ class TreeObjective {
       const std::size_t count = std::min<std::size_t>(nodes.size() - first, kMaxShared);
       rows_->resolve(nodes.subspan(first, count), draft->shared.data());
       for (std::size_t k = kCachedLevels; k < count; ++k) draft->fetch(draft->shared[k]);
-      draft->step.shared_signs = tree_.signs(word_) + first;
+      draft->step.path_signs = tree_.signs(word_) + first;
       draft->step.shared_count = static_cast<int>(count);
       queue_.submit(rate_);
       if ((first += count) == nodes.size()) return;

@@ -1,27 +1,32 @@
 #include "sharing/hogwild_rows.h"
 
 #include <algorithm>
-#include <array>
 
 namespace zipfvec {
+namespace {
+
+std::uintptr_t address(const float* row) { return reinterpret_cast<std::uintptr_t>(row); }
+
+}  // namespace
 
 HogwildRows::HogwildRows(HotRows& hot)
     : hot_(hot),
-      slots_(hot.ids.empty() ? 1 : std::ranges::max(hot.ids) + 2),
+      origins_(hot.ids.empty() ? 1 : std::ranges::max(hot.ids) + 2, address(hot.table.data)),
       versions_(hot.stripes.size()),
       private_(hot.ids.size(), hot.table.columns),
       start_(hot.ids.size(), hot.table.columns),
       seen_(hot.ids.size(), hot.table.columns) {
-  for (std::uint16_t slot = 0; const WordId id : hot.ids) slots_[id] = ++slot;
+  for (std::size_t slot = 0; const WordId id : hot.ids)
+    origins_[id] = address(private_.row(slot++)) - id * private_.stride * sizeof(float);
 }
 
+// Hot rows come too randomly for a branch.
 void HogwildRows::resolve(std::span<const WordId> ids, float** rows) {
-  const std::array homes{hot_.table.data, private_.data};
-  const std::size_t last = slots_.size() - 1, stride = private_.stride;
-  for (const WordId id : ids) {
-    // Too random for a branch.
-    const std::size_t slot = slots_[std::min<std::size_t>(id, last)], is_hot = slot != 0 ? 1 : 0;
-    *rows++ = homes[is_hot] + (id + is_hot * (slot - 1 - id)) * stride;
+  const std::uintptr_t* const origins = origins_.data();
+  const std::size_t last = origins_.size() - 1, bytes = private_.stride * sizeof(float);
+  for (const std::size_t id : ids) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    *rows++ = reinterpret_cast<float*>(origins[std::min(id, last)] + id * bytes);
   }
 }
 

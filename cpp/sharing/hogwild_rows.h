@@ -49,8 +49,8 @@ class HogwildRows final : public Rows {
   void exchange(std::uint64_t versions_added, const Change& change);
 
   HotRows& hot_;
-  // For each id up to just past the last hot one: one more than the number of its copy, or zero.
-  std::vector<std::uint16_t> slots_;
+  // For each id up to just past the last hot one: where a table would start that has its row.
+  std::vector<std::uintptr_t> origins_;
   std::vector<std::uint64_t> versions_;  // Of each stripe, when it was copied.
   Matrix private_;
   Matrix start_;  // The copies, before this piece.

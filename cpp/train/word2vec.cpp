@@ -162,37 +162,40 @@ class WindowLearner final : public Learner {
       return false;
     }
     const auto rate = static_cast<float>(chunk_rates_.at(static_cast<double>(turn_) / turns));
+    std::array<Window, kMaxExamples> found;
+    const std::span windows = windows_->walk(turn_++, lanes, found);
+    if (cbow_) {
+      for (const Window& window : windows) {
+        open(objective, window, rate, true);
+        objective.add(inputs_.data() + window.first, window.count, window.gap());
+        objective.close();
+      }
+      examples_ += windows.size();
+      return true;
+    }
     // A window's words are alike. All in one step, they would push its noise words one way at
     // once, so the lanes take turns with a few each.
-    const int run = cbow_ || lanes == 1 ? 2 * window_ : kRun;
-    for (int from = 0; from < 2 * windows_->reach(turn_); from += run) {
-      windows_->walk(turn_, lanes, [&](Window window) {
-        if (from < window.count) add_examples(objective, window, from, from + run, rate);
-      });
+    const int run = lanes == 1 ? 2 * window_ : kRun;
+    for (int from = 0, most = 2 * windows_->reach(turn_ - 1); from < most; from += run) {
+      for (const Window& window : windows) {
+        if (from >= window.count) continue;
+        open(objective, window, rate, from == 0);
+        // As in word2vec.c, each context word predicts the centre.
+        const int to = std::min(from + run, window.count);
+        objective.add_each(inputs_.data() + window.first, from, to, window.gap());
+        objective.close();
+        examples_ += static_cast<std::uint64_t>(to - from);
+      }
     }
-    ++turn_;
     return true;
   }
 
-  /// Those of the window's context words from `from` up to `to`. CBOW has one example of them all.
   template <class Objective>
-  void add_examples(Objective& objective, Window window, int from, int to, float rate) {
-    float* const* const context = inputs_.data() + window.first;
-    const int gap = window.gap(), last = static_cast<int>(windows_->words().size()) - 1;
-    if (from == 0)
-      queue_.draft().fetch(
-          inputs_[static_cast<std::size_t>(std::min(window.centre + window_, last))]);
-    objective.open(static_cast<std::size_t>(window.centre), rate);
-    to = std::min(to, window.count);
-    if (cbow_) {
-      objective.add(context, window.count, gap);
-    } else {
-      // As in word2vec.c, each context word predicts the centre.
-      for (int index = from; index < to; ++index)
-        objective.add(context + index + (index >= gap ? 1 : 0), 1, 1);
-    }
-    objective.close();
-    examples_ += static_cast<std::uint64_t>(cbow_ ? 1 : to - from);
+  void open(Objective& objective, const Window& window, float rate, bool is_new) {
+    const auto centre = static_cast<std::size_t>(window.centre);
+    const std::size_t entering = centre + static_cast<std::size_t>(window_);
+    if (is_new) queue_.draft().fetch(inputs_[std::min(entering, inputs_.size() - 1)]);
+    objective.open(centre, rate, is_new);
   }
 
   const Plan& plan_;

@@ -118,7 +118,7 @@ struct Problem {
       if (!targets.empty()) pair(targets[n], 1, target_offsets[n]);
       for (std::size_t k = 0; k < shared.size(); ++k) {
         if (!skip_own || targets.empty() || shared[k] != targets[n])
-          pair(shared[k], signs[k], offsets.empty() ? 0 : offsets[k]);
+          pair(shared[k], in_turn ? signs[k] : -1, offsets.empty() ? 0 : offsets[k]);
       }
     }
     return loss;
@@ -142,11 +142,11 @@ struct Problem {
     for (std::size_t row = 24; has_positions && row < 34; ++row)
       offset_rows.push_back(weights.row(row));
     return kernels.step({examples.data(), static_cast<int>(examples.size()), outputs.data(),
-                         static_cast<int>(outputs.size()), signs.data(),
+                         static_cast<int>(outputs.size()), in_turn ? signs.data() : nullptr,
                          offsets.empty() ? nullptr : offsets.data(), skip_own, sum_context, 0,
                          kRate, static_cast<int>(weights.columns), hidden.data, outputs.data(), 1,
-                         in_turn, drops_hopeless ? 6.0F : 0.0F,
-                         has_positions ? &offset_rows[5] : nullptr, position_rate});
+                         drops_hopeless ? 6.0F : 0.0F, has_positions ? &offset_rows[5] : nullptr,
+                         position_rate});
   }
 };
 

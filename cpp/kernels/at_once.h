@@ -1,0 +1,71 @@
+#pragma once
+
+#include "kernels/sigmoid.h"
+#include "kernels/step_state.h"
+
+// Examples against their targets and the noise that they share. Each example has a lane.
+
+namespace zipfvec {
+namespace {
+
+/// Writes each shared row's scores with `Count` examples, as one vector.
+template <int Count>
+[[gnu::noinline]] void score_noise(const StepState& state, int first_example, float* scores) {
+  for (int k = 0; k < state.step.shared_count; ++k, scores += kMaxExamples) {
+    Floats products[kLanes] = {};
+    multiply_hidden<1, Count>(state, state.step.shared + k, first_example, products);
+    *vectors(scores) = transposed_sums(products);
+  }
+}
+
+// Tells rows apart in a lane, unless they lie a multiple of 256 GB apart.
+ZIPFVEC_INLINE int tag(const float* row) {
+  return static_cast<int>(reinterpret_cast<std::size_t>(row) >> 6);
+}
+
+/// Returns the loss.
+[[gnu::noinline]] inline float find_gradients_at_once(StepState& state) {
+  const Step& step = state.step;
+  const bool has_offsets = step.shared_offsets != nullptr;
+  const bool skips_own = state.has_targets && step.skip_own_target;
+  alignas(64) int tags[kMaxExamples] = {};
+  alignas(64) float offsets[kMaxExamples] = {};
+  for (int n = 0; skips_own && n < step.example_count; ++n) tags[n] = tag(step.examples[n].target);
+  for (int n = 0; has_offsets && n < step.example_count; ++n)
+    offsets[n] = step.examples[n].target_offset;
+
+  const Floats zero = {}, floor = state.lowest_margin(), rate = splat(step.rate);
+  const Floats settled = splat(kSigmoidRange);  // A margin that gives no loss and no gradient.
+  LogisticLoss loss;
+  const auto slope = [&](Floats margin, Floats head_start) ZIPFVEC_INLINE_LAMBDA {
+    if (!has_offsets) return loss.add(margin, floor);
+    // An offset is not the rows' fault.
+    return loss.add(margin + head_start, head_start < zero ? floor + head_start : floor);
+  };
+  float* const noise = state.gradients + (state.has_targets ? kMaxExamples : 0);
+  for (int first = 0; first < step.example_count; first += kLanes) {
+    with_constant<kLanes>(smaller(kLanes, step.example_count - first), [&](auto count) {
+      score_noise<count.kValue>(state, first, noise + first);
+    });
+  }
+  for (int first = 0; first < step.example_count; first += kLanes) {
+    const Ints is_example = lane_numbers(EveryLane{}) < step.example_count - first;
+    if (state.has_targets) {
+      for (int n = step.example_count; n < first + kLanes; ++n) state.own_products[n] = zero;
+      const Floats scores = transposed_sums(state.own_products + first);
+      *vectors(state.gradients + first) =
+          rate * slope(is_example ? scores : settled, *vectors(offsets + first));
+    }
+    const Ints own = *reinterpret_cast<const Ints*>(tags + first);
+    for (int k = 0; k < step.shared_count; ++k) {
+      Floats& pairs = *vectors(noise + k * kMaxExamples + first);
+      const Ints counts = skips_own ? is_example & (own != tag(step.shared[k])) : is_example;
+      const Floats head_start = has_offsets ? splat(-step.shared_offsets[k]) : zero;
+      pairs = -rate * slope(counts ? -pairs : settled, counts ? head_start : zero);
+    }
+  }
+  return loss.total();
+}
+
+}  // namespace
+}  // namespace zipfvec

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "kernels/kernels.h"
+#include "kernels/simd.h"
+
+namespace zipfvec {
+namespace {
+
+/// Vector i of example n's hidden row is at `i * kHiddenPitch + n`. A row that is scored against
+/// many examples then finds theirs side by side.
+constexpr int kHiddenPitch = kMaxExamples;
+
+constexpr int overlaps_before(int example) { return example * (example - 1) / 2; }
+
+/// What the passes of a step hand to one another.
+struct StepState {
+  /// A step's examples meet their target or the examples before them, beside the shared rows.
+  static constexpr int kMostMet = kMaxShared + kMaxExamples;
+
+  explicit StepState(const Step& given)
+      : step(given),
+        width(ceil_divide(given.columns, kLanes)),
+        has_targets(given.examples[0].target != nullptr),
+        in_turn(given.path_signs != nullptr),
+        example_stride(in_turn ? kMostMet : 1),
+        row_stride(in_turn ? 1 : kMaxExamples) {}
+
+  /// A pair that the rows get wrong by more than this gives no gradient.
+  [[nodiscard]] ZIPFVEC_INLINE Floats lowest_margin() const {
+    return splat(step.hopeless_margin > 0 ? -step.hopeless_margin : -__builtin_inff());
+  }
+
+  const Step& step;
+  const int width;
+  const bool has_targets;
+  const bool in_turn;
+  /// Between gradients. An example has its target's, and then the shared rows'. In turn it has the
+  /// shared rows', and then its g_m.g_n.
+  const std::ptrdiff_t example_stride;
+  const std::ptrdiff_t row_stride;
+  /// Each example's product with its target, or in turn with each example before it.
+  Floats own_products[kMaxExamples * kMaxExamples / 2];
+  alignas(64) float gradients[kMaxExamples * kMostMet];
+};
+
+/// The upcoming rows are shared out between three passes, and fetched one at a time: a burst would
+/// fill the miss buffers and stall. They go to the second-level cache, since a step fills the
+/// first.
+class Fetcher {
+ public:
+  ZIPFVEC_INLINE Fetcher(const Step& step, unsigned pass)
+      : next_(step.upcoming + static_cast<unsigned>(step.upcoming_count) * pass / 3),
+        end_(step.upcoming + static_cast<unsigned>(step.upcoming_count) * (pass + 1) / 3) {}
+
+  /// False if there was no row left.
+  template <int Width>
+  ZIPFVEC_INLINE bool fetch(std::ptrdiff_t column) {
+    if (next_ == end_) return false;
+    const float* const row = opaque(*next_++ + column * kLanes);
+    ZIPFVEC_UNROLL
+    for (int at = 0; at < Width * kLanes; at += kLineFloats) __builtin_prefetch(row + at, 0, 2);
+    return true;
+  }
+  template <int Width>
+  ZIPFVEC_INLINE void fetch_rest(std::ptrdiff_t column) {
+    while (fetch<Width>(column)) {
+    }
+  }
+
+ private:
+  const float* const* next_;
+  const float* const* end_;
+};
+
+/// Multiplies `Rows` shared rows by the hidden rows of `Count` examples. Each product has its own
+/// register, and there must be about eight for none to wait for its own last term.
+template <int Rows, int Count>
+ZIPFVEC_INLINE void multiply_hidden(const StepState& state, float* const* rows, int first_example,
+                                    Floats* products) {
+  const Floats* hidden = vectors(state.step.hidden) + first_example;
+  ZIPFVEC_UNROLL
+  for (int pair = 0; pair < Rows * Count; ++pair)
+    products[pair] = *vectors(rows[pair / Count]) * hidden[pair % Count];
+  _Pragma("GCC unroll 2") for (std::ptrdiff_t i = 1, width = state.width; i < width; ++i) {
+    hidden = opaque(hidden + kHiddenPitch);
+    ZIPFVEC_UNROLL
+    for (int k = 0; k < Rows; ++k) {
+      const Floats value = loaded(vectors(rows[k])[i]);
+      ZIPFVEC_UNROLL
+      for (int n = 0; n < Count; ++n) products[k * Count + n] += value * hidden[n];
+    }
+  }
+}
+
+}  // namespace
+}  // namespace zipfvec
