@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "bindings/convert.h"
+#include "bindings/sentences.h"
 #include "corpus/builder.h"
 #include "corpus/corpus_file.h"
 #include "corpus/text_reader.h"
@@ -25,36 +26,6 @@ py::list keys_of(const WordCounts& words) {
   py::list keys(words.size());
   for (std::size_t id = 0; id < words.size(); ++id) keys[id] = key_object(words.words.word(id));
   return keys;
-}
-
-// Not a py::iterable, whose check would start a pass of its own.
-void add_sentences(RawCorpus& corpus, const py::object& sentences) {
-  constexpr std::size_t kBlockIds = std::size_t{1} << 15;
-  RawCorpus::Writer& writer = corpus.writer(0);
-  std::deque<std::string> storage;
-  std::vector<WordKey> keys;
-  const auto commit_if_full = [&] {
-    if (writer.pending() < kBlockIds) return;
-    corpus.commit(writer, corpus.extend(1));
-    check_signals();
-  };
-  for (const py::handle sentence : sentences) {
-    const py::object tokens = token_sequence(sentence);
-    const auto size = [&] { return PySequence_Fast_GET_SIZE(tokens.ptr()); };
-    for (Py_ssize_t at = 0; at < size(); commit_if_full()) {
-      for (; at < size() && keys.size() < 128; ++at) {
-        if (at + 8 < size()) __builtin_prefetch(PySequence_Fast_GET_ITEM(tokens.ptr(), at + 8));
-        writer.prefetch(
-            keys.emplace_back(key_bytes(PySequence_Fast_GET_ITEM(tokens.ptr(), at), storage)));
-      }
-      for (const WordKey& key : keys) writer.add_token(key);
-      keys.clear();
-      storage.clear();
-    }
-    writer.end_line();
-    commit_if_full();
-  }
-  corpus.commit(writer, corpus.extend(1));
 }
 
 void add_stream(TextReader& reader, const py::function& read, const std::filesystem::path& name) {
@@ -87,16 +58,22 @@ void bind_corpus(py::module_& module) {
   module.attr("SENTENCE_END") = kSentenceEnd;
 
   py::class_<WordCounts>(module, "WordCounts")
+      .def(py::init([](const std::vector<std::string>& packs) { return sum_packed_counts(packs); }))
+      .def("packed",
+           [](const WordCounts& words, std::uint64_t min_count) {
+             return py::bytes(pack_counts(words, min_count));
+           })
+      .def("ranked",
+           [](const WordCounts& words, std::uint64_t min_count) {
+             return rank_words({&words, 1}, min_count);
+           })
       .def("__len__", &WordCounts::size)
       .def("keys", keys_of)
       .def("counts", [](const WordCounts& words) { return array_of(words.counts); });
   py::class_<Vocabulary, WordCounts>(module, "Vocabulary")
       .def(py::init(&make_vocabulary))
       .def_readwrite("line_ends", &Vocabulary::line_ends)
-      .def_readwrite("top_count", &Vocabulary::top_count)
-      .def("ranked", [](const Vocabulary& words, std::uint64_t min_count) {
-        return rank_words({static_cast<const WordCounts*>(&words), 1}, min_count);
-      });
+      .def_readwrite("top_count", &Vocabulary::top_count);
   module.def("choose_words", choose);
   module.def("parse_vocabulary",
              [](const py::bytes& text, const Path& name, std::uint64_t min_count) {

@@ -26,4 +26,8 @@ class Lexicon {
   std::size_t size_ = 0;
 };
 
+/// The words that reach a count, as bytes for another process.
+std::string pack_counts(const WordCounts& table, std::uint64_t min_count);
+WordCounts sum_packed_counts(std::span<const std::string> packs);
+
 }  // namespace zipfvec

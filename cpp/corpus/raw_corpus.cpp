@@ -86,15 +86,17 @@ std::size_t RawCorpus::extend(std::size_t count) {
 
 void RawCorpus::commit(Writer& writer, std::size_t index) {
   blocks_[index] = id_store_->put(writer.ids_.data(), writer.ids_.size() * sizeof(WordId));
+  writer.table_.count(writer.ids_);
   writer.blocks_.push_back(index);
   writer.ids_.clear();
-  if (writer.table_.bytes() > table_budget_) seal(writer);
+  if (writer.table_.bytes() + writer.integers_.bytes() > table_budget_) seal(writer);
 }
 
 void RawCorpus::seal(Writer& writer) {
   if (writer.blocks_.empty()) return;
   Table table{Lexicon(writer.table_, *word_store_), std::exchange(writer.blocks_, {})};
   writer.table_ = {};
+  writer.integers_ = {};
   const std::lock_guard lock(mutex_);
   tables_.push_back(std::move(table));
 }

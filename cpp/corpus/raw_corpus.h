@@ -7,6 +7,7 @@
 
 #include "base/parallel.h"
 #include "corpus/corpus.h"
+#include "corpus/integer_index.h"
 #include "corpus/lexicon.h"
 #include "corpus/vocabulary.h"
 
@@ -33,8 +34,13 @@ class RawCorpus {
   /// One thread's view: it collects the ids of one block at a time.
   class alignas(kCacheLine) Writer {
    public:
-    void add_token(const WordKey& key) { ids_.push_back(table_.add(key, 1)); }
+    void add_token(const WordKey& key) { ids_.push_back(table_.words.intern(key)); }
     void prefetch(const WordKey& key) const { table_.words.prefetch(key); }
+    template <class Integer>
+    void add_integers(std::span<const Integer> keys) {
+      ids_.resize(ids_.size() + keys.size());
+      integers_.intern(keys, table_.words, ids_.data() + ids_.size() - keys.size());
+    }
     void end_line() {
       ids_.push_back(kSentenceEnd);
       ++line_ends_;
@@ -46,6 +52,7 @@ class RawCorpus {
    private:
     friend RawCorpus;
     WordCounts table_;
+    IntegerIndex integers_;
     std::vector<WordId> ids_;
     std::vector<std::size_t> blocks_;
     std::uint64_t line_ends_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <tuple>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -10,18 +11,25 @@
 namespace zipfvec {
 
 Vocabulary rank_words(std::span<const WordCounts> tables, std::uint64_t min_count) {
+  struct Ranked {
+    std::uint64_t count;
+    std::uint64_t start;  // The first bytes, which settle most ties without a cache miss.
+    std::string_view word;
+  };
   Vocabulary vocabulary;
-  std::vector<std::pair<std::uint64_t, std::string_view>> kept;
+  std::vector<Ranked> kept;
   for (const WordCounts& table : tables) {
     for (std::size_t id = 0; id < table.size(); ++id) {
       vocabulary.top_count = std::max(vocabulary.top_count, table.counts[id]);
-      if (table.counts[id] >= min_count) kept.emplace_back(table.counts[id], table.words.word(id));
+      if (table.counts[id] < min_count) continue;
+      const std::string_view word = table.words.word(id);
+      kept.push_back({table.counts[id], __builtin_bswap64(WordKey(word).head), word});
     }
   }
   std::sort(kept.begin(), kept.end(), [](const auto& a, const auto& b) {
-    return a.first != b.first ? a.first > b.first : a.second < b.second;
+    return std::tie(b.count, a.start, a.word) < std::tie(a.count, b.start, b.word);
   });
-  for (const auto& [count, word] : kept) vocabulary.add(WordKey(word), count);
+  for (const Ranked& entry : kept) vocabulary.add(WordKey(entry.word), entry.count);
   return vocabulary;
 }
 

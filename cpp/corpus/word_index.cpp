@@ -15,13 +15,13 @@ WordId WordIndex::insert(Slot& slot, const WordKey& key) {
   const auto id = static_cast<WordId>(size());
   text_.append(key.text);
   ends_.push_back(text_.size());
-  slot = {key.head, tag_of(key), id};
+  slot = {key.head, key.tag, id};
   if (2 * size() > mask_) {
     mask_ = 2 * mask_ + 1;
     slots_ = Pages((mask_ + 1) * sizeof(Slot));
     for (WordId known = 0; known <= id; ++known) {
       const WordKey moved(word(known));
-      probe(moved) = {moved.head, tag_of(moved), known};
+      probe(moved) = {moved.head, moved.tag, known};
     }
   }
   return id;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,28 +17,33 @@ namespace zipfvec {
 
 inline constexpr WordId kNoWord = 0xFFFF'FFFE;
 
-/// A word with its hash. The first eight bytes stand in the table, so that most words are found
-/// without reading their text.
+/// A word with its hash. Its head and tag stand in the table, and hold all of a short word, so most
+/// words are found without reading their text.
 struct WordKey {
+  static constexpr std::size_t kShortBytes = 11;
+
   std::string_view text;
-  std::uint64_t head = 0;
+  std::uint64_t head = 0;  ///< The first eight bytes.
   std::uint64_t hash = 0;
+  /// Never zero. A short word's other bytes and its length, or else bits of the hash.
+  std::uint32_t tag = 0;
 
   WordKey() = default;
   explicit WordKey(std::string_view word) : text(word) {
-    if (!word.empty()) std::memcpy(&head, word.data(), std::min<std::size_t>(word.size(), 8));
-    finish();
+    std::array<char, 16> bytes{};
+    word.copy(bytes.data(), bytes.size());
+    finish(bytes.data());
   }
 
-  /// Faster, for a word that is not empty and has eight readable bytes from its start.
+  /// Faster, for a word that has 16 readable bytes from its start.
   static WordKey padded(std::string_view word) {
     WordKey key;
     key.text = word;
-    key.head =
-        load(word.data()) & (~std::uint64_t{0} >> (64 - 8 * std::min<std::size_t>(word.size(), 8)));
-    key.finish();
+    key.finish(word.data());
     return key;
   }
+
+  [[nodiscard]] bool is_short() const { return text.size() <= kShortBytes; }
 
  private:
   static std::uint64_t load(const char* bytes) {
@@ -45,12 +52,20 @@ struct WordKey {
     return value;
   }
 
-  void finish() {
+  void finish(const char* bytes) {
     constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15ULL;
-    hash = mix(head ^ 0xD6E8FEB86659FD93ULL, kOdd + 2 * text.size());
-    for (std::size_t at = 8; at < text.size(); at += 8) {
+    // Lengths are too random for a branch.
+    static constexpr char kMasks[32] = "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF";
+    const std::size_t length = std::min(text.size(), kShortBytes);
+    const char* const mask = kMasks + (kShortBytes - length);
+    head = load(bytes) & load(mask);
+    tag = static_cast<std::uint32_t>((load(bytes + 8) & load(mask + 8)) << 8 | (length + 1));
+    hash = mix(head ^ 0xD6E8FEB86659FD93ULL, kOdd + 2 * std::uint64_t{tag});
+    if (is_short()) return;
+    hash += text.size();
+    for (std::size_t at = kShortBytes; at < text.size(); at += 8)
       hash = mix(hash ^ load(text.data() + std::min(at, text.size() - 8)), kOdd);
-    }
+    tag = static_cast<std::uint32_t>(hash >> 24) | 0xFFU;
   }
 };
 
@@ -93,17 +108,11 @@ class WordIndex {
     WordId id;
   };
 
-  // Short words are told apart by head and length alone. Long ones keep hash bits instead.
-  static std::uint32_t tag_of(const WordKey& key) {
-    return key.text.size() <= 8 ? static_cast<std::uint32_t>(key.text.size()) + 1
-                                : static_cast<std::uint32_t>(key.hash >> 32) | 16U;
-  }
-
   [[nodiscard]] Slot& probe(const WordKey& key) const {
-    const std::uint32_t tag = tag_of(key);
     for (std::size_t at = key.hash;; ++at) {
       Slot& slot = slots_.as<Slot>()[at & mask_];
-      if (slot.head == key.head && slot.tag == tag && (tag < 16 || word(slot.id) == key.text))
+      if (slot.head == key.head && slot.tag == key.tag &&
+          (key.is_short() || word(slot.id) == key.text))
         return slot;
       if (slot.tag == 0) return slot;
     }
@@ -127,6 +136,13 @@ struct WordCounts {
     if (id == counts.size()) counts.push_back(0);
     counts[id] += count;
     return id;
+  }
+  /// Counts one more of each of `ids` that is a word. In bulk, their cache misses overlap.
+  void count(std::span<const WordId> ids) {
+    counts.resize(words.size());
+    for (const WordId id : ids) {
+      if (id < kNoWord) ++counts[id];
+    }
   }
   [[nodiscard]] std::size_t size() const { return counts.size(); }
   [[nodiscard]] std::size_t bytes() const {

@@ -31,6 +31,14 @@ class HuffmanTree {
   /// The word's code: +1 or -1 for the turn taken at each of its nodes. 16 floats are readable
   /// after it.
   [[nodiscard]] const float* signs(WordId word) const { return signs_.data() + starts_[word]; }
+  /// Fetches the path of a word that comes `soon`, and where to find that of a `later` one.
+  void prefetch(WordId soon, WordId later) const {
+    __builtin_prefetch(&starts_[later]);
+    for (const std::size_t at : {starts_[soon], starts_[soon + 1]}) {
+      __builtin_prefetch(nodes_.data() + at);
+      __builtin_prefetch(signs_.data() + at);
+    }
+  }
 
  private:
   std::vector<std::size_t> starts_;
