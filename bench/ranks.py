@@ -1,20 +1,24 @@
-"""Train under mpiexec, and report time, bytes exchanged and analogy score.
+"""Train under mpiexec, and report time, bytes exchanged and score.
 
-mpiexec -n 4 python bench/ranks.py CORPUS --sg 1 --combiner damped
+mpiexec -n 4 python bench/ranks.py CORPUS --sg 1
 """
 
 from __future__ import annotations
 
 import argparse
+import json
 import time
+from functools import partial
 from typing import Any
 
 import numpy as np
 from mpi4py.MPI import COMM_WORLD
 
-from zipfvec import DivergenceError, Word2Vec, datasets, evaluation
-from zipfvec.io.tables import to_json
+from tasks import TASKS, analogies
+from zipfvec import DivergenceError, Word2Vec, datasets
 from zipfvec.training.mpi import MpiTeam
+
+PAPER = {"negative": 10, "sample": 1e-4, "min_count": 10, "noise": "power:0.75"}
 
 
 class Sum(MpiTeam):
@@ -48,37 +52,42 @@ class AdaSum(MpiTeam):
 COMBINERS = {"damped": MpiTeam, "sum": Sum, "mean": Mean, "adasum": AdaSum}
 
 
+def run(arguments: argparse.Namespace) -> dict[str, Any]:
+    """A task's sentences are dealt out to the ranks. A file has the paper's settings."""
+    rank, ranks, seed = COMM_WORLD.rank, COMM_WORLD.size, arguments.seed
+    if arguments.corpus in TASKS:
+        job = TASKS[arguments.corpus](seed)
+        given, score = job.settings | {"sentences": job.sentences[rank::ranks]}, job.score
+    else:
+        given = PAPER | {"corpus_file": arguments.corpus, "epochs": arguments.epochs}
+        score = partial(analogies, datasets.fetch("google"))
+    team = COMBINERS[arguments.combiner](COMM_WORLD, arguments.rounds) if ranks > 1 else None
+    COMM_WORLD.Barrier()
+    start = time.perf_counter()
+    try:
+        model = Word2Vec(**given, sg=arguments.sg, seed=seed, workers=1, comm=team)
+    except DivergenceError:
+        return {"diverged": True}
+    return {
+        "seconds": round(time.perf_counter() - start, 2),
+        "mb_exchanged": round(team.bytes_exchanged / 1e6) if team else 0,
+        "loss": round(model.losses[-1], 4),
+        "score": round(score(model.wv), 2) if rank == 0 else None,
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus")
+    parser.add_argument("corpus", help=f"A file, or one of {', '.join(TASKS)}")
     parser.add_argument("--sg", type=int, default=0)
-    parser.add_argument("--epochs", type=int, default=2)
+    parser.add_argument("--epochs", type=int, default=2, help="For a file")
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--combiner", choices=COMBINERS, default="damped")
     parser.add_argument("--rounds", type=int, help="In place of the default number in an epoch")
     arguments = parser.parse_args()
-    team = (
-        COMBINERS[arguments.combiner](COMM_WORLD, arguments.rounds) if COMM_WORLD.size > 1 else None
-    )
-    figures: dict[str, Any] = {"ranks": COMM_WORLD.size} | vars(arguments)
-    start = time.perf_counter()
-    try:
-        model = Word2Vec(
-            corpus_file=arguments.corpus, sg=arguments.sg, epochs=arguments.epochs, negative=10,
-            sample=1e-4, min_count=10, noise="power:0.75", workers=1, comm=team,
-        )  # fmt: skip
-    except DivergenceError:
-        figures["diverged"] = True
-    else:
-        figures |= {
-            "seconds": time.perf_counter() - start,
-            "mb_exchanged": team.bytes_exchanged / 1e6 if team else 0,
-        }
-        if COMM_WORLD.rank == 0:
-            figures["analogy"] = (
-                100 * evaluation.analogy(model.wv, datasets.fetch("google")).accuracy
-            )
+    figures = {"ranks": COMM_WORLD.size} | vars(arguments) | run(arguments)
     if COMM_WORLD.rank == 0:
-        print(to_json(figures), flush=True)
+        print(json.dumps(figures), flush=True)
     done = COMM_WORLD.Ibarrier()
     while not done.Test():  # MPI's own wait would spin, and slow rank 0's scoring.
         time.sleep(0.1)

@@ -52,6 +52,7 @@ MatrixView rows_view(const py::array& array);
 Model model_of(const py::tuple& tables, const py::tuple& frozen = py::tuple());
 
 void bind_corpus(py::module_& module);
+void bind_exchange(py::module_& module);
 void bind_files(py::module_& module);
 void bind_nnlm(py::module_& module);
 void bind_noise(py::module_& module);

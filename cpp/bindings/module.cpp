@@ -56,5 +56,6 @@ PYBIND11_MODULE(_core, module) {
   bind_settings(module);
   bind_subwords(module);
   bind_training(module);
+  bind_exchange(module);
   bind_nnlm(module);
 }

@@ -1,7 +1,6 @@
 #include "base/error.h"
 #include "base/os/machine.h"
 #include "bindings/convert.h"
-#include "sharing/replica.h"
 #include "train/trainer.h"
 #include "train/word2vec.h"
 
@@ -43,32 +42,6 @@ void bind_tables(py::module_& module) {
                }
                add_context(to, from, context, share);
              });
-}
-
-void bind_replica(py::module_& module) {
-  py::class_<Replica>(module, "Replica")
-      .def(py::init([](const Trainer& trainer) {
-             return std::make_unique<Replica>(trainer.plan(), trainer.model());
-           }),
-           py::keep_alive<1, 2>())
-      .def("changed",
-           [](const Replica& replica, std::size_t table, std::size_t first, std::size_t last) {
-             return array_of(replica.changed(table, first, last));
-           })
-      .def("pack",
-           [](const Replica& replica, std::size_t table, const Array<WordId>& ids) {
-             py::array_t<float> changes({span_of(ids).size(), replica.columns(table)});
-             replica.pack(table, span_of(ids), changes.mutable_data());
-             return changes;
-           })
-      .def("apply",
-           [](Replica& replica, std::size_t table, const Array<WordId>& ids,
-              const Array<float>& sums, const Array<std::uint32_t>& workers, double effort) {
-             if (workers.size() != ids.size() ||
-                 span_of(sums).size() != span_of(ids).size() * replica.columns(table))
-               throw Error("the changes do not match the rows");
-             replica.apply(table, span_of(ids), sums.data(), span_of(workers), effort);
-           });
 }
 
 }  // namespace
@@ -128,7 +101,6 @@ void bind_training(py::module_& module) {
               corpus, pass, [&](const Tally& tally) { with_gil([&] { report(Tally(tally)); }); });
         });
       });
-  bind_replica(module);
 }
 
 }  // namespace zipfvec

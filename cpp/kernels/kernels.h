@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 // Plain data only. This header is compiled for every instruction set, and the linker may hand any
 // copy of an inline function to baseline code.
@@ -120,6 +121,16 @@ struct Projection {
   float* squares;
 };
 
+/// row - base, rounded to a byte a number. Rows are aligned and padded, and the bytes as many.
+struct Narrowing {
+  const float* row;
+  const float* base;
+  std::size_t stride;
+  /// Nothing is written for a difference whose length is at most this share of the base's.
+  float tolerance;
+  std::int8_t* bytes;
+};
+
 struct Kernels {
   const char* name;
   /// Returns the step's summed loss.
@@ -137,6 +148,11 @@ struct Kernels {
   void (*blend)(const Blend&, const float* weights);
   /// Adds to each part its share of its blend's change, and spoils the blends. `axis` has length 1.
   void (*spread)(const Blend&, const float* axis, const Share* shares);
+  /// Returns what the bytes are multiples of, or 0 if there are none. Those multiples are exact in
+  /// a float, so every instruction set widens them alike.
+  float (*narrow)(const Narrowing&);
+  /// row += unit * bytes
+  void (*widen)(const std::int8_t* bytes, float unit, std::size_t stride, float* row);
 };
 
 }  // namespace zipfvec

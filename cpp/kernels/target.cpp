@@ -4,6 +4,7 @@
 #include "kernels/blend.h"
 #include "kernels/merge.h"
 #include "kernels/multiply.h"
+#include "kernels/narrow.h"
 #include "kernels/scan.h"
 #include "kernels/step.h"
 
@@ -21,6 +22,8 @@ extern const Kernels kKernels{ZIPFVEC_NAME(ZIPFVEC_TARGET),
                               project,
                               find_above,
                               blend,
-                              spread};
+                              spread,
+                              narrow,
+                              widen};
 
 }  // namespace zipfvec::ZIPFVEC_TARGET

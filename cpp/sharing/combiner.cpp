@@ -62,10 +62,10 @@ void Combiner::prepare(double effort, std::optional<Curvature> foreseen) {
            static_cast<float>(effort) * curvature.across};
 }
 
-Curvature Combiner::shares(std::size_t id, std::size_t workers) const {
+Curvature Combiner::shares(std::size_t id, std::size_t workers, float efforts) const {
   const auto count = static_cast<float>(workers);
-  return {share_of_sum(pull_.along * activity_[id], count),
-          share_of_sum(pull_.across * activity_[id], count)};
+  const float updates = efforts * activity_[id];
+  return {share_of_sum(pull_.along * updates, count), share_of_sum(pull_.across * updates, count)};
 }
 
 void Combiner::add_changes(float* row, const float* start, std::span<const float* const> copies,
@@ -75,8 +75,22 @@ void Combiner::add_changes(float* row, const float* start, std::span<const float
 }
 
 void Combiner::merge(std::size_t id, float* row, const float* start,
-                     std::span<const float* const> copies, std::size_t workers) const {
-  add_changes(row, start, copies, shares(id, workers));
+                     std::span<const float* const> copies, std::size_t workers,
+                     float efforts) const {
+  add_changes(row, start, copies, shares(id, workers, efforts));
+}
+
+void Combiner::add_late(std::size_t id, float* row, const float* correction, const float* zeros,
+                        float efforts) const {
+  // Some must always arrive, or copies would drift apart where the curvature is overrated.
+  constexpr float kMostWornAlong = 0.3F;
+  constexpr float kMostWornAcross = 0.1F;
+  const auto left = [&](float pull, float worn) {
+    const float x = pull * efforts * activity_[id];
+    return 1 - worn * x / (1 + x);
+  };
+  add_changes(row, zeros, {&correction, 1},
+              {left(pull_.along, kMostWornAlong), left(pull_.across, kMostWornAcross)});
 }
 
 void Combiner::keep_difference(std::size_t id, float* start, const float* merged, const float* copy,

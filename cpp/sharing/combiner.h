@@ -32,9 +32,15 @@ class Combiner {
 
   void prefetch(std::size_t id) const { __builtin_prefetch(&activity_[id]); }
 
-  /// Adds to `row` the combined change of `copies` from `start`. `workers` had a copy in all.
+  /// Adds to `row` the combined change of `copies` from `start`. `workers` had a copy in all, each
+  /// for `efforts` times the prepared effort.
   void merge(std::size_t id, float* row, const float* start, std::span<const float* const> copies,
-             std::size_t workers) const;
+             std::size_t workers, float efforts = 1) const;
+
+  /// Adds to `row` a `correction` that was due `efforts` ago. Training would have worn part of it
+  /// away since, and adding that part now would make a busy row swing from side to side.
+  void add_late(std::size_t id, float* row, const float* correction, const float* zeros,
+                float efforts) const;
 
   /// Moves a worker's `start` as the shared row moved, from `earlier` to `merged`. It also keeps
   /// what the merge left out of the difference between its `copy`'s change and the mean change.
@@ -43,7 +49,7 @@ class Combiner {
 
  private:
   /// The share of the sum that a merge takes, along the axis and across it.
-  [[nodiscard]] Curvature shares(std::size_t id, std::size_t workers) const;
+  [[nodiscard]] Curvature shares(std::size_t id, std::size_t workers, float efforts = 1) const;
   void add_changes(float* row, const float* start, std::span<const float* const> copies,
                    Curvature weights) const;
   /// Finds the axis, and the partners' mean square along it and at most in any other direction.

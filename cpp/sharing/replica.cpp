@@ -16,14 +16,23 @@ void require_rows(std::span<const WordId> ids, MatrixView matrix) {
 
 }  // namespace
 
-Replica::Replica(const Plan& plan, const Model& model) : plan_(plan), live_(model) {
+Replica::Replica(const Plan& plan, const Model& model, const Crew& crew)
+    : plan_(plan), live_(model) {
   double bytes = 0;
   for (const TableShape& shape : plan.shapes) bytes += shape.bytes();
   require_memory(2 * bytes, "the model and its agreed copy");
   for (const Table& table : model) {
     agreed_.push_back({storage_.emplace_back(table.rows, table.columns)});
-    std::copy_n(table.data, table.rows * table.stride, agreed_.back().data);
+    crew.for_ranges(table.rows * table.stride, 1 << 19, [&](std::size_t begin, std::size_t end) {
+      std::copy(table.data + begin, table.data + end, agreed_.back().data + begin);
+    });
   }
+}
+
+// A round is so long that its start tells little of its curvature. This is trained English text's,
+// but lower for the input rows, which would be under-trained.
+Curvature Replica::curvature(std::size_t table) const {
+  return plan_.uses[table].partner != kInputs ? Curvature{3, 0.03F} : Curvature{3, 0.2F};
 }
 
 std::vector<std::uint32_t> Replica::changed(std::size_t table, std::size_t first,
@@ -53,9 +62,7 @@ void Replica::apply(std::size_t table, std::span<const WordId> ids, const float*
   require_rows(ids, live);
   // Built on the agreed rows, so that every peer finds the same axis.
   Combiner combiner(plan_, agreed_, table);
-  // A round is so long that its start tells little of its curvature. This is trained English
-  // text's, but lower for the input rows, which would be under-trained.
-  combiner.prepare(effort, Curvature{5, plan_.uses[table].partner != kInputs ? 0.05F : 0.4F});
+  combiner.prepare(effort, curvature(table));
   const Matrix sum(1, live.columns), zero(1, live.columns);
   for (std::size_t index = 0; index < ids.size(); ++index) {
     const WordId id = ids[index];

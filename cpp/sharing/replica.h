@@ -11,8 +11,15 @@ namespace zipfvec {
 /// peers last agreed on it, so that they can exchange changes. The transport is the caller's.
 class Replica {
  public:
-  Replica(const Plan& plan, const Model& model);
+  Replica(const Plan& plan, const Model& model, const Crew& crew = {});
 
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] const Model& live() const { return live_; }
+  [[nodiscard]] const Model& agreed() const { return agreed_; }
+  /// What a table's Combiner should foresee.
+  [[nodiscard]] Curvature curvature(std::size_t table) const;
+
+  // For a caller that combines whole rows by a rule of its own. Exchange is the fast way.
   [[nodiscard]] std::size_t columns(std::size_t table) const { return live_.at(table).columns; }
   /// 1 for each row in [first, last) that differs from its agreed value.
   [[nodiscard]] std::vector<std::uint32_t> changed(std::size_t table, std::size_t first,

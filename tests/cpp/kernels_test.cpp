@@ -228,6 +228,29 @@ TEST_CASE("blends are weighted sums, and spread their changes by two shares") {
   }
 }
 
+TEST_CASE("a narrowed change is within half a unit, and every kernel widens it alike") {
+  for (const std::size_t columns : {1, 17, 100}) {
+    Random random(columns);
+    const Matrix rows = random_matrix(2, columns, random);
+    std::vector<std::int8_t> bytes(rows.stride);
+    for (const Kernels* sender : all_kernels()) {
+      CHECK(sender->narrow({rows.row(0), rows.row(0), rows.stride, 0, bytes.data()}) == 0);
+      CHECK(sender->narrow({rows.row(0), rows.row(1), rows.stride, 1e6, bytes.data()}) == 0);
+      const float unit = sender->narrow({rows.row(0), rows.row(1), rows.stride, 0, bytes.data()});
+      CHECK(unit < 2.0 / 127);
+      std::vector<Table> results;
+      for (const Kernels* receiver : all_kernels()) {
+        const Matrix row(1, columns);
+        std::copy_n(rows.row(1), columns, row.data);
+        receiver->widen(bytes.data(), unit, row.stride, row.data);
+        CHECK(largest_error(row, table_of(rows)) < 0.501 * unit);
+        results.push_back(table_of(row));
+        CHECK((results.back() == results.front()));
+      }
+    }
+  }
+}
+
 TEST_CASE("examples that take turns match a plain loop over them") {
   for (const Kernels* kernels : all_kernels()) {
     Random random(7);

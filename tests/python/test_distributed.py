@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support import as_text, program, run, succeed, topic_purity
-from zipfvec import FastText, Word2Vec
+from zipfvec import FastText, Word2Vec, _core
 
 pytestmark = pytest.mark.skipif(
     not Path(program("mpiexec")).exists(), reason="needs `pip install mpi4py mpich`"
@@ -123,7 +123,7 @@ zipfvec.Word2Vec(corpus_file="corpus.txt", callbacks=[Kill()], checkpoint="{name
     assert Word2Vec.load("killed").losses == Word2Vec.load("whole").losses
 
 
-def test_rows_of_every_tier_are_exchanged(corpus):
+def test_the_rarest_rows_are_exchanged(corpus):
     script = """
 import numpy as np
 words = np.arange(140_000).reshape(-1, 10)
@@ -138,6 +138,31 @@ assert len(set(comm.allgather(zlib.crc32(weights)))) == 1
 """
     result = job(2, script)
     assert result.returncode == 0, result.stderr
+
+
+def test_a_subclass_combines_by_its_own_rule(corpus):
+    script = """
+from zipfvec.distributed import MpiTeam
+class Nothing(MpiTeam):
+    def combine(self, changes, workers, effort):
+        return 0 * self.sum(changes), effort
+model = zipfvec.Word2Vec(lines, **settings | dict(comm=Nothing(comm, 2), epochs=1))
+assert not model.syn1neg.any()
+"""
+    result = job(2, script)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.skipif(_core.Settings().thread_count < 2, reason="needs two cores")
+def test_a_rank_bound_to_one_core_is_told():
+    script = """
+os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+assert zipfvec.Word2Vec(lines, comm=comm, min_count=1).workers == 1
+"""
+    Path("corpus.txt").write_text("a b\n")
+    result = job(1, script)
+    assert result.returncode == 0, result.stderr
+    assert "--bind-to none" in result.stderr
 
 
 def test_communicators_are_freed():

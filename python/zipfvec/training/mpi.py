@@ -2,33 +2,35 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import time
+import warnings
 import weakref
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from zipfvec import _core
 from zipfvec._extras import optional
-from zipfvec._types import Array, Floats, Key
+from zipfvec._types import Array, Floats
 from zipfvec.corpus import Corpus, Input, add_file, vocabulary
 from zipfvec.io.paths import plain_path
+from zipfvec.training.cores import Cores
+from zipfvec.training.link import Link
+from zipfvec.training.rounds import Rounds
 from zipfvec.training.team import Report, Team
 
 _CHUNK_WORDS = 16_384
 """What a thread trains at a time. A round with less for each would leave threads idle."""
 _FEWEST_ROUNDS, _MOST_ROUNDS = 48, 384
-_STEPS = 8
-"""Parts of a round. A new model exchanges after one, then two, and so on."""
-_TIERS = ((0, 1), (8192, 2), (32_768, 4), (131_072, 16))
-"""From which row on, and every how many rounds, rows are exchanged. Busy rows come first."""
-_ROWS_AT_ONCE = 1 << 15
+
+
+def default_rounds(words: int, ranks: int, threads: int) -> int:
+    """Two ranks lose little by drifting apart. More exchange after a chunk for each thread."""
+    chunks = words // (_CHUNK_WORDS * threads) if ranks > 2 else 0
+    return max(_FEWEST_ROUNDS, min(chunks, _MOST_ROUNDS))
 
 
 class _GlobalCounter:
@@ -38,21 +40,16 @@ class _GlobalCounter:
         self._comm, self._raw = comm, raw
 
     def count(self, min_count: int, /) -> _core.Vocabulary:
-        size, top = self._comm.size, 0
-        kept: dict[Key, int] = {}
+        size, top, kept = self._comm.size, 0, list[bytes]()
         for first in range(0, _core.GROUPS, 8 * size):
-            parts: list[dict[Key, int]] = [{} for _ in range(size)]
+            parts = [b""] * size
             for group in range(first, min(first + 8 * size, _core.GROUPS)):
-                found = self._raw.count_group(group)
-                parts[group % size].update(zip(found.keys(), found.counts().tolist(), strict=True))
-            sums: Counter[Key] = Counter()
-            for part in self._comm.alltoall(parts):
-                sums.update(part)
-            top = max(top, max(sums.values(), default=0))
-            kept |= {key: count for key, count in sums.items() if count >= min_count}
-        shares = self._comm.allgather((kept, top, self._raw.line_ends))
-        kept = {key: count for share, _, _ in shares for key, count in share.items()}
-        words = _core.Vocabulary(kept, np.array(list(kept.values()))).ranked(min_count)
+                parts[group % size] += self._raw.count_group(group).packed(1)
+            sums = _core.WordCounts(self._comm.alltoall(parts))
+            top = max(top, int(sums.counts().max(initial=0)))
+            kept.append(sums.packed(min_count))
+        shares = self._comm.allgather((b"".join(kept), top, self._raw.line_ends))
+        words = _core.WordCounts([share for share, _, _ in shares]).ranked(min_count)
         words.top_count = max(top for _, top, _ in shares)
         words.line_ends = sum(line_ends for _, _, line_ends in shares)
         return words
@@ -80,12 +77,27 @@ class MpiTeam(Team):
         self.comm, self._failures = comm.Dup(), comm.Dup()
         weakref.finalize(self, _free, self._mpi, self.comm, self._failures).atexit = False
         self.rank, self.size = comm.rank, comm.size
-        self.bytes_exchanged = 0
+        self._link = Link(self.comm)
+        self.workers = self._share_cores()
+
+    @property
+    def bytes_exchanged(self) -> int:
         """The size of the buffers that this rank has given to MPI during training."""
-        node = comm.Split_type(self._mpi.COMM_TYPE_SHARED)
-        cores = _core.Settings().thread_count
-        self.workers = max(1, min(cores, (os.cpu_count() or cores) // node.size))
+        return self._link.bytes
+
+    @bytes_exchanged.setter
+    def bytes_exchanged(self, count: int) -> None:
+        self._link.bytes = count
+
+    def _share_cores(self) -> int:
+        node, cores = self.comm.Split_type(self._mpi.COMM_TYPE_SHARED), Cores.here()
+        machine = node.allgather(cores)
         node.Free()
+        complaints = enumerate(self.comm.allgather(cores.complaint(machine)))
+        first = next((f"rank {rank} {text}" for rank, text in complaints if text), None)
+        if first and self.leads:
+            warnings.warn(first, stacklevel=3)
+        return cores.share(machine)
 
     @contextmanager
     def together(self) -> Iterator[None]:
@@ -138,12 +150,8 @@ class MpiTeam(Team):
         return _GlobalCounter(self.comm, raw).count
 
     def sum(self, values: Array) -> Array:
-        """Sum over the ranks, in place. Yields while it waits, in case ranks share cores."""
-        request = self.comm.Iallreduce(self._mpi.IN_PLACE, values)
-        while not request.Test():
-            os.sched_yield()
-        self.bytes_exchanged += values.nbytes
-        return values
+        """Sum over the ranks, in place."""
+        return self._link.sum(values)
 
     def any(self, flag: bool) -> bool:
         return bool(self.sum(np.array([flag], np.int32))[0])
@@ -159,60 +167,21 @@ class MpiTeam(Team):
         return _core.CorpusTotals(*self.sum(np.array([own.tokens, own.words, own.sentences])))
 
     def combine(self, changes: Floats, workers: Array, effort: float) -> tuple[Floats, float]:
-        """The ranks' summed changes, and the effort by which the core damps them."""
+        """The ranks' summed changes, and the effort by which the core damps them.
+
+        A subclass that has another rule exchanges whole rows, which is several times slower.
+        """
         return self.sum(changes), effort
-
-    def _default_rounds(self, words: int, threads: int) -> int:
-        """Two ranks lose little by drifting apart. More exchange after a chunk for each thread."""
-        if self.comm.size <= 2:
-            return _FEWEST_ROUNDS
-        chunks = words // (_CHUNK_WORDS * int(self.sum(np.array([threads]))[0]))
-        return max(_FEWEST_ROUNDS, min(chunks, _MOST_ROUNDS))
-
-    def _exchange(
-        self, replica: _core.Replica, layers: list[int], rows: range, effort: float
-    ) -> None:
-        for layer in layers:
-            for first in rows[::_ROWS_AT_ONCE]:
-                workers = self.sum(
-                    replica.changed(layer, first, min(first + _ROWS_AT_ONCE, rows.stop))
-                )
-                changed = np.flatnonzero(workers)
-                ids, workers = changed + first, workers[changed]
-                sums, damping = self.combine(replica.pack(layer, ids), workers, effort)
-                replica.apply(layer, ids, sums, workers, damping)
 
     def train(
         self, trainer: _core.Trainer, corpus: _core.Corpus, epoch: _core.Pass, report: Report
     ) -> _core.Tally:
-        number, words = epoch.number, self.totals(corpus).words
-        steps = _STEPS * (self.rounds or self._default_rounds(words, trainer.thread_count))
-        marks = [0]
-        while marks[-1] < steps:
-            marks.append(
-                min(steps, marks[-1] + (min(_STEPS, len(marks)) if number == 0 else _STEPS))
-            )
-        layers = [layer for layer, rows in enumerate(trainer.table_rows) if rows]
-        size = max(trainer.table_rows)
-        tiers = [
-            range(first, min(last, size))
-            for first, last in pairwise([*(row for row, _ in _TIERS), size])
-        ]
-        replica = _core.Replica(trainer)
-        efforts, total = np.zeros(len(tiers)), np.zeros(4)
-        for turn, (begin, end) in enumerate(pairwise(marks), 1):
-            tally = trainer.train(corpus, epoch.part(begin, end, steps), lambda _: None)
-            efforts += epoch.rate_at(begin / steps) * words * (end - begin) / steps / self.comm.size
-            for tier, (rows, (_, every)) in enumerate(zip(tiers, _TIERS, strict=True)):
-                if turn % every == 0 or end == steps:
-                    self._exchange(replica, layers, rows, efforts[tier])
-                    efforts[tier] = 0
-            total += self.sum(
-                np.array([tally.words, tally.kept_words, tally.examples, tally.loss], float)
-            )
-            tally = _core.Tally(int(total[0]), int(total[1]), int(total[2]), total[3])
-            report(tally)
-        return tally
+        words = self.totals(corpus).words
+        threads = int(self.sum(np.array([trainer.thread_count]))[0])
+        count = self.rounds or default_rounds(words, self.size, threads)
+        rounds = Rounds(self._link, trainer, corpus, epoch, report, count, words / self.size)
+        is_own_rule = type(self).combine is not MpiTeam.combine
+        return rounds.train_with(self.combine) if is_own_rule else rounds.train()
 
 
 def team_of(comm: object, rounds: int | None = None) -> Team:
