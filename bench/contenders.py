@@ -7,6 +7,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from commits import installed
+
 ARCHITECTURES = ("skip-gram", "cbow")
 
 
@@ -26,6 +28,8 @@ class Job:
     sample: float = 1e-4
     max_n: int = 0
     """Above 0, the binary and fastText train sub-words, at fastText's rate and their own noise."""
+    own_noise: bool = False
+    """Whether Python's libraries keep their default noise."""
 
     @property
     def skip_gram(self) -> int:
@@ -54,8 +58,7 @@ def word2vec_flags(job: Job, output: Path) -> list[str]:
     ]
 
 
-def zipfvec_command(job: Job, output: Path, *flags: str) -> list[str]:
-    program = find_program("zipfvec-train")
+def zipfvec_command(program: str, job: Job, output: Path, *flags: str) -> list[str]:
     if "-preset" in flags:
         shape = (
             f"-size {job.size} -min-count {job.min_count} -threads {job.threads} -binary 1 -debug 0"
@@ -65,10 +68,13 @@ def zipfvec_command(job: Job, output: Path, *flags: str) -> list[str]:
     return [program, *flags, *word2vec_flags(job, output), *added]
 
 
-def python_command(library: str, job: Job, output: Path, *, from_list: bool) -> list[str]:
+def python_command(
+    library: str, job: Job, output: Path, seed: int, *, from_list: bool
+) -> list[str]:
     """The same program for gensim and zipfvec. From a list, it prints the time of the call."""
     module = "gensim.models" if library == "gensim" else library
     source = "sentences=lines" if from_list else f"corpus_file={job.corpus!r}"
+    noise = "" if job.own_noise else "ns_exponent=0.75"
     program = f"""
 import time
 from {module} import Word2Vec
@@ -76,7 +82,7 @@ lines = [line.split() for line in open({job.corpus!r}, encoding="utf-8")] if {fr
 start = time.perf_counter()
 model = Word2Vec({source}, vector_size={job.size}, window={job.window}, hs={job.hs},
     negative={job.negative}, sample={job.sample}, min_count={job.min_count}, sg={job.skip_gram},
-    workers={job.threads}, epochs={job.epochs}, alpha={job.alpha}, ns_exponent=0.75)
+    workers={job.threads}, epochs={job.epochs}, alpha={job.alpha}, seed={seed}, {noise})
 if {from_list}:
     print("seconds", time.perf_counter() - start)
 model.wv.save_word2vec_format({str(output)!r}, binary=True)
@@ -96,20 +102,34 @@ def fasttext_command(job: Job, output: Path) -> list[str]:
     ]
 
 
+def environment(contender: str) -> list[str]:
+    """What goes before a command to give it the contender's commit and kernel."""
+    name, _, kernel = contender.split()[0].partition("@")
+    commit = name.partition(":")[2]
+    return [
+        "env",
+        *([f"PYTHONPATH={installed(commit)}"] if commit else []),
+        *([f"ZIPFVEC_SIMD={kernel}"] if kernel else []),
+    ]
+
+
 def command(contender: str, job: Job, output: Path, seed: int) -> tuple[list[str], Path]:
     """The command for a contender, and the vector file that it leaves.
 
-    A contender is a name, or the path of a binary that takes word2vec.c's flags. Flags may follow
-    `zipfvec`, and `zipfvec@avx2` forces a kernel.
+    A contender is a name, or the path of a binary that takes word2vec.c's flags. zipfvec's names
+    may go on with `:COMMIT` and then `@KERNEL`, and flags may follow the binary's.
     """
     name, *flags = contender.split()
-    name, _, kernel = name.partition("@")
+    name, _, commit = name.partition("@")[0].partition(":")
     if name == "zipfvec":
-        forced = ["env", f"ZIPFVEC_SIMD={kernel}"] if kernel else []
-        return forced + zipfvec_command(job, output, *flags, "-seed", str(seed)), output
+        binary = "zipfvec-train"
+        program = str(installed(commit) / "bin" / binary) if commit else find_program(binary)
+        arguments = zipfvec_command(program, job, output, *flags, "-seed", str(seed))
+        return environment(contender) + arguments, output
     if name in ("gensim", "gensim-list", "zipfvec-python", "zipfvec-list"):
-        library = name.partition("-")[0]
-        return python_command(library, job, output, from_list=name.endswith("-list")), output
+        library, _, source = name.partition("-")
+        arguments = python_command(library, job, output, seed, from_list=source == "list")
+        return environment(contender) + arguments, output
     if name == "fasttext":
         return fasttext_command(job, output), output.with_suffix(".vec")
     program = find_program("word2vec" if name == "word2vec.c" else contender)

@@ -22,8 +22,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("corpus")
     parser.add_argument(
         "--contenders", nargs="+", default=["zipfvec", "word2vec.c", "gensim", "fasttext"],
-        help="Also gensim-list, zipfvec-list, zipfvec-python, zipfvec@KERNEL, 'zipfvec FLAGS', "
-        "or a binary's path. Times are given relative to the first.",
+        help="Also gensim-list, zipfvec-list, zipfvec-python, 'zipfvec FLAGS' or a binary's path. "
+        "zipfvec's names may go on with :COMMIT and @KERNEL. Times are relative to the first.",
     )  # fmt: skip
     parser.add_argument("--architectures", nargs="+", choices=ARCHITECTURES, default=ARCHITECTURES)
     parser.add_argument("--threads", nargs="+", type=int, default=[2], help="Several make a sweep")

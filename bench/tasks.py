@@ -47,7 +47,7 @@ def _similarity(wv: Any) -> float:
     return 100 * np.average([r.pearson for r in results], weights=[r.answered for r in results])
 
 
-def _analogies(questions: Path, wv: Any) -> float:
+def analogies(questions: Path, wv: Any) -> float:
     return 100 * evaluation.analogy(wv, questions).accuracy
 
 
@@ -59,12 +59,12 @@ def short_english(lines: int, seed: int) -> Job:
 
 def english(seed: int) -> Job:
     settings = {"negative": 10, "sample": 1e-4, "min_count": 10, "epochs": 1}
-    return Job(_lines("wiki50", 208_000), partial(_analogies, datasets.fetch("google")), settings)
+    return Job(_lines("wiki50", 208_000), partial(analogies, datasets.fetch("google")), settings)
 
 
 def german(seed: int) -> Job:
     return Job(
-        _lines("german"), partial(_analogies, data("german/syntactic.questions")), {"epochs": 2}
+        _lines("german"), partial(analogies, data("german/syntactic.questions")), {"epochs": 2}
     )
 
 
