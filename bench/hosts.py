@@ -51,9 +51,8 @@ def launch(corpus: str, folder: Path) -> subprocess.Popen[bytes]:
     """mpiexec starts on the first host, and reaches both through a stand-in for rsh."""
     shell = folder / "rsh"
     cases = "".join(f"{address}) host={host};; " for host, address in HOSTS.items())
-    shell.write_text(
-        f'#!/bin/sh\ncase $1 in {cases}esac\nshift\nexec {find_program("ip")} netns exec $host sh -c "$*"\n'
-    )
+    enter = f'exec {find_program("ip")} netns exec $host sh -c "$*"'
+    shell.write_text(f"#!/bin/sh\ncase $1 in {cases}esac\nshift\n{enter}\n")
     shell.chmod(0o755)
     first, addresses = next(iter(HOSTS)), list(HOSTS.values())
     return subprocess.Popen(

@@ -1,5 +1,7 @@
 #include "bindings/sentences.h"
 
+#include "base/prefetch.h"
+
 namespace zipfvec {
 namespace {
 
@@ -86,7 +88,7 @@ class SentenceReader {
   void add_tokens(const py::object& tokens) {
     const auto size = [&] { return PySequence_Fast_GET_SIZE(tokens.ptr()); };
     const auto token = [&](Py_ssize_t at) {
-      if (at + 8 < size()) __builtin_prefetch(PySequence_Fast_GET_ITEM(tokens.ptr(), at + 8));
+      if (at + 8 < size()) prefetch_line(PySequence_Fast_GET_ITEM(tokens.ptr(), at + 8));
       return PySequence_Fast_GET_ITEM(tokens.ptr(), at);
     };
     for (Py_ssize_t at = 0; at < size(); commit_if_full()) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 
+#include "base/prefetch.h"
 #include "corpus/word_index.h"
 
 namespace zipfvec {
@@ -15,8 +16,7 @@ class IntegerIndex {
   void intern(std::span<const Integer> keys, WordIndex& words, WordId* ids) {
     constexpr std::size_t kAhead = 16;
     for (std::size_t at = 0; at < keys.size(); ++at) {
-      if (at + kAhead < keys.size())
-        __builtin_prefetch(slots_.as<Slot>() + home(keys[at + kAhead]));
+      if (at + kAhead < keys.size()) prefetch_line(slots_.as<Slot>() + home(keys[at + kAhead]));
       Slot& slot = probe(keys[at]);
       ids[at] = slot.is_taken ? slot.id : insert(slot, keys[at], words);
     }

@@ -5,6 +5,7 @@
 
 #include "base/limits.h"
 #include "base/os/pages.h"
+#include "base/prefetch.h"
 #include "base/random.h"
 
 namespace zipfvec {
@@ -27,7 +28,7 @@ class PairCounts {
     for (std::size_t index = 0; index < pairs.size(); ++index) {
       if (3 * size_ >= 2 * capacity_) grow();
       if (index + kAhead < pairs.size())
-        __builtin_prefetch(&slots()[pairs[index + kAhead].hash() & (capacity_ - 1)]);
+        prefetch_line(&slots()[pairs[index + kAhead].hash() & (capacity_ - 1)]);
       place(pairs[index]);
     }
   }

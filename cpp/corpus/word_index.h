@@ -11,6 +11,7 @@
 
 #include "base/limits.h"
 #include "base/os/pages.h"
+#include "base/prefetch.h"
 #include "base/random.h"
 
 namespace zipfvec {
@@ -85,9 +86,7 @@ class WordIndex {
     return (mask_ + 1) * sizeof(Slot) + text_.capacity() + ends_.capacity() * sizeof(std::size_t);
   }
 
-  void prefetch(const WordKey& key) const {
-    __builtin_prefetch(slots_.as<Slot>() + (key.hash & mask_));
-  }
+  void prefetch(const WordKey& key) const { prefetch_line(slots_.as<Slot>() + (key.hash & mask_)); }
 
   /// The word's id, or kNoWord.
   [[nodiscard]] WordId find(const WordKey& key) const {

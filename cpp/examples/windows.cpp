@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/prefetch.h"
 #include "corpus/corpus.h"
 
 namespace zipfvec {
@@ -40,8 +41,7 @@ void Windows::load(std::span<const WordId> ids, Random random) {
   constexpr std::size_t kAhead = 48;
   const auto last_word = static_cast<WordId>(thresholds_.size() - 1);
   for (std::size_t at = 0; at < ids.size(); ++at) {
-    if (at + kAhead < ids.size())
-      __builtin_prefetch(thresholds + std::min(ids[at + kAhead], last_word));
+    if (at + kAhead < ids.size()) prefetch_line(thresholds + std::min(ids[at + kAhead], last_word));
     const WordId id = ids[at];
     if (id == kSentenceEnd) {
       end_sentence();

@@ -154,6 +154,16 @@ ZIPFVEC_INLINE void with_constant(int size, const Task& task) {
   (std::make_integer_sequence<int, Most>{});
 }
 
+/// Calls `task(i)` for each i below Count. ZIPFVEC_UNROLL will not do where Count may be 1: GCC
+/// then unrolls the loop around it, until the step's code overflows the instruction caches.
+template <int Count, class Task>
+ZIPFVEC_INLINE void repeat(const Task& task) {
+  if constexpr (Count > 0) {
+    repeat<Count - 1>(task);
+    task(Count - 1);
+  }
+}
+
 /// Calls `task(Constant<size>, first)` for groups of Size items, and then for each one left.
 template <int Size, class Task>
 ZIPFVEC_INLINE void in_groups(int count, const Task& task) {

@@ -101,25 +101,23 @@ class StepBlock {
       const Example* const examples = step_.examples + n;
       const float* gradient = state_.gradients + n * apart;
       Row changes[kCount];
-      ZIPFVEC_UNROLL
-      for (int r = 0; r < kCount; ++r) {
+      repeat<kCount>([&](int r) ZIPFVEC_INLINE_LAMBDA {
         upcoming.fetch<Width>(column_);
         changes[r].load(gradient[r * apart],
                         state_.has_targets ? block(examples[r].target) : shared_[0]);
-      }
+      });
       for (Floats* const* row = first; row != end; ++row) {
         gradient += stride;
-        ZIPFVEC_UNROLL
-        for (int r = 0; r < kCount; ++r) changes[r].add(gradient[r * apart], *row);
+        repeat<kCount>([&](int r)
+                           ZIPFVEC_INLINE_LAMBDA { changes[r].add(gradient[r * apart], *row); });
       }
-      ZIPFVEC_UNROLL
-      for (int r = 0; r < kCount; ++r) {
+      repeat<kCount>([&](int r) ZIPFVEC_INLINE_LAMBDA {
         for (std::ptrdiff_t m = 0; state_.in_turn && m < n + r; ++m)
           changes[r].template add<kHiddenPitch>(gradient[r * apart + 1 + m], opaque(hidden_ + m));
         // As in word2vec.c, each word of an averaged context takes the whole gradient.
         if (step_.sum_context) changes[r].scale(1 / static_cast<float>(examples[r].count));
         apply(examples[r], changes[r]);
-      }
+      });
     });
     upcoming.fetch_rest<Width>(column_);
   }
@@ -167,19 +165,17 @@ class StepBlock {
       const float* gradient = first + k * apart;
       const Floats* source = opaque(hidden_);
       Row changes[kCount];
-      ZIPFVEC_UNROLL
-      for (int r = 0; r < kCount; ++r) {
+      repeat<kCount>([&](int r) ZIPFVEC_INLINE_LAMBDA {
         upcoming.fetch<Width>(column_);
         changes[r].template load<kHiddenPitch>(gradient[r * apart], source);
-      }
+      });
       while ((source = opaque(source + 1)) != end) {
         gradient += stride;
-        ZIPFVEC_UNROLL
-        for (int r = 0; r < kCount; ++r)
+        repeat<kCount>([&](int r) ZIPFVEC_INLINE_LAMBDA {
           changes[r].template add<kHiddenPitch>(gradient[r * apart], source);
+        });
       }
-      ZIPFVEC_UNROLL
-      for (int r = 0; r < kCount; ++r) changes[r].add_to(shared_[k + r]);
+      repeat<kCount>([&](int r) ZIPFVEC_INLINE_LAMBDA { changes[r].add_to(shared_[k + r]); });
     });
     upcoming.fetch_rest<Width>(column_);
   }

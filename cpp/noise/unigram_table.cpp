@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/prefetch.h"
 
 namespace zipfvec {
 
@@ -57,7 +58,7 @@ void UnigramTable::draw(Random& random, std::span<WordId> words) const {
       const Uint128 product = static_cast<Uint128>(local.next()) * buckets_.size();
       group[at] = static_cast<WordId>(product >> 64);
       sides[at] = static_cast<std::uint32_t>(product >> 32);
-      __builtin_prefetch(&buckets_[group[at]]);
+      prefetch_line(&buckets_[group[at]]);
     }
     for (std::size_t at = 0; at < group.size(); ++at) {
       const Bucket bucket = buckets_[group[at]];

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/limits.h"
+#include "base/prefetch.h"
 
 namespace zipfvec {
 
@@ -33,10 +34,10 @@ class HuffmanTree {
   [[nodiscard]] const float* signs(WordId word) const { return signs_.data() + starts_[word]; }
   /// Fetches the path of a word that comes `soon`, and where to find that of a `later` one.
   void prefetch(WordId soon, WordId later) const {
-    __builtin_prefetch(&starts_[later]);
-    for (const std::size_t at : {starts_[soon], starts_[soon + 1]}) {
-      __builtin_prefetch(nodes_.data() + at);
-      __builtin_prefetch(signs_.data() + at);
+    prefetch_line(&starts_[later]);
+    for (const std::size_t at : {starts_[soon], starts_[soon] + 10, starts_[soon + 1]}) {
+      prefetch_line(nodes_.data() + at);
+      prefetch_line(signs_.data() + at);
     }
   }
 

@@ -25,7 +25,7 @@ class TreeObjective {
   void open(std::size_t position, float rate, bool /*is_new*/ = true) {
     rate_ = rate;
     word_ = words_[position];
-    if (position + 2 < words_.size()) tree_.prefetch(words_[position + 1], words_[position + 2]);
+    if (position + 4 < words_.size()) tree_.prefetch(words_[position + 2], words_[position + 4]);
   }
 
   void add(float* const* context, int count, int gap) {

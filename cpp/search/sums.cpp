@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/prefetch.h"
 
 namespace zipfvec {
 
@@ -22,7 +23,7 @@ void sum_rows(MatrixView vectors, std::span<const std::int64_t> rows,
       const float* const next =
           vectors.row(static_cast<std::size_t>(rows[std::min(at + kAhead, rows.size() - 1)]));
       for (std::size_t column = 0; column < sums.columns; column += padded_width(1))
-        __builtin_prefetch(next + column);
+        prefetch_line(next + column);
       const float* const row = vectors.row(static_cast<std::size_t>(rows[at]));
       const float weight = weights[at];
       for (std::size_t column = 0; column < sums.columns; ++column)

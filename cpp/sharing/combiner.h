@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 
+#include "base/prefetch.h"
 #include "model/plan.h"
 #include "model/tables.h"
 
@@ -30,7 +31,7 @@ class Combiner {
   [[nodiscard]] const float* axis() const { return axis_.data; }
   [[nodiscard]] Curvature pull() const { return pull_; }
 
-  void prefetch(std::size_t id) const { __builtin_prefetch(&activity_[id]); }
+  void prefetch(std::size_t id) const { prefetch_line(&activity_[id]); }
 
   /// Adds to `row` the combined change of `copies` from `start`. `workers` had a copy in all, each
   /// for `efforts` times the prepared effort.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/prefetch.h"
 #include "base/random.h"
 
 namespace zipfvec {
@@ -46,8 +47,8 @@ void ComposedRows::list_parts() {
     const std::span rows = subwords.rows(word);
     const std::span weights = subwords.weights(word);
     for (const std::size_t at : {std::size_t{0}, rows.size() - 1}) {
-      __builtin_prefetch(&rows[at]);
-      __builtin_prefetch(&weights[at]);
+      prefetch_line(&rows[at]);
+      prefetch_line(&weights[at]);
     }
     ends_.push_back(ends_.back() + std::ssize(rows));
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/prefetch.h"
 
 namespace zipfvec {
 namespace {
@@ -14,8 +15,7 @@ constexpr float kTolerance = 0.01F;
 void prefetch_ahead(const Parcel& parcel, std::size_t place, MatrixView table) {
   if (place + 2 >= parcel.rows.size()) return;
   const float* const row = table.row(parcel.rows[place + 2]);
-  for (std::size_t at = 0; at < table.stride; at += padded_width(1))
-    __builtin_prefetch(row + at, 0, 2);
+  for (std::size_t at = 0; at < table.stride; at += padded_width(1)) prefetch_line(row + at);
 }
 
 }  // namespace

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "base/prefetch.h"
+
 namespace zipfvec {
 namespace {
 
 constexpr std::size_t kRowsAhead = 6;
 
 void prefetch_row(const float* row, std::size_t columns) {
-  for (std::size_t at = 0; at < columns; at += padded_width(1)) __builtin_prefetch(row + at);
+  for (std::size_t at = 0; at < columns; at += padded_width(1)) prefetch_line(row + at);
 }
 
 }  // namespace
@@ -47,7 +49,7 @@ void Round::IsolatedRows::resolve(std::span<const WordId> ids, float** rows) {
     contested += round_.claims_.is_contested(ids[place]) ? 1 : 0;
   }
   const std::span places(places_.data(), contested);
-  for (const std::uint32_t place : places) __builtin_prefetch(&numbers_[ids[place]]);
+  for (const std::uint32_t place : places) prefetch_line(&numbers_[ids[place]]);
 
   const std::size_t known = seen_.size();
   auto count = static_cast<std::uint32_t>(known);
