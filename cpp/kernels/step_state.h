@@ -83,12 +83,12 @@ ZIPFVEC_INLINE void multiply_hidden(const StepState& state, float* const* rows, 
     products[pair] = *vectors(rows[pair / Count]) * hidden[pair % Count];
   _Pragma("GCC unroll 2") for (std::ptrdiff_t i = 1, width = state.width; i < width; ++i) {
     hidden = opaque(hidden + kHiddenPitch);
-    ZIPFVEC_UNROLL
-    for (int k = 0; k < Rows; ++k) {
-      const Floats value = loaded(vectors(rows[k])[i]);
-      ZIPFVEC_UNROLL
-      for (int n = 0; n < Count; ++n) products[k * Count + n] += value * hidden[n];
-    }
+    Floats values[Rows];
+    repeat<Rows>([&](int k) ZIPFVEC_INLINE_LAMBDA { values[k] = loaded(vectors(rows[k])[i]); });
+    repeat<Count>([&](int n) ZIPFVEC_INLINE_LAMBDA {
+      const Floats value = Rows > 1 ? loaded(hidden[n]) : hidden[n];
+      repeat<Rows>([&](int k) ZIPFVEC_INLINE_LAMBDA { products[k * Count + n] += values[k] * value; });
+    });
   }
 }
 
