@@ -20,7 +20,8 @@ void visit(std::string_view packed, const Lexicon::Visitor& visitor) {
   while (!packed.empty()) {
     Entry entry{};
     packed.copy(reinterpret_cast<char*>(&entry), sizeof entry);
-    visitor(packed.substr(sizeof entry, entry.length), entry.id, entry.count);
+    const std::string_view word = packed.substr(sizeof entry, entry.length);
+    visitor(WordKey::within(word, packed), entry.id, entry.count);
     packed = packed.substr(sizeof entry + entry.length);
   }
 }
@@ -38,17 +39,14 @@ std::string pack_counts(const WordCounts& table, std::uint64_t min_count) {
 WordCounts sum_packed_counts(std::span<const std::string> packs) {
   WordCounts sums;
   for (const std::string& packed : packs) {
-    visit(packed, [&](std::string_view word, WordId, std::uint64_t count) {
-      sums.add(WordKey(word), count);
-    });
+    visit(packed, [&](const WordKey& word, WordId, std::uint64_t count) { sums.add(word, count); });
   }
   return sums;
 }
 
 Lexicon::Lexicon(const WordCounts& table, BlobStore& store) : size_(table.size()) {
   std::array<std::string, kGroups> packed;
-  for (WordId id = 0; id < size_; ++id)
-    append(packed[WordKey(table.words.word(id)).hash >> 56], table, id);
+  for (WordId id = 0; id < size_; ++id) append(packed[table.words.key(id).hash >> 56], table, id);
   for (std::size_t group = 0; group < kGroups; ++group) {
     groups_[group] = store.put(packed[group].data(), packed[group].size());
   }

@@ -13,7 +13,7 @@ namespace zipfvec {
 class Lexicon {
  public:
   static constexpr std::size_t kGroups = 256;
-  using Visitor = std::function<void(std::string_view word, WordId id, std::uint64_t count)>;
+  using Visitor = std::function<void(const WordKey& word, WordId id, std::uint64_t count)>;
 
   Lexicon() = default;
   Lexicon(const WordCounts& table, BlobStore& store);

@@ -123,10 +123,9 @@ std::uint64_t RawCorpus::line_ends() const {
 WordCounts RawCorpus::sum_group(std::size_t group) const {
   WordCounts sums;
   for (const Table& table : tables_) {
-    table.lexicon.visit_group(group, *word_store_,
-                              [&](std::string_view word, WordId, std::uint64_t count) {
-                                sums.add(WordKey(word), count);
-                              });
+    table.lexicon.visit_group(
+        group, *word_store_,
+        [&](const WordKey& word, WordId, std::uint64_t count) { sums.add(word, count); });
   }
   return sums;
 }
@@ -145,7 +144,7 @@ Vocabulary RawCorpus::count(std::uint64_t min_count) {
     const auto top = std::ranges::max_element(sums.counts) - sums.counts.begin();
     for (WordId id = 0; id < sums.size(); ++id) {
       if (sums.counts[id] >= min_count || id == top)
-        kept[group].add(WordKey(sums.words.word(id)), sums.counts[id]);
+        kept[group].add(sums.words.key(id), sums.counts[id]);
     }
   });
   Vocabulary vocabulary = rank_words(kept, min_count);
@@ -157,8 +156,8 @@ std::vector<WordId> RawCorpus::renumbering(const Lexicon& lexicon, const WordInd
                                            const Encoding& encoding) const {
   std::vector<WordId> new_ids(lexicon.size());
   for (std::size_t group = 0; group < Lexicon::kGroups; ++group) {
-    lexicon.visit_group(group, *word_store_, [&](std::string_view word, WordId id, std::uint64_t) {
-      WordId found = words.find(WordKey(word));
+    lexicon.visit_group(group, *word_store_, [&](const WordKey& word, WordId id, std::uint64_t) {
+      WordId found = words.find(word);
       if (found != kNoWord && !encoding.ids.empty()) found = encoding.ids[found];
       new_ids[id] = found != kNoWord ? found : encoding.unknown;
     });

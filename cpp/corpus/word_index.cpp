@@ -16,15 +16,21 @@ WordId WordIndex::insert(Slot& slot, const WordKey& key) {
   text_.append(key.text);
   ends_.push_back(text_.size());
   slot = {key.head, key.tag, id};
-  if (2 * size() > mask_) {
-    mask_ = 2 * mask_ + 1;
-    slots_ = Pages((mask_ + 1) * sizeof(Slot));
-    for (WordId known = 0; known <= id; ++known) {
-      const WordKey moved(word(known));
-      probe(moved) = {moved.head, moved.tag, known};
-    }
-  }
+  if (2 * size() > mask_) grow();
   return id;
+}
+
+// In batches, so that the cache misses overlap.
+void WordIndex::grow() {
+  mask_ = 2 * mask_ + 1;
+  slots_ = Pages((mask_ + 1) * sizeof(Slot));
+  std::array<WordKey, 64> keys;
+  for (std::size_t first = 0; first < size(); first += keys.size()) {
+    const std::span batch = std::span(keys).first(std::min(keys.size(), size() - first));
+    for (std::size_t id = first; WordKey & next : batch) prefetch(next = key(id++));
+    for (auto id = static_cast<WordId>(first); const WordKey& moved : batch)
+      probe(moved) = {moved.head, moved.tag, id++};
+  }
 }
 
 }  // namespace zipfvec

@@ -44,6 +44,11 @@ struct WordKey {
     return key;
   }
 
+  /// For a word that is part of `whole`.
+  static WordKey within(std::string_view word, std::string_view whole) {
+    return whole.data() + whole.size() - word.data() >= 16 ? padded(word) : WordKey(word);
+  }
+
   [[nodiscard]] bool is_short() const { return text.size() <= kShortBytes; }
 
  private:
@@ -82,6 +87,7 @@ class WordIndex {
   [[nodiscard]] std::string_view word(std::size_t id) const {
     return {text_.data() + ends_[id], ends_[id + 1] - ends_[id]};
   }
+  [[nodiscard]] WordKey key(std::size_t id) const { return WordKey::within(word(id), text_); }
   [[nodiscard]] std::size_t bytes() const {
     return (mask_ + 1) * sizeof(Slot) + text_.capacity() + ends_.capacity() * sizeof(std::size_t);
   }
@@ -118,6 +124,7 @@ class WordIndex {
   }
 
   WordId insert(Slot& slot, const WordKey& key);
+  void grow();
 
   std::size_t mask_ = 255;
   Pages slots_;

@@ -87,7 +87,8 @@ ZIPFVEC_INLINE void multiply_hidden(const StepState& state, float* const* rows, 
     repeat<Rows>([&](int k) ZIPFVEC_INLINE_LAMBDA { values[k] = loaded(vectors(rows[k])[i]); });
     repeat<Count>([&](int n) ZIPFVEC_INLINE_LAMBDA {
       const Floats value = Rows > 1 ? loaded(hidden[n]) : hidden[n];
-      repeat<Rows>([&](int k) ZIPFVEC_INLINE_LAMBDA { products[k * Count + n] += values[k] * value; });
+      repeat<Rows>([&](int k)
+                       ZIPFVEC_INLINE_LAMBDA { products[k * Count + n] += values[k] * value; });
     });
   }
 }
