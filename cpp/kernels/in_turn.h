@@ -20,7 +20,7 @@ ZIPFVEC_INLINE void sum_products(Floats* products, int count, float* sums) {
 /// Writes a row of products for each of `Count` examples.
 template <int Count>
 [[gnu::noinline]] void multiply_nodes(const StepState& state, int first_example, Floats* products) {
-  constexpr int kRows = smaller(4, (kRegisters - 4) / Count);
+  constexpr int kRows = smaller(4, (kRegisters - 1) / (Count + 1));
   const std::ptrdiff_t nodes = state.step.shared_count;
   for_blocks<kRows>(state.step.shared_count, [&](auto rows, int first) ZIPFVEC_INLINE_LAMBDA {
     Floats tile[rows.kValue * Count];
