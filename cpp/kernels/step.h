@@ -14,7 +14,7 @@ namespace {
 inline float step(const Step& step) {
   StepState state(step);
   // One line of each upcoming row, so that the look-ups of their pages overlap.
-  for (int row = 0; row < step.upcoming_count; ++row) __builtin_prefetch(step.upcoming[row], 0, 2);
+  for (int row = 0; row < step.upcoming_count; ++row) fetch_lines<1>(step.upcoming[row]);
   for_blocks<kMostHeld>(state.width,
                         [&](auto size, int at) { StepBlock<size.kValue>(state, at).gather(); });
   const float loss = state.in_turn ? find_gradients_in_turn(state) : find_gradients_at_once(state);

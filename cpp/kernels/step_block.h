@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/fetcher.h"
 #include "kernels/held.h"
 #include "kernels/step_state.h"
 

@@ -43,35 +43,6 @@ struct StepState {
   alignas(64) float gradients[kMaxExamples * kMostMet];
 };
 
-/// The upcoming rows are shared out between three passes, and fetched one at a time: a burst would
-/// fill the miss buffers and stall. They go to the second-level cache, since a step fills the
-/// first.
-class Fetcher {
- public:
-  ZIPFVEC_INLINE Fetcher(const Step& step, unsigned pass)
-      : next_(step.upcoming + static_cast<unsigned>(step.upcoming_count) * pass / 3),
-        end_(step.upcoming + static_cast<unsigned>(step.upcoming_count) * (pass + 1) / 3) {}
-
-  /// False if there was no row left.
-  template <int Width>
-  ZIPFVEC_INLINE bool fetch(std::ptrdiff_t column) {
-    if (next_ == end_) return false;
-    const float* const row = opaque(*next_++ + column * kLanes);
-    ZIPFVEC_UNROLL
-    for (int at = 0; at < Width * kLanes; at += kLineFloats) __builtin_prefetch(row + at, 0, 2);
-    return true;
-  }
-  template <int Width>
-  ZIPFVEC_INLINE void fetch_rest(std::ptrdiff_t column) {
-    while (fetch<Width>(column)) {
-    }
-  }
-
- private:
-  const float* const* next_;
-  const float* const* end_;
-};
-
 /// Multiplies `Rows` shared rows by the hidden rows of `Count` examples. Each product has its own
 /// register, and there must be about eight for none to wait for its own last term.
 template <int Rows, int Count>
