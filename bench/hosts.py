@@ -40,6 +40,8 @@ def network() -> Iterator[None]:
             ip(f"-n {host} address add {address}/24 dev eth0")
             for device in ("lo", "eth0"):
                 ip(f"-n {host} link set {device} up")
+        while not all("state UP" in ip(f"-n {host} link show eth0") for host in HOSTS):
+            time.sleep(0.1)
         yield
 
 
@@ -79,15 +81,19 @@ def main() -> None:
     parser.add_argument("corpus")
     corpus, second = parser.parse_args().corpus, list(HOSTS)[1]
     with network(), TemporaryDirectory() as whole, TemporaryDirectory() as killed:
+        start = time.perf_counter()
         if launch(corpus, Path(whole)).wait():
             raise SystemExit("the job failed")
-        figures: dict[str, object] = {"MB sent by a host": round(megabytes_sent(second))}
+        figures: dict[str, object] = {"seconds": round(time.perf_counter() - start, 1)}
+        figures["MB sent by a host"] = round(megabytes_sent(second))
         job = launch(corpus, Path(killed))
         while job.poll() is None and not Path(killed, "run").exists():
             time.sleep(0.02)
         time.sleep(0.5)
         kill_rank(second)
+        start = time.perf_counter()
         figures["status when killed"] = job.wait()
+        figures["seconds until it ended"] = round(time.perf_counter() - start, 1)
         figures["epochs kept"] = len(Word2Vec.load(Path(killed, "run")).losses)
         figures["status when resumed"] = launch(corpus, Path(killed)).wait()
         one, other = (Word2Vec.load(Path(folder, "model")).wv for folder in (whole, killed))

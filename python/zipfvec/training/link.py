@@ -10,11 +10,14 @@ import numpy as np
 from zipfvec._extras import optional
 from zipfvec._types import Array
 
+_CALLS_BETWEEN_NAPS = 64
+"""One call may move only a few kilobytes, as where processes cannot read each other's memory."""
+
 
 def _wait(request: Any) -> None:
     """MPI moves data only while it is called, so the naps stay short beside the wait so far."""
     start = time.monotonic()
-    while not request.Test():
+    while not any(request.Test() for _ in range(_CALLS_BETWEEN_NAPS)):
         time.sleep(min((time.monotonic() - start) / 32, 0.002))
 
 
