@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import sys
 from dataclasses import dataclass
@@ -68,14 +69,12 @@ def zipfvec_command(program: str, job: Job, output: Path, *flags: str) -> list[s
     return [program, *flags, *word2vec_flags(job, output), *added]
 
 
-def python_command(
-    library: str, job: Job, output: Path, seed: int, *, from_list: bool
-) -> list[str]:
+def python_program(library: str, job: Job, output: Path, seed: int, *, from_list: bool) -> str:
     """The same program for gensim and zipfvec. From a list, it prints the time of the call."""
     module = "gensim.models" if library == "gensim" else library
     source = "sentences=lines" if from_list else f"corpus_file={job.corpus!r}"
     noise = "" if job.own_noise else "ns_exponent=0.75"
-    program = f"""
+    return f"""
 import time
 from {module} import Word2Vec
 lines = [line.split() for line in open({job.corpus!r}, encoding="utf-8")] if {from_list} else None
@@ -87,7 +86,6 @@ if {from_list}:
     print("seconds", time.perf_counter() - start)
 model.wv.save_word2vec_format({str(output)!r}, binary=True)
 """
-    return [sys.executable, "-c", program]
 
 
 def fasttext_command(job: Job, output: Path) -> list[str]:
@@ -103,14 +101,18 @@ def fasttext_command(job: Job, output: Path) -> list[str]:
 
 
 def environment(contender: str) -> list[str]:
-    """What goes before a command to give it the contender's commit and kernel."""
-    name, _, kernel = contender.split()[0].partition("@")
-    commit = name.partition(":")[2]
-    return [
-        "env",
-        *([f"PYTHONPATH={installed(commit)}"] if commit else []),
-        *([f"ZIPFVEC_SIMD={kernel}"] if kernel else []),
-    ]
+    """What goes before a command to give it the contender's kernel."""
+    kernel = contender.split()[0].partition("@")[2]
+    return ["env", f"ZIPFVEC_SIMD={kernel}"] if kernel else []
+
+
+def run_python(program: str, commit: str = "") -> list[str]:
+    """The command that runs a program with the commit's package, or with the installed one."""
+    if not commit:
+        return [sys.executable, "-c", program]
+    path = os.pathsep.join([str(installed(commit)), *sys.path])
+    # Without -S, the import hook of an editable install would win over the path.
+    return ["env", f"PYTHONPATH={path}", sys.executable, "-S", "-c", program]
 
 
 def command(contender: str, job: Job, output: Path, seed: int) -> tuple[list[str], Path]:
@@ -128,8 +130,8 @@ def command(contender: str, job: Job, output: Path, seed: int) -> tuple[list[str
         return environment(contender) + arguments, output
     if name in ("gensim", "gensim-list", "zipfvec-python", "zipfvec-list"):
         library, _, source = name.partition("-")
-        arguments = python_command(library, job, output, seed, from_list=source == "list")
-        return environment(contender) + arguments, output
+        program = python_program(library, job, output, seed, from_list=source == "list")
+        return environment(contender) + run_python(program, commit), output
     if name == "fasttext":
         return fasttext_command(job, output), output.with_suffix(".vec")
     program = find_program("word2vec" if name == "word2vec.c" else contender)

@@ -6,13 +6,12 @@ The data come from the folder ZIPFVEC_DATA, as for quality.py.
 from __future__ import annotations
 
 import argparse
-import sys
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from statistics import geometric_mean, mean, median
 
-from contenders import Job, environment
+from contenders import Job, run_python
 from measure import measure, run_process
 from tasks import TASKS
 from zipfvec import _core
@@ -35,8 +34,8 @@ JOBS = {
 """Each job's corpus is the name of its task."""
 IN_THE_MEAN = ("skip-gram", "cbow", "blogcatalog", "german")
 READ_ARRAY = """
-import sys, time, numpy, zipfvec
-ids = numpy.random.default_rng(1).integers(int(sys.argv[1]), size=(1_250_000, 40))
+import time, numpy, zipfvec
+ids = numpy.random.default_rng(1).integers({keys}, size=(1_250_000, 40))
 start = time.perf_counter()
 zipfvec.Corpus.read(ids, min_count=1, workers=2)
 print("seconds", time.perf_counter() - start)
@@ -80,9 +79,9 @@ def training(arguments: argparse.Namespace) -> str:
 def reading(arguments: argparse.Namespace) -> str:
     seconds: dict[int, list[list[float]]] = {keys: [] for keys in arguments.keys}
     for keys, _ in product(arguments.keys, range(arguments.repeats)):
-        program = [sys.executable, "-c", READ_ARRAY, str(keys)]
-        pair = f"zipfvec:{arguments.commit}", "zipfvec"
-        seconds[keys].append([run_process(environment(who) + program)[0] for who in pair])
+        program = READ_ARRAY.format(keys=keys)
+        pair = run_python(program, arguments.commit), run_python(program)
+        seconds[keys].append([run_process(command)[0] for command in pair])
     rows = [[keys, *compared(rounds)[1]] for keys, rounds in seconds.items()]
     return table(("distinct among 50M ids", "s before", "s now", "speed", "range"), rows)
 
