@@ -113,7 +113,8 @@ std::vector<std::size_t> Exchange::pack(double effort, double rate, bool is_last
     }
   }
   const auto owner_of = [&](std::size_t parcel) { return parcel % ranks_; };
-  own_ = std::ranges::equal_range(due_, rank_, {}, owner_of);
+  own_ = {std::ranges::lower_bound(due_, rank_, {}, owner_of),
+          std::ranges::upper_bound(due_, rank_, {}, owner_of)};
 
   write(message_, due_, [&](std::size_t place, PacketWriter& writer, Scratch&) {
     const Parcel& parcel = parcels_[due_[place]];
