@@ -35,6 +35,10 @@ class AdaSum(MpiTeam):
     """Each change loses half its part along the other, pair by pair. Needs 2^n ranks."""
 
     def combine(self, changes: Any, workers: Any, effort: float) -> tuple[Any, float]:
+        blocks = np.array_split(changes, 4 * self.size)  # A block is held once for each rank.
+        return np.concatenate([self._merged(block) for block in blocks]), 0
+
+    def _merged(self, changes: Any) -> Any:
         parts = np.zeros((self.comm.size, *changes.shape), np.float32)
         parts[self.rank] = changes
         self.sum(parts)
@@ -46,7 +50,7 @@ class AdaSum(MpiTeam):
                 for x in (a, b)
             )
             parts = a + b
-        return parts[0], 0
+        return parts[0].copy()
 
 
 COMBINERS = {"damped": MpiTeam, "sum": Sum, "mean": Mean, "adasum": AdaSum}
