@@ -12,7 +12,7 @@
 
 namespace zipfvec {
 
-void Crew::run(const std::function<void(const Seat&)>& task) const {
+void ThreadPool::run(const std::function<void(const PoolThread&)>& task) const {
   alignas(kCacheLine) std::atomic<bool> stop{false};
   std::mutex mutex;
   std::condition_variable ended;
@@ -51,27 +51,28 @@ void Crew::run(const std::function<void(const Seat&)>& task) const {
   if (failure) std::rethrow_exception(failure);
 }
 
-void Crew::for_each(std::size_t count,
-                    const std::function<void(std::size_t, const Seat&)>& task) const {
+void ThreadPool::for_each(std::size_t count,
+                          const std::function<void(std::size_t, const PoolThread&)>& task) const {
   if (count == 0) return;
   alignas(kCacheLine) std::atomic<std::size_t> next{0};
-  const Crew needed{static_cast<int>(std::min(count, static_cast<std::size_t>(threads))), poll};
-  needed.run([&](const Seat& seat) {
+  const ThreadPool needed{static_cast<int>(std::min(count, static_cast<std::size_t>(threads))),
+                          poll};
+  needed.run([&](const PoolThread& thread) {
     for (std::size_t item = next++; item < count; item = next++) {
-      seat.throw_if_cancelled();
-      task(item, seat);
+      thread.throw_if_cancelled();
+      task(item, thread);
     }
   });
 }
 
-void Crew::for_ranges(std::size_t count, std::size_t grain,
-                      const std::function<void(std::size_t, std::size_t)>& task) const {
-  for_each((count + grain - 1) / grain, [&](std::size_t item, const Seat&) {
+void ThreadPool::for_ranges(std::size_t count, std::size_t grain,
+                            const std::function<void(std::size_t, std::size_t)>& task) const {
+  for_each((count + grain - 1) / grain, [&](std::size_t item, const PoolThread&) {
     task(item * grain, std::min(count, (item + 1) * grain));
   });
 }
 
-void Barrier::wait(const Seat& seat) {
+void Barrier::wait(const PoolThread& thread) {
   const unsigned phase = phase_;
   if (++arrived_ == threads_) {
     arrived_ = 0;
@@ -79,9 +80,9 @@ void Barrier::wait(const Seat& seat) {
     return;
   }
   // Waits are usually shorter than a sleep, so yield first.
-  for (int turns = 0; phase_ == phase; ++turns) {
-    seat.throw_if_cancelled();
-    if (turns < 2000) {
+  for (int spins = 0; phase_ == phase; ++spins) {
+    thread.throw_if_cancelled();
+    if (spins < 2000) {
       std::this_thread::yield();
     } else {
       std::this_thread::sleep_for(std::chrono::microseconds(100));

@@ -104,7 +104,7 @@ void bind_corpus(py::module_& module) {
 
   py::class_<RawCorpus>(module, "RawCorpus")
       .def(py::init([](int threads, std::uint64_t budget, const std::optional<Path>& scratch) {
-        return std::make_unique<RawCorpus>(python_crew(threads),
+        return std::make_unique<RawCorpus>(python_pool(threads),
                                            Budget{budget, scratch.value_or("")});
       }))
       .def_property_readonly("tokens", &RawCorpus::tokens)
@@ -160,7 +160,7 @@ void bind_corpus(py::module_& module) {
   module.def(
       "load_corpus",
       [](int descriptor, const Path& name, int threads) {
-        SavedCorpus saved = load_corpus(File::duplicate(descriptor, name), python_crew(threads));
+        SavedCorpus saved = load_corpus(File::duplicate(descriptor, name), python_pool(threads));
         return std::tuple(std::move(saved.vocabulary), std::move(saved.corpus), saved.min_count,
                           std::move(saved.sources), saved.tokenizer);
       },

@@ -8,7 +8,7 @@
 namespace zipfvec {
 namespace {
 
-Crew crew_of(const Plan& plan) { return python_crew(plan.settings.thread_count()); }
+ThreadPool pool_of(const Plan& plan) { return python_pool(plan.settings.thread_count()); }
 
 /// Good until `owner` next writes that message.
 py::array view_of(std::span<const Cell> cells, py::handle owner) {
@@ -20,7 +20,7 @@ void bind_replica(py::module_& module) {
       .def(py::init([](const Trainer& trainer) {
              return without_gil([&] {
                return std::make_unique<Replica>(trainer.plan(), trainer.model(),
-                                                crew_of(trainer.plan()));
+                                                pool_of(trainer.plan()));
              });
            }),
            py::keep_alive<1, 2>())
@@ -53,7 +53,7 @@ void bind_exchange(py::module_& module) {
       .def(py::init(
                [](const Replica& replica, std::size_t rank, std::size_t ranks, std::size_t rounds) {
                  return std::make_unique<Exchange>(replica, rank, ranks, rounds,
-                                                   crew_of(replica.plan()));
+                                                   pool_of(replica.plan()));
                }),
            py::keep_alive<1, 2>())
       .def("pack",

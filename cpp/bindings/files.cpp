@@ -19,7 +19,7 @@ py::tuple read_table(const py::function& read, const Path& name, bool binary, bo
                      bool as_doubles, std::optional<std::size_t> limit) {
   const VectorLayout layout{binary, has_header, limit.value_or(VectorLayout{}.limit), as_doubles};
   const VectorTable table =
-      without_gil([&] { return read_vectors(python_tap(read), name, layout, python_crew()); });
+      without_gil([&] { return read_vectors(python_tap(read), name, layout, python_pool()); });
   py::list keys(table.keys.size());
   for (std::size_t row = 0; row < table.keys.size(); ++row)
     keys[row] = text_object(table.keys[row]);
@@ -37,7 +37,7 @@ void write_rows(const std::vector<std::string>& keys, const py::array& vectors, 
     throw Error("there are ", keys.size(), " keys for ", rows.rows, " vectors");
   const Released released;
   write_vector_rows([&](std::size_t row) { return std::string_view(keys[row]); }, rows,
-                    binary ? VectorFormat::binary : VectorFormat::exact_text, python_crew(),
+                    binary ? VectorFormat::binary : VectorFormat::exact_text, python_pool(),
                     python_sink(write));
 }
 

@@ -38,7 +38,9 @@ void check_signals() {
   with_gil([] {});
 }
 
-Crew python_crew(int threads) { return {threads > 0 ? threads : usable_cores(), check_signals}; }
+ThreadPool python_pool(int threads) {
+  return {threads > 0 ? threads : usable_cores(), check_signals};
+}
 
 Tap python_tap(const pybind11::function& read) {
   return [&read](std::span<char> buffer) {

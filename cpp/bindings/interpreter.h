@@ -54,8 +54,8 @@ auto with_gil(const Work& work) {
 /// Raises KeyboardInterrupt after Ctrl-C. Callable with or without the GIL.
 void check_signals();
 
-/// A crew that Ctrl-C stops. -1 threads is all usable cores.
-Crew python_crew(int threads = -1);
+/// A pool that Ctrl-C stops. -1 threads is all usable cores.
+ThreadPool python_pool(int threads = -1);
 
 /// A file's `read` or `write` method, which must outlive the result.
 Tap python_tap(const pybind11::function& read);

@@ -27,7 +27,7 @@ void bind_nnlm(py::module_& module) {
              const nnlm::Network network = method.network(model_of(tables));
              return array_of(without_gil([&] {
                return nnlm::log_probabilities(network, span_of(ids), skip,
-                                              python_crew(method.plan.settings.thread_count()));
+                                              python_pool(method.plan.settings.thread_count()));
              }));
            })
       .def("next_probabilities", [](const LanguageModel& method, const py::tuple& tables,

@@ -18,7 +18,7 @@ py::tuple nearest(const py::array& vectors, const py::array& terms, std::size_t 
   py::array_t<std::int64_t> found({count, topn});
   py::array_t<float> scores({count, topn});
   const Answers answers{topn, found.mutable_data(), scores.mutable_data()};
-  without_gil([&] { find_nearest(rows, questions, answers, python_crew(threads)); });
+  without_gil([&] { find_nearest(rows, questions, answers, python_pool(threads)); });
   return py::make_tuple(found, scores);
 }
 

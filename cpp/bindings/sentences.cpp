@@ -26,8 +26,8 @@ void add_rows(RawCorpus& corpus, const Array<Integer>& rows, std::size_t length)
   const std::size_t blocks = (keys.size() + kBlockIds - 1) / kBlockIds;
   const std::size_t first_block = corpus.extend(blocks);
   without_gil([&] {
-    corpus.crew().for_each(blocks, [&](std::size_t block, const Seat& seat) {
-      RawCorpus::Writer& writer = corpus.writer(seat.index);
+    corpus.pool().for_each(blocks, [&](std::size_t block, const PoolThread& thread) {
+      RawCorpus::Writer& writer = corpus.writer(thread.index);
       const std::size_t end = std::min(keys.size(), (block + 1) * kBlockIds);
       for (std::size_t at = block * kBlockIds, row_end = at - at % length + length; at < end;
            at = row_end, row_end += length) {

@@ -19,7 +19,7 @@ class Spelt {
   std::deque<std::string> storage_;
 };
 
-using Transform = void (NgramTable::*)(Words, MatrixView, double, const Crew&) const;
+using Transform = void (NgramTable::*)(Words, MatrixView, double, const ThreadPool&) const;
 
 template <Transform kTransform>
 void transform_rows(const NgramTable& table, const py::sequence& keys, const py::array& rows,
@@ -27,8 +27,8 @@ void transform_rows(const NgramTable& table, const py::sequence& keys, const py:
   if (!rows.writeable()) throw Error("the rows are read-only");
   const Spelt spelt(keys);
   const MatrixView view = rows_view(rows);
-  const Crew crew = python_crew();
-  without_gil([&] { (table.*kTransform)(spelt.words, view, word_weight, crew); });
+  const ThreadPool pool = python_pool();
+  without_gil([&] { (table.*kTransform)(spelt.words, view, word_weight, pool); });
 }
 
 }  // namespace
@@ -80,8 +80,8 @@ void bind_subwords(py::module_& module) {
     const FastTextModel model{settings,           spelt.words, span_of(counts),    tokens,
                               rows_view(vectors), table,       rows_view(outputs), rate_update,
                               word_ngrams};
-    const Crew crew = python_crew(settings.thread_count());
-    without_gil([&] { write_fasttext(model, crew, python_sink(write)); });
+    const ThreadPool pool = python_pool(settings.thread_count());
+    without_gil([&] { write_fasttext(model, pool, python_sink(write)); });
   });
 }
 

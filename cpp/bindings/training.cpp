@@ -25,7 +25,7 @@ void bind_tables(py::module_& module) {
       .def("start",
            [](const TableShape& shape, const py::array& table, std::size_t first, int threads) {
              const MatrixView view = matrix_view(table);
-             without_gil([&] { start_rows(shape, view, first, python_crew(threads)); });
+             without_gil([&] { start_rows(shape, view, first, python_pool(threads)); });
            });
   module.def("word2vec_shapes", word2vec_shapes);
   module.def("require_model_memory",

@@ -26,7 +26,7 @@ class Job {
   explicit Job(const Request& request)
       : request_(request),
         settings_(request.settings),
-        crew_{settings_.thread_count(), poll_signals},
+        pool_{settings_.thread_count(), poll_signals},
         policy_(parse_noise(settings_.noise)) {
     if (!request.output.empty()) output_.emplace(request.output);
     if (!request.save_context.empty()) context_.emplace(request.save_context);
@@ -79,7 +79,7 @@ class Job {
   }
 
   Corpus read_saved() {
-    SavedCorpus saved = load_corpus(File::open(request_.train), crew_);
+    SavedCorpus saved = load_corpus(File::open(request_.train), pool_);
     require_min_count(saved.min_count, min_count(), request_.train);
     vocabulary_ = std::move(saved.vocabulary);
     sources_ = std::move(saved.sources);
@@ -93,7 +93,7 @@ class Job {
     if (!listed.empty()) vocabulary_ = parse_vocabulary(read_whole(listed), listed, min_count());
     if (const auto source = Source::of(request_.train)) sources_.push_back(*source);
     File file = File::open(request_.train);
-    RawCorpus raw(crew_,
+    RawCorpus raw(pool_,
                   {static_cast<std::uint64_t>(request_.memory_mb) * 1'000'000, request_.scratch});
     TextReader reader(raw);
     reader.add_file(file);
@@ -110,9 +110,9 @@ class Job {
     Model model;
     for (TableShape shape : plan.shapes) {
       const Matrix& table = tables_.emplace_back(shape.rows + 1, shape.columns);
-      start_rows(shape, model.emplace_back(Table{table.slice(1, shape.rows)}), 0, crew_);
+      start_rows(shape, model.emplace_back(Table{table.slice(1, shape.rows)}), 0, pool_);
       shape.seed = ~shape.seed;
-      start_rows(shape, table.slice(0, 1), 0, crew_);
+      start_rows(shape, table.slice(0, 1), 0, pool_);
     }
     return model;
   }
@@ -143,7 +143,7 @@ class Job {
     const Word2Vec method(
         word2vec_plan(settings_, vocabulary_.counts, noise.weights, merges, std::move(subwords)));
     if (noise.rate) say("Noise: ", settings_.noise, ", rate ", std::setprecision(4), *noise.rate);
-    say("Kernel: ", method.plan.kernels.name, ", threads: ", crew_.threads);
+    say("Kernel: ", method.plan.kernels.name, ", threads: ", pool_.threads);
 
     Trainer trainer(method, start_model(method.plan));
     const Run run{static_cast<std::uint64_t>(settings_.epochs),
@@ -156,7 +156,7 @@ class Job {
       });
       progress.update(epoch, tally, true);
     }
-    if (ngrams.any()) ngram_table().compose(words_, tables_[kInputs], settings_.word_weight, crew_);
+    if (ngrams.any()) ngram_table().compose(words_, tables_[kInputs], settings_.word_weight, pool_);
     if (settings_.add_context != 0) {
       add_context(tables_[kInputs], {tables_[kInputs]}, tables_[kOutputs],
                   static_cast<float>(settings_.add_context));
@@ -174,13 +174,13 @@ class Job {
     counts.insert(counts.end(), vocabulary_.counts.begin(), vocabulary_.counts.end());
     write_fasttext({settings_, words_, counts, tokens_ + vocabulary_.line_ends, tables_[kInputs],
                     ngram_table(), tables_[kOutputs]},
-                   crew_, fasttext_->sink());
+                   pool_, fasttext_->sink());
   }
 
   void write_vectors(MatrixView vectors, AtomicFile& file) const {
     write_vector_header(vectors.rows, vectors.columns, file.sink());
     write_vector_rows([this](std::size_t row) { return words_[row]; }, vectors,
-                      request_.binary != 0 ? VectorFormat::binary : VectorFormat::text, crew_,
+                      request_.binary != 0 ? VectorFormat::binary : VectorFormat::text, pool_,
                       file.sink());
   }
 
@@ -191,7 +191,7 @@ class Job {
     if (request_.classes == 0) return write_vectors(tables_[kInputs], *output_);
     std::string text;
     const auto classes =
-        cluster(tables_[kInputs], static_cast<std::size_t>(request_.classes), crew_);
+        cluster(tables_[kInputs], static_cast<std::size_t>(request_.classes), pool_);
     for (std::size_t row = 0; row < classes.size(); ++row)
       text.append(words_[row]).append(" ").append(std::to_string(classes[row])).append("\n");
     output_->write(text);
@@ -199,7 +199,7 @@ class Job {
 
   const Request& request_;
   Settings settings_;
-  Crew crew_;
+  ThreadPool pool_;
   NoisePolicy policy_;
   std::optional<AtomicFile> output_, context_, fasttext_, vocabulary_file_, corpus_file_;
   std::vector<Source> sources_;

@@ -55,14 +55,14 @@ class Cursor {
 };
 
 /// Whether each word occurs as often as the vocabulary says, and nothing else does.
-bool matches_counts(const Corpus& corpus, const Vocabulary& vocabulary, const Crew& crew) {
+bool matches_counts(const Corpus& corpus, const Vocabulary& vocabulary, const ThreadPool& pool) {
   // Comparing sums of hashes needs no table of counts for each thread.
   const auto hash = [](std::uint64_t id) { return mix(id + 1, 0x9E3779B97F4A7C15ULL); };
   std::atomic<std::uint64_t> balance{corpus.totals().sentences * hash(kSentenceEnd)};
   for (std::size_t id = 0; id < vocabulary.size(); ++id)
     balance += vocabulary.counts[id] * hash(id);
   std::atomic<bool> in_range{true};
-  crew.for_ranges(corpus.size(), kIdsAtOnce, [&](std::size_t begin, std::size_t end) {
+  pool.for_ranges(corpus.size(), kIdsAtOnce, [&](std::size_t begin, std::size_t end) {
     std::vector<WordId> ids;
     corpus.read(begin, end - begin, ids);
     std::uint64_t sum = 0;
@@ -125,7 +125,7 @@ bool is_saved_corpus(const fs::path& path) {
          head == kMagic;
 }
 
-SavedCorpus load_corpus(File file, const Crew& crew) {
+SavedCorpus load_corpus(File file, const ThreadPool& pool) {
   const std::string name = file.name();
   std::array<char, 8> head{};
   if (file.is_regular() && file.size() >= head.size()) file.read_at(0, head.data(), head.size());
@@ -171,7 +171,7 @@ SavedCorpus load_corpus(File file, const Crew& crew) {
   totals.id_bound = vocabulary.size();
   Corpus corpus(std::make_shared<BlobStore>(std::move(file)),
                 {{nullptr, first_id, size - first_id}}, totals);
-  if (!matches_counts(corpus, vocabulary, crew)) cursor.refuse();
+  if (!matches_counts(corpus, vocabulary, pool)) cursor.refuse();
   return {std::move(vocabulary), std::move(corpus), min_count, std::move(sources), tokenizer};
 }
 

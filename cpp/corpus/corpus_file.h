@@ -37,7 +37,7 @@ void save_corpus(const Vocabulary& vocabulary, const Corpus& corpus, std::uint64
 bool is_saved_corpus(const std::filesystem::path& path);
 
 /// The ids stay in the file. Refuses a file that is cut, damaged, newer, or older than its text.
-SavedCorpus load_corpus(File file, const Crew& crew);
+SavedCorpus load_corpus(File file, const ThreadPool& pool);
 
 /// A saved corpus has lost its rare words, so it serves only the `min_count` it was made with.
 void require_min_count(std::uint64_t saved, std::uint64_t wanted, const std::string& name);

@@ -74,7 +74,7 @@ Corpus PhraseCounts::add(RawCorpus& raw) {
       left = id != kSentenceEnd ? id : kNoWord;
       run.clear();
     }
-    raw.crew().for_each(kShards, [&](std::size_t shard, const Seat&) {
+    raw.pool().for_each(kShards, [&](std::size_t shard, const PoolThread&) {
       pairs_[shard].add(waiting[shard]);
       waiting[shard].clear();
     });

@@ -67,8 +67,8 @@ void RawCorpus::Writer::add_text(std::string_view text) {
   drain();
 }
 
-RawCorpus::RawCorpus(Crew crew, const Budget& budget)
-    : crew_(std::move(crew)), writers_(static_cast<std::size_t>(crew_.threads)) {
+RawCorpus::RawCorpus(ThreadPool pool, const Budget& budget)
+    : pool_(std::move(pool)), writers_(static_cast<std::size_t>(pool_.threads)) {
   // Half for ids and an eighth for lexicons. A live table can double, and is copied when sealed.
   const std::uint64_t bytes = budget.bytes != 0 ? budget.bytes : usable_memory() / 4;
   const auto folder =
@@ -105,7 +105,8 @@ void RawCorpus::seal_all() {
   extend(0);
   if (std::ranges::all_of(writers_, [](const Writer& writer) { return writer.blocks_.empty(); }))
     return;
-  crew_.for_each(writers_.size(), [&](std::size_t index, const Seat&) { seal(writers_[index]); });
+  pool_.for_each(writers_.size(),
+                 [&](std::size_t index, const PoolThread&) { seal(writers_[index]); });
 }
 
 std::uint64_t RawCorpus::tokens() const {
@@ -138,7 +139,7 @@ WordCounts RawCorpus::count_group(std::size_t group) {
 Vocabulary RawCorpus::count(std::uint64_t min_count) {
   seal_all();
   std::vector<WordCounts> kept(Lexicon::kGroups);
-  crew_.for_each(kept.size(), [&](std::size_t group, const Seat&) {
+  pool_.for_each(kept.size(), [&](std::size_t group, const PoolThread&) {
     const WordCounts sums = sum_group(group);
     // The group's top word always passes, so that a refusal can give the top count.
     const auto top = std::ranges::max_element(sums.counts) - sums.counts.begin();
@@ -176,11 +177,11 @@ Corpus RawCorpus::encode(const WordIndex& words, Encoding encoding) {
 
   std::vector<Blob> blobs = blocks_;
   std::vector<EncodedBlock> encoded(blobs.size());
-  crew_.for_each(tables_.size(), [&](std::size_t table, const Seat& seat) {
+  pool_.for_each(tables_.size(), [&](std::size_t table, const PoolThread& thread) {
     const std::vector<WordId> new_ids = renumbering(tables_[table].lexicon, words, encoding);
     std::vector<WordId> ids;
     for (const std::size_t index : tables_[table].blocks) {
-      seat.throw_if_cancelled();
+      thread.throw_if_cancelled();
       ids.resize(blobs[index].size / sizeof(WordId));
       id_store_->read(blobs[index], ids.data());
       encoded[index] = renumber(ids, new_ids, encoding.keep_blank_lines);

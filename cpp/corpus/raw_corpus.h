@@ -58,10 +58,10 @@ class RawCorpus {
     std::uint64_t line_ends_ = 0;
   };
 
-  RawCorpus(Crew crew, const Budget& budget);
+  RawCorpus(ThreadPool pool, const Budget& budget);
 
-  [[nodiscard]] const Crew& crew() const { return crew_; }
-  Writer& writer(int seat) { return writers_[static_cast<std::size_t>(seat)]; }
+  [[nodiscard]] const ThreadPool& pool() const { return pool_; }
+  Writer& writer(int thread) { return writers_[static_cast<std::size_t>(thread)]; }
   /// Makes room for `count` more blocks, and returns the index of the first.
   std::size_t extend(std::size_t count);
   /// Stores what `writer` has collected as block `index`. Safe on many threads.
@@ -91,7 +91,7 @@ class RawCorpus {
   [[nodiscard]] std::vector<WordId> renumbering(const Lexicon& lexicon, const WordIndex& words,
                                                 const Encoding& encoding) const;
 
-  Crew crew_;
+  ThreadPool pool_;
   std::size_t table_budget_;
   std::shared_ptr<BlobStore> id_store_;
   std::unique_ptr<BlobStore> word_store_;

@@ -40,21 +40,21 @@ void TextReader::tokenize_range(const ReadAt& read, std::uint64_t size, std::uin
                                 std::uint64_t last) {
   const std::size_t blocks = (last - first + kBlockBytes - 1) / kBlockBytes;
   const std::size_t first_block = corpus_.extend(blocks);
-  std::vector<std::string> buffers(static_cast<std::size_t>(corpus_.crew().threads));
-  corpus_.crew().for_each(blocks, [&](std::size_t block, const Seat& seat) {
+  std::vector<std::string> buffers(static_cast<std::size_t>(corpus_.pool().threads));
+  corpus_.pool().for_each(blocks, [&](std::size_t block, const PoolThread& thread) {
     const std::uint64_t at = first + block * kBlockBytes;
     try {
       const std::uint64_t begin = next_boundary(read, size, at);
       const std::size_t length =
           next_boundary(read, size, std::min(last, at + kBlockBytes)) - begin;
-      std::string& text = buffers[static_cast<std::size_t>(seat.index)];
+      std::string& text = buffers[static_cast<std::size_t>(thread.index)];
       text.resize(length + kTextPadding);
       read(begin, text.data(), length);
-      corpus_.writer(seat.index).add_text({text.data(), length});
+      corpus_.writer(thread.index).add_text({text.data(), length});
     } catch (const Error& error) {
       throw Error(name_, ": ", error.what());
     }
-    corpus_.commit(corpus_.writer(seat.index), first_block + block);
+    corpus_.commit(corpus_.writer(thread.index), first_block + block);
   });
 }
 
@@ -74,7 +74,7 @@ void TextReader::end_sentence() {
 
 void TextReader::add_file(File& file) {
   if (file.is_regular() && file.size() > kMaxTokenBytes) return add_range(file, 0, file.size());
-  add_stream([&](std::span<char> buffer) { return file.read(buffer, corpus_.crew().poll); },
+  add_stream([&](std::span<char> buffer) { return file.read(buffer, corpus_.pool().poll); },
              file.name());
   file.require_unchanged(true);
 }

@@ -8,14 +8,14 @@
 namespace zipfvec {
 
 void Windows::draw_reaches(Random random, int fewest_lanes) {
-  reaches_.assign(static_cast<std::size_t>(turns(fewest_lanes)), window_);
+  reaches_.assign(static_cast<std::size_t>(lane_length(fewest_lanes)), window_);
   if (!shrinks_) return;
   for (int& reach : reaches_) reach -= static_cast<int>(random.below(window_));
 }
 
 std::size_t Windows::most_pairs(int lanes) const {
   return 2 * static_cast<std::size_t>(lanes) *
-         std::accumulate(reaches_.begin(), reaches_.begin() + turns(lanes), std::size_t{0});
+         std::accumulate(reaches_.begin(), reaches_.begin() + lane_length(lanes), std::size_t{0});
 }
 
 double Windows::repetition() const {

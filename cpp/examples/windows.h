@@ -22,7 +22,7 @@ struct Window {
 /// Makes a chunk's examples. Every random choice is made before the walk, so training and claiming
 /// rows see the same windows.
 ///
-/// The chunk is walked in several lanes at once, one centre word from each in a turn. Examples that
+/// The chunk is walked in several lanes at once, one centre word from each at a time. Examples that
 /// share noise words then come from distant places, so each input word still meets fresh noise in
 /// every window it is in. Sharing between neighbouring windows costs analogy points; this does not.
 class Windows {
@@ -35,21 +35,23 @@ class Windows {
   void load(std::span<const WordId> ids, Random random);
   /// Readies it to be walked in `fewest_lanes` or more.
   void draw_reaches(Random random, int fewest_lanes);
-  /// About how often two of the words that meet in a turn are the same.
+  /// About how often two of the words at one place of the lanes are the same.
   [[nodiscard]] double repetition() const;
 
   [[nodiscard]] std::span<const WordId> words() const { return words_; }
   [[nodiscard]] std::uint64_t words_read() const { return words_read_; }
-  [[nodiscard]] int turns(int lanes) const { return (size() + lanes - 1) / lanes; }
-  [[nodiscard]] int reach(int turn) const { return reaches_[static_cast<std::size_t>(turn)]; }
+  [[nodiscard]] int lane_length(int lanes) const { return (size() + lanes - 1) / lanes; }
+  [[nodiscard]] int reach(int place) const { return reaches_[static_cast<std::size_t>(place)]; }
   /// No walk in this many lanes has more context words.
   [[nodiscard]] std::size_t most_pairs(int lanes) const;
 
-  /// The turn's centre words that have a context. `found` has room for one a lane.
-  [[nodiscard]] std::span<const Window> walk(int turn, int lanes, std::span<Window> found) const {
-    const int reach = this->reach(turn);
+  /// The centre words at this place of the lanes that have a context. `found` has room for one a
+  /// lane.
+  [[nodiscard]] std::span<const Window> walk(int place, int lanes, std::span<Window> found) const {
+    const int reach = this->reach(place);
     std::size_t size = 0;
-    for (int centre = turn, step = turns(lanes), end = this->size(); centre < end; centre += step) {
+    for (int centre = place, step = lane_length(lanes), end = this->size(); centre < end;
+         centre += step) {
       const Sentence sentence = sentence_of_[static_cast<std::size_t>(centre)];
       const int first = std::max(sentence.begin, centre - reach);
       const int count = std::min(sentence.end, centre + reach + 1) - first - 1;
@@ -73,7 +75,7 @@ class Windows {
   std::uint64_t words_read_ = 0;
   std::vector<WordId> words_;
   std::vector<Sentence> sentence_of_;
-  // The lanes share one reach a turn, which makes the kernel's loops predictable.
+  // The lanes share one reach at each place, which makes the kernel's loops predictable.
   std::vector<int> reaches_;
 };
 

@@ -73,7 +73,7 @@ void drop_line_breaks(std::vector<std::string>& keys, std::size_t breaks) {
 
 }  // namespace
 
-VectorTable read_binary_rows(Unread& unread, GrowingTable table, const Crew& crew) {
+VectorTable read_binary_rows(Unread& unread, GrowingTable table, const ThreadPool& pool) {
   const std::size_t row_bytes = table.row_bytes;
   std::size_t breaks = 0;
   std::string_view& rest = unread.bytes;
@@ -100,7 +100,7 @@ VectorTable read_binary_rows(Unread& unread, GrowingTable table, const Crew& cre
     }
     char* const block = table.add_block(rows.size());
     const std::size_t first = table.keys.size() - rows.size();
-    crew.for_ranges(rows.size(), 4096, [&](std::size_t begin, std::size_t end) {
+    pool.for_ranges(rows.size(), 4096, [&](std::size_t begin, std::size_t end) {
       for (std::size_t row = begin; row < end; ++row)
         copy_row(rows[row], trim(table.keys[first + row]), block + row * row_bytes);
     });

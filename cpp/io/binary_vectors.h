@@ -5,6 +5,6 @@
 namespace zipfvec {
 
 /// The rows after the header of word2vec's binary format.
-VectorTable read_binary_rows(Unread& unread, GrowingTable table, const Crew& crew);
+VectorTable read_binary_rows(Unread& unread, GrowingTable table, const ThreadPool& pool);
 
 }  // namespace zipfvec

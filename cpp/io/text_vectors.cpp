@@ -75,7 +75,7 @@ Fields parse_row(const Line& line, std::span<Number> row) {
 
 /// Returns whether any row is spaced freely.
 template <class Number>
-bool add_rows(std::span<const Line> lines, GrowingTable& table, const Crew& crew) {
+bool add_rows(std::span<const Line> lines, GrowingTable& table, const ThreadPool& pool) {
   const std::size_t first = table.keys.size(), columns = table.shape.columns;
   for (const Line& line : lines) {
     if (line.text.size() >= 2 * columns) continue;
@@ -85,7 +85,7 @@ bool add_rows(std::span<const Line> lines, GrowingTable& table, const Crew& crew
   auto* const block = reinterpret_cast<Number*>(table.add_block(lines.size()));
   table.keys.resize(first + lines.size());
   std::atomic<bool> is_spaced_freely = false;
-  crew.for_ranges(lines.size(), 256, [&](std::size_t begin, std::size_t end) {
+  pool.for_ranges(lines.size(), 256, [&](std::size_t begin, std::size_t end) {
     for (std::size_t row = begin; row < end; ++row) {
       const Fields fields = parse_row<Number>(lines[row], {block + row * columns, columns});
       if (fields.rest.size() > kMaxTokenBytes) refuse_long_row(first + row);
@@ -135,7 +135,8 @@ std::size_t count_trailing_numbers(std::string_view line) {
   return count;
 }
 
-VectorTable read_text_rows(Unread& unread, Lines lines, GrowingTable table, const Crew& crew) {
+VectorTable read_text_rows(Unread& unread, Lines lines, GrowingTable table,
+                           const ThreadPool& pool) {
   constexpr std::size_t kLongestNumber = 400;
   const bool gives_doubles = table.row_bytes == table.shape.columns * sizeof(double);
   bool is_spaced_freely = false;
@@ -148,7 +149,7 @@ VectorTable read_text_rows(Unread& unread, Lines lines, GrowingTable table, cons
       rows.push_back(*line);
     }
     is_spaced_freely |=
-        gives_doubles ? add_rows<double>(rows, table, crew) : add_rows<float>(rows, table, crew);
+        gives_doubles ? add_rows<double>(rows, table, pool) : add_rows<float>(rows, table, pool);
     if (table.wants_more(0) &&
         unread.bytes.size() > kMaxTokenBytes + kLongestNumber * table.shape.columns)
       refuse_long_row(table.keys.size());

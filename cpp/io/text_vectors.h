@@ -28,6 +28,6 @@ class Lines {
 std::size_t count_trailing_numbers(std::string_view line);
 
 /// The rows of word2vec's or GloVe's text.
-VectorTable read_text_rows(Unread& unread, Lines lines, GrowingTable table, const Crew& crew);
+VectorTable read_text_rows(Unread& unread, Lines lines, GrowingTable table, const ThreadPool& pool);
 
 }  // namespace zipfvec

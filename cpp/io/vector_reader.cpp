@@ -73,19 +73,19 @@ VectorShape read_shape(Lines& lines, std::string_view& rest, VectorLayout layout
   return shape;
 }
 
-VectorTable read_rows(Unread& unread, VectorLayout layout, const Crew& crew) {
+VectorTable read_rows(Unread& unread, VectorLayout layout, const ThreadPool& pool) {
   unread.bytes = without_bom(unread.bytes);
   Lines lines(unread.bytes);
   const VectorShape shape = read_shape(lines, unread.bytes, layout);
   const auto [text_rows, other_rows] = count_text_rows(lines, unread.bytes);
   if (layout.binary) {
     if (text_rows > other_rows) throw Error("this is word2vec's text format: pass binary=False");
-    return read_binary_rows(unread, {shape, layout}, crew);
+    return read_binary_rows(unread, {shape, layout}, pool);
   }
   const bool looks_binary =
       layout.has_header && text_rows < other_rows && has_binary_row(unread.bytes, shape.columns);
   try {
-    return read_text_rows(unread, lines, {shape, layout}, crew);
+    return read_text_rows(unread, lines, {shape, layout}, pool);
   } catch (const Error&) {
     if (looks_binary) throw Error("this is word2vec's binary format: pass binary=True");
     throw;
@@ -95,14 +95,14 @@ VectorTable read_rows(Unread& unread, VectorLayout layout, const Crew& crew) {
 }  // namespace
 
 VectorTable read_vectors(const Tap& tap, const std::string& name, VectorLayout layout,
-                         const Crew& crew) {
+                         const ThreadPool& pool) {
   Unread unread(tap);
   constexpr std::size_t kHeadBytes = std::size_t{1} << 22;  // More than the longest first row.
   while (unread.bytes.size() < kHeadBytes && unread.extend()) {
   }
   refuse_known_format(unread.bytes, name);
   try {
-    return read_rows(unread, layout, crew);
+    return read_rows(unread, layout, pool);
   } catch (const MemoryError&) {
     throw;
   } catch (const CutShortError& error) {

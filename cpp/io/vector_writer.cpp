@@ -53,12 +53,12 @@ void write_vector_header(std::size_t rows, std::size_t columns, const Sink& sink
 }
 
 void write_vector_rows(const KeyOfRow& key, MatrixView vectors, VectorFormat format,
-                       const Crew& crew, const Sink& sink) {
+                       const ThreadPool& pool, const Sink& sink) {
   const std::size_t grain = 1 + 100'000 / (vectors.columns + 1);
-  std::vector<std::string> pieces(2 * static_cast<std::size_t>(std::min(crew.threads, 16)));
+  std::vector<std::string> pieces(2 * static_cast<std::size_t>(std::min(pool.threads, 16)));
   for (std::size_t first = 0; first < vectors.rows; first += grain * pieces.size()) {
     const std::size_t count = std::min(grain * pieces.size(), vectors.rows - first);
-    crew.for_ranges(count, grain, [&](std::size_t begin, std::size_t end) {
+    pool.for_ranges(count, grain, [&](std::size_t begin, std::size_t end) {
       std::string piece = std::move(pieces[begin / grain]);  // Off its neighbours' cache line.
       for (std::size_t row = first + begin; row < first + end; ++row) {
         append_row(key(row), {vectors.row(row), vectors.columns}, format, piece);

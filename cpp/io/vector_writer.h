@@ -23,6 +23,6 @@ void write_vector_header(std::size_t rows, std::size_t columns, const Sink& sink
 
 /// Writes one line a row, formatting on all threads. `sink` runs on the calling thread.
 void write_vector_rows(const KeyOfRow& key, MatrixView vectors, VectorFormat format,
-                       const Crew& crew, const Sink& sink);
+                       const ThreadPool& pool, const Sink& sink);
 
 }  // namespace zipfvec

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/at_once.h"
-#include "kernels/in_turn.h"
+#include "kernels/sequential.h"
 #include "kernels/step_block.h"
 
 // A pair of a hidden vector h and an output row o, with sign s, has the margin
@@ -17,7 +17,8 @@ inline float step(const Step& step) {
   for (int row = 0; row < step.upcoming_count; ++row) fetch_lines<1>(step.upcoming[row]);
   for_blocks<kMostHeld>(state.width,
                         [&](auto size, int at) { StepBlock<size.kValue>(state, at).gather(); });
-  const float loss = state.in_turn ? find_gradients_in_turn(state) : find_gradients_at_once(state);
+  const float loss =
+      state.is_sequential ? find_sequential_gradients(state) : find_gradients_at_once(state);
   for_blocks<kMostHeld>(state.width,
                         [&](auto size, int at) { StepBlock<size.kValue>(state, at).update(); });
   return loss;

@@ -59,7 +59,7 @@ class StepBlock {
       if (state_.has_targets) {
         *product = sum.dot(block(example->target), so_far());
         ++product;
-      } else if (state_.in_turn) {
+      } else if (state_.is_sequential) {
         for (const Floats* earlier = hidden_; earlier != copy; ++earlier, ++product)
           *product = sum.template dot<kHiddenPitch>(opaque(earlier), so_far());
       }
@@ -113,7 +113,7 @@ class StepBlock {
                            ZIPFVEC_INLINE_LAMBDA { changes[r].add(gradient[r * apart], *row); });
       }
       repeat<kCount>([&](int r) ZIPFVEC_INLINE_LAMBDA {
-        for (std::ptrdiff_t m = 0; state_.in_turn && m < n + r; ++m)
+        for (std::ptrdiff_t m = 0; state_.is_sequential && m < n + r; ++m)
           changes[r].template add<kHiddenPitch>(gradient[r * apart + 1 + m], opaque(hidden_ + m));
         // As in word2vec.c, each word of an averaged context takes the whole gradient.
         if (step_.sum_context) changes[r].scale(1 / static_cast<float>(examples[r].count));

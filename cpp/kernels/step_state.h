@@ -21,9 +21,9 @@ struct StepState {
       : step(given),
         width(ceil_divide(given.columns, kLanes)),
         has_targets(given.examples[0].target != nullptr),
-        in_turn(given.path_signs != nullptr),
-        example_stride(in_turn ? kMostMet : 1),
-        row_stride(in_turn ? 1 : kMaxExamples) {}
+        is_sequential(given.path_signs != nullptr),
+        example_stride(is_sequential ? kMostMet : 1),
+        row_stride(is_sequential ? 1 : kMaxExamples) {}
 
   /// A pair that the rows get wrong by more than this gives no gradient.
   [[nodiscard]] ZIPFVEC_INLINE Floats lowest_margin() const {
@@ -33,12 +33,12 @@ struct StepState {
   const Step& step;
   const int width;
   const bool has_targets;
-  const bool in_turn;
-  /// Between gradients. An example has its target's, and then the shared rows'. In turn it has the
-  /// shared rows', and then its g_m.g_n.
+  const bool is_sequential;
+  /// Between gradients. An example has its target's, and then the shared rows'. In sequence it has
+  /// the shared rows', and then its g_m.g_n.
   const std::ptrdiff_t example_stride;
   const std::ptrdiff_t row_stride;
-  /// Each example's product with its target, or in turn with each example before it.
+  /// Each example's product with its target, or in sequence with each example before it.
   Floats own_products[kMaxExamples * kMaxExamples / 2];
   alignas(64) float gradients[kMaxExamples * kMostMet];
 };

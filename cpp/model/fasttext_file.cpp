@@ -12,8 +12,8 @@ static_assert(std::endian::native == std::endian::little);
 
 class FastTextWriter {
  public:
-  FastTextWriter(const FastTextModel& model, const Crew& crew, const Sink& sink)
-      : model_(model), crew_(crew), sink_(sink), columns_(model.vectors.columns) {}
+  FastTextWriter(const FastTextModel& model, const ThreadPool& pool, const Sink& sink)
+      : model_(model), pool_(pool), sink_(sink), columns_(model.vectors.columns) {}
 
   void write() {
     put_settings();
@@ -22,7 +22,7 @@ class FastTextWriter {
     put_shape(words + model_.table.ngrams.buckets);
     put_rows(words, [&](std::size_t first, MatrixView block) {
       copy_rows(model_.vectors, first, block);
-      model_.table.decompose(model_.words.subspan(first, block.rows), block, 1, crew_);
+      model_.table.decompose(model_.words.subspan(first, block.rows), block, 1, pool_);
     });
     put_rows(model_.table.ngrams.buckets, [&](std::size_t first, MatrixView block) {
       for (std::size_t row = 0; row < block.rows; ++row)
@@ -81,7 +81,7 @@ class FastTextWriter {
       numbers.assign(rows * columns_, 0);
       fill(first, MatrixView{numbers.data(), rows, columns_, columns_});
       sink_({reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(float)});
-      crew_.poll();
+      pool_.poll();
     }
   }
 
@@ -91,7 +91,7 @@ class FastTextWriter {
   }
 
   const FastTextModel& model_;
-  const Crew& crew_;
+  const ThreadPool& pool_;
   const Sink& sink_;
   std::size_t columns_;
   std::string pending_;
@@ -99,11 +99,11 @@ class FastTextWriter {
 
 }  // namespace
 
-void write_fasttext(const FastTextModel& model, const Crew& crew, const Sink& sink) {
+void write_fasttext(const FastTextModel& model, const ThreadPool& pool, const Sink& sink) {
   if (model.counts.size() != model.words.size() || model.vectors.rows != model.words.size() ||
       (model.outputs.rows > 0 && model.outputs.columns != model.vectors.columns))
     throw Error("the weights do not match the vocabulary and settings");
-  FastTextWriter(model, crew, sink).write();
+  FastTextWriter(model, pool, sink).write();
 }
 
 }  // namespace zipfvec

@@ -21,6 +21,6 @@ struct FastTextModel {
 };
 
 /// Writes version 12 of the format, which docs/formats.md describes.
-void write_fasttext(const FastTextModel& model, const Crew& crew, const Sink& sink);
+void write_fasttext(const FastTextModel& model, const ThreadPool& pool, const Sink& sink);
 
 }  // namespace zipfvec

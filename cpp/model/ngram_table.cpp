@@ -28,7 +28,7 @@ void NgramTable::copy_bucket(std::uint32_t bucket, std::span<float> vector) cons
 }
 
 template <class Change>
-void NgramTable::transform(Words words, MatrixView rows, const Crew& crew,
+void NgramTable::transform(Words words, MatrixView rows, const ThreadPool& pool,
                            const Change& change) const {
   constexpr std::size_t kWordsInTask = 1024;
   if (rows.rows != words.size()) throw Error("the vectors do not match the words");
@@ -48,20 +48,21 @@ void NgramTable::transform(Words words, MatrixView rows, const Crew& crew,
     }
   };
   words.size() <= kWordsInTask ? run(0, words.size())
-                               : crew.for_ranges(words.size(), kWordsInTask, run);
+                               : pool.for_ranges(words.size(), kWordsInTask, run);
 }
 
-void NgramTable::compose(Words words, MatrixView rows, double word_weight, const Crew& crew) const {
+void NgramTable::compose(Words words, MatrixView rows, double word_weight,
+                         const ThreadPool& pool) const {
   const auto weight = static_cast<float>(word_weight);
-  transform(words, rows, crew, [=](float own, float sum, float count) {
+  transform(words, rows, pool, [=](float own, float sum, float count) {
     return (weight * own + sum) / (weight + count);
   });
 }
 
 void NgramTable::decompose(Words words, MatrixView rows, double word_weight,
-                           const Crew& crew) const {
+                           const ThreadPool& pool) const {
   const auto weight = static_cast<float>(word_weight);
-  transform(words, rows, crew, [=](float mean, float sum, float count) {
+  transform(words, rows, pool, [=](float mean, float sum, float count) {
     return (mean * (weight + count) - sum) / weight;
   });
 }

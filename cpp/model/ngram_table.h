@@ -18,9 +18,9 @@ class NgramTable {
 
   /// Replaces each word's own row by the word's vector. With a weight of 0, that is the vector of
   /// an unseen word.
-  void compose(Words words, MatrixView rows, double word_weight, const Crew& crew) const;
+  void compose(Words words, MatrixView rows, double word_weight, const ThreadPool& pool) const;
   /// The reverse: replaces each word's vector by the own row that gives it.
-  void decompose(Words words, MatrixView rows, double word_weight, const Crew& crew) const;
+  void decompose(Words words, MatrixView rows, double word_weight, const ThreadPool& pool) const;
 
   void copy_bucket(std::uint32_t bucket, std::span<float> vector) const;
 
@@ -29,7 +29,7 @@ class NgramTable {
  private:
   /// Sets each number of each row to `change(number, the n-grams' sum there, their count)`.
   template <class Change>
-  void transform(Words words, MatrixView rows, const Crew& crew, const Change& change) const;
+  void transform(Words words, MatrixView rows, const ThreadPool& pool, const Change& change) const;
 
   std::span<const std::int32_t> row_of_bucket_;
   MatrixView vectors_;

@@ -40,12 +40,13 @@ void require_model_memory(std::span<const TableShape> shapes) {
   require_memory(bytes, concat(shapes[0].rows, " words of dimension ", shapes[0].columns));
 }
 
-void start_rows(const TableShape& shape, MatrixView table, std::size_t first, const Crew& crew) {
+void start_rows(const TableShape& shape, MatrixView table, std::size_t first,
+                const ThreadPool& pool) {
   first = std::min(std::max(first, shape.zero_rows), table.rows);
   if (shape.range == 0 && shape.centre == 0) return;
   const Random source(~shape.seed);
   const auto range = static_cast<float>(shape.range);
-  crew.for_ranges(table.rows - first, rows_per_task(table),
+  pool.for_ranges(table.rows - first, rows_per_task(table),
                   [&](std::size_t begin, std::size_t end) {
                     for (std::size_t row = first + begin; row < first + end; ++row) {
                       Random random = source.fork(row);
@@ -63,9 +64,9 @@ void add_context(MatrixView published, const Table& inputs, MatrixView outputs, 
   }
 }
 
-bool all_finite(MatrixView matrix, const Crew& crew) {
+bool all_finite(MatrixView matrix, const ThreadPool& pool) {
   std::atomic<bool> finite{true};
-  crew.for_ranges(matrix.rows, rows_per_task(matrix), [&](std::size_t begin, std::size_t end) {
+  pool.for_ranges(matrix.rows, rows_per_task(matrix), [&](std::size_t begin, std::size_t end) {
     // Only an exponent of all ones carries into the sign bit.
     std::uint32_t carries = 0;
     for (std::size_t row = begin; row < end; ++row) {

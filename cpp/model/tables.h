@@ -44,12 +44,13 @@ std::vector<TableShape> word2vec_shapes(const Settings& settings, std::size_t wo
 void require_model_memory(std::span<const TableShape> shapes);
 
 /// Starts the zeroed rows from `first` on. A row depends only on its number and the shape.
-void start_rows(const TableShape& shape, MatrixView table, std::size_t first, const Crew& crew);
+void start_rows(const TableShape& shape, MatrixView table, std::size_t first,
+                const ThreadPool& pool);
 
 /// Sets each row of `published` to its input row plus `share` of its output row. The rows that are
 /// frozen in `inputs` are left as they are. `published` may be `inputs`.
 void add_context(MatrixView published, const Table& inputs, MatrixView outputs, float share);
 
-bool all_finite(MatrixView matrix, const Crew& crew);
+bool all_finite(MatrixView matrix, const ThreadPool& pool);
 
 }  // namespace zipfvec

@@ -23,12 +23,12 @@ Backward::Backward(const Network& network, std::size_t capacity)
 }
 
 double Backward::learn(const Batch& batch, float rate, Random random, Rows& outputs,
-                       const Seat& seat) {
-  forward_.seat = &seat;
+                       const PoolThread& thread) {
+  forward_.thread = &thread;
   forward_.find_features(batch);
-  const double loss = network_.has_tree() ? learn_with(tree_, batch, rate, random, outputs, seat)
+  const double loss = network_.has_tree() ? learn_with(tree_, batch, rate, random, outputs, thread)
                       : network_.plan.settings.nce > 0
-                          ? learn_with(noise_, batch, rate, random, outputs, seat)
+                          ? learn_with(noise_, batch, rate, random, outputs, thread)
                           : learn_softmax(batch, rate);
   propagate(batch);
   return loss;
@@ -47,13 +47,13 @@ double Backward::learn_softmax(const Batch& batch, float rate) {
 
 template <class Objective>
 double Backward::learn_with(Objective& objective, const Batch& batch, float rate, Random random,
-                            Rows& outputs, const Seat& seat) {
+                            Rows& outputs, const PoolThread& thread) {
   targets_.resize(batch.size);
   for (std::size_t n = 0; n < batch.size; ++n) targets_[n] = batch.target(n);
   std::fill_n(feature_changes_.data, batch.size * feature_changes_.stride, 0);
   Step step = objective.begin(targets_, outputs, random, batch.size - 1);
   step.update_shift = static_cast<std::ptrdiff_t>(feature_changes_.rows);
-  queue_.begin(step, seat);
+  queue_.begin(step, thread);
   for (std::size_t n = 0; n < batch.size; ++n) {
     objective.open(n, rate);
     objective.add(&rows_[n], 1, 1);

@@ -18,13 +18,14 @@ class Backward {
   Backward(const Network& network, std::size_t capacity);
 
   /// Takes one step down the batch's summed loss, and returns that loss.
-  double learn(const Batch& batch, float rate, Random random, Rows& outputs, const Seat& seat);
+  double learn(const Batch& batch, float rate, Random random, Rows& outputs,
+               const PoolThread& thread);
 
  private:
   double learn_softmax(const Batch& batch, float rate);
   template <class Objective>
   double learn_with(Objective& objective, const Batch& batch, float rate, Random random,
-                    Rows& outputs, const Seat& seat);
+                    Rows& outputs, const PoolThread& thread);
   void propagate(const Batch& batch);
 
   const Network& network_;

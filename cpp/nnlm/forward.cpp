@@ -17,7 +17,7 @@ void Forward::multiply(Factor a, MatrixView b, MatrixView c, std::size_t columns
   const std::size_t down = a.transposed ? 1 : a.matrix.stride,
                     along = a.transposed ? a.matrix.stride : 1;
   for (std::size_t first = 0; first < a.rows; first += block) {
-    if (seat != nullptr) seat->throw_if_cancelled();
+    if (thread != nullptr) thread->throw_if_cancelled();
     network_.plan.kernels.multiply({a.matrix.data + first * down, down, along, b.data, b.stride,
                                     c.row(first), c.stride, std::min(block, a.rows - first),
                                     columns, a.depth, keep, scale});

@@ -33,10 +33,10 @@ class Forward {
   /// After `find_features`, for a network with a tree.
   [[nodiscard]] double tree_log_probability(std::size_t example, WordId word) const;
 
-  const Seat* seat = nullptr;  ///< If set, a long product ends when that is cancelled.
-  Matrix inputs;               ///< A row an example: [1 x].
-  Matrix features;             ///< A row an example.
-  Matrix probabilities;        ///< A row a word, and a column an example.
+  const PoolThread* thread = nullptr;  ///< If set, a long product ends when that is cancelled.
+  Matrix inputs;                       ///< A row an example: [1 x].
+  Matrix features;                     ///< A row an example.
+  Matrix probabilities;                ///< A row a word, and a column an example.
 
  private:
   const Network& network_;

@@ -11,9 +11,10 @@ namespace {
 
 // A thread shuffles together the examples of many short chunks, from all over the corpus.
 constexpr std::size_t kChunkLength = 64;
-constexpr std::size_t kChunksInPool = 128;
+constexpr std::size_t kChunksInPiece = 128;
 
-/// Decays every `period`th row. Pools take turns, so that a large vocabulary costs each little.
+/// Decays every `period`th row. Each piece takes other rows, so that a large vocabulary costs each
+/// little.
 void decay(const Network& network, double amount, std::size_t first, std::size_t period) {
   const auto shrink = [&](MatrixView matrix, std::size_t row, double strength) {
     const auto factor = static_cast<float>(std::exp(-strength));
@@ -31,19 +32,19 @@ void decay(const Network& network, double amount, std::size_t first, std::size_t
   }
 }
 
-class PoolLearner final : public Learner {
+class BatchLearner final : public Learner {
  public:
-  PoolLearner(const Network& network, Descent descent)
+  BatchLearner(const Network& network, Descent descent)
       : network_(network),
         descent_(descent),
         backward_(network_, descent.batch_size),
         examples_(network_) {}
 
-  void load(const Pieces& pieces, std::uint64_t turn, Rates rates) override {
+  void load(const Pieces& pieces, std::uint64_t piece, Rates rates) override {
     rates_ = rates;
     tally_ = {};
     examples_.clear();
-    pieces.for_chunks(turn, [&](std::uint64_t chunk) {
+    pieces.for_chunks(piece, [&](std::uint64_t chunk) {
       const std::uint64_t first = chunk * kChunkLength;
       const std::size_t before = std::min<std::uint64_t>(first, network_.window());
       pieces.corpus().read(first - before, before + kChunkLength, ids_);
@@ -53,29 +54,29 @@ class PoolLearner final : public Learner {
     });
     tally_.kept_words = tally_.words;
     tally_.examples = examples_.size();
-    random_ = pieces.random(turn);
+    random_ = pieces.random(piece);
     examples_.shuffle(random_);
     decay_period_ = std::min<std::uint64_t>(
-        pieces.count(), 1 + network_.outputs.rows / (kChunkLength * kChunksInPool));
-    first_decayed_ = turn % decay_period_;
+        pieces.count(), 1 + network_.outputs.rows / (kChunkLength * kChunksInPiece));
+    first_decayed_ = piece % decay_period_;
   }
 
   void claim(const Claim& /*claim*/) const override {
     throw Error("an NNLM's dense layers cannot be trained in deterministic rounds");
   }
 
-  void begin(std::span<Rows* const> rows, const Seat& seat) override {
+  void begin(std::span<Rows* const> rows, const PoolThread& thread) override {
     outputs_ = rows[kOutputLayer];
-    seat_ = &seat;
+    thread_ = &thread;
     done_ = 0;
   }
 
   bool advance() override {
-    seat_->throw_if_cancelled();
+    thread_->throw_if_cancelled();
     const auto size = static_cast<double>(examples_.size());
     const Batch batch{examples_, done_, std::min(descent_.batch_size, examples_.size() - done_)};
     const auto rate = static_cast<float>(rates_.at(static_cast<double>(done_) / size));
-    tally_.loss += backward_.learn(batch, rate, random_.fork(done_), *outputs_, *seat_);
+    tally_.loss += backward_.learn(batch, rate, random_.fork(done_), *outputs_, *thread_);
     if ((done_ += batch.size) < examples_.size()) return true;
     if (descent_.weight_decay > 0)
       decay(network_, descent_.weight_decay * rates_.at(0.5) * size, first_decayed_, decay_period_);
@@ -95,7 +96,7 @@ class PoolLearner final : public Learner {
   std::size_t first_decayed_ = 0;
   std::size_t decay_period_ = 1;
   Rows* outputs_ = nullptr;
-  const Seat* seat_ = nullptr;
+  const PoolThread* thread_ = nullptr;
   std::size_t done_ = 0;
   Tally tally_;
 };
@@ -119,14 +120,14 @@ Network LanguageModel::network(const Model& model) const {
 }
 
 Cut LanguageModel::cut(const Corpus& /*corpus*/, std::size_t /*workers*/) const {
-  return {kChunkLength, kChunksInPool};
+  return {kChunkLength, kChunksInPiece};
 }
 
 // tanh keeps a runaway network finite. No vocabulary explains a mean loss this high.
 double LanguageModel::runaway_loss() const { return 50; }
 
 std::unique_ptr<Learner> LanguageModel::learner(const Model& model) const {
-  return std::make_unique<PoolLearner>(network(model), descent_);
+  return std::make_unique<BatchLearner>(network(model), descent_);
 }
 
 }  // namespace zipfvec::nnlm

@@ -8,7 +8,7 @@
 namespace zipfvec::nnlm {
 
 std::vector<float> log_probabilities(const Network& network, std::span<const WordId> ids,
-                                     std::size_t skip, const Crew& crew) {
+                                     std::size_t skip, const ThreadPool& pool) {
   Examples examples(network);
   examples.add(ids, skip);
   std::vector<float> scores(examples.size());
@@ -16,12 +16,12 @@ std::vector<float> log_probabilities(const Network& network, std::span<const Wor
   const std::size_t capacity = std::min<std::size_t>(scores.size(), 64);
   const std::size_t batches = (scores.size() + capacity - 1) / capacity;
   std::atomic<std::size_t> next{0};
-  Crew{static_cast<int>(std::min<std::size_t>(crew.threads, batches)), crew.poll}.run(
-      [&](const Seat& seat) {
+  ThreadPool{static_cast<int>(std::min<std::size_t>(pool.threads, batches)), pool.poll}.run(
+      [&](const PoolThread& thread) {
         Forward forward(network, capacity, true);
-        forward.seat = &seat;
+        forward.thread = &thread;
         for (std::size_t index = next++; index < batches; index = next++) {
-          seat.throw_if_cancelled();
+          thread.throw_if_cancelled();
           const std::size_t first = index * capacity;
           const Batch batch{examples, first, std::min(capacity, scores.size() - first)};
           forward.find_features(batch);

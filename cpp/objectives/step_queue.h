@@ -55,8 +55,8 @@ class StepQueue {
   ~StepQueue() = default;
 
   /// Starts a series of steps that share the settings of `model`.
-  void begin(Step model, const Seat& seat) {
-    seat_ = &seat;
+  void begin(Step model, const PoolThread& thread) {
+    thread_ = &thread;
     model.columns = static_cast<int>(hidden_.columns);
     model.hidden = hidden_.data;
     for (Draft& draft : drafts_) {
@@ -73,7 +73,7 @@ class StepQueue {
   Draft& draft() { return *open_; }
 
   void submit(float rate) {
-    seat_->throw_if_cancelled();
+    thread_->throw_if_cancelled();
     open_->step.rate = rate;
     open_->step.position_rate = steps_++ % kPositionPeriod == 0 ? position_rate_ : 0;
     Step& ready = waiting_->step;
@@ -92,7 +92,7 @@ class StepQueue {
 
  private:
   float (*run_)(const Step&);
-  const Seat* seat_ = nullptr;
+  const PoolThread* thread_ = nullptr;
   Matrix hidden_;
   std::array<Draft, 2> drafts_{};
   Draft* open_ = drafts_.data();

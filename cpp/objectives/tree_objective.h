@@ -10,7 +10,8 @@
 namespace zipfvec {
 
 /// Hierarchical softmax: the examples of one centre word share the nodes on its path. They
-/// all push those the same way, and at once they would overshoot, so the kernel takes them in turn.
+/// all push those the same way, and at once they would overshoot, so the kernel takes them in
+/// sequence.
 class TreeObjective {
  public:
   TreeObjective(const HuffmanTree& tree, StepQueue& queue) : tree_(tree), queue_(queue) {}

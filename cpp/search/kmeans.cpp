@@ -36,7 +36,8 @@ Matrix find_centres(MatrixView vectors, const std::vector<std::uint32_t>& assign
 
 }  // namespace
 
-std::vector<std::uint32_t> cluster(MatrixView vectors, std::size_t classes, const Crew& crew) {
+std::vector<std::uint32_t> cluster(MatrixView vectors, std::size_t classes,
+                                   const ThreadPool& pool) {
   classes = std::min(classes, vectors.rows);
   const Kernels& kernels = chosen_kernels();
   std::vector<std::uint32_t> assigned(vectors.rows), live;
@@ -45,7 +46,7 @@ std::vector<std::uint32_t> cluster(MatrixView vectors, std::size_t classes, cons
   for (int round = 0; round < kRounds; ++round) {
     const Matrix centres = find_centres(vectors, assigned, classes, live);
     if (live.empty()) break;
-    crew.for_ranges(vectors.rows, kRowsInBatch, [&](std::size_t begin, std::size_t end) {
+    pool.for_ranges(vectors.rows, kRowsInBatch, [&](std::size_t begin, std::size_t end) {
       const Matrix scores(end - begin, live.size());
       kernels.multiply({vectors.row(begin), vectors.stride, 1, centres.data, centres.stride,
                         scores.data, scores.stride, scores.rows, scores.columns, vectors.columns, 0,

@@ -145,23 +145,23 @@ class Search {
 }  // namespace
 
 void find_nearest(MatrixView rows, const Questions& questions, const Answers& answers,
-                  const Crew& crew) {
+                  const ThreadPool& pool) {
   if (questions.count == 0 || answers.topn == 0) return;
   constexpr std::size_t kHitsAtOnce = std::size_t{1} << 20, kWorthAThread = std::size_t{1} << 21;
   const std::size_t width = std::clamp<std::size_t>(kHitsAtOnce / answers.topn, 1, 256);
   const std::size_t groups = (questions.count + width - 1) / width;
   // Threads share out the questions, and the rows too if the questions are few.
   const std::size_t work = rows.rows * rows.columns * questions.terms.rows;
-  const std::size_t threads = std::clamp<std::size_t>(work / kWorthAThread, 1, crew.threads);
+  const std::size_t threads = std::clamp<std::size_t>(work / kWorthAThread, 1, pool.threads);
   const std::size_t parts = groups < 8 * threads ? threads : 1;
   std::vector<std::optional<Search>> searches(groups * parts);
-  const auto run = [&](std::size_t task, const Seat& seat) {
+  const auto run = [&](std::size_t task, const PoolThread& thread) {
     const std::size_t first = task / parts * width, part = task % parts;
     Search& search = searches[task].emplace(questions, first,
                                             std::min(width, questions.count - first), answers.topn);
     const std::size_t end = rows.rows * (part + 1) / parts;
     for (std::size_t row = rows.rows * part / parts; row < end; row += kRowsAtOnce) {
-      seat.throw_if_cancelled();
+      thread.throw_if_cancelled();
       search.scan(rows.slice(row, std::min(kRowsAtOnce, end - row)), row);
     }
     if (parts > 1) return search.free_scratch();
@@ -172,7 +172,7 @@ void find_nearest(MatrixView rows, const Questions& questions, const Answers& an
     const std::atomic<bool> never{false};
     for (std::size_t task = 0; task < searches.size(); ++task) run(task, {0, never});
   } else {
-    Crew{static_cast<int>(threads), crew.poll}.for_each(searches.size(), run);
+    ThreadPool{static_cast<int>(threads), pool.poll}.for_each(searches.size(), run);
   }
   for (std::size_t task = 0; parts > 1 && task < searches.size(); task += parts) {
     for (std::size_t part = 1; part < parts; ++part) searches[task]->absorb(*searches[task + part]);

@@ -33,7 +33,7 @@ struct Answers {
 };
 
 void find_nearest(MatrixView rows, const Questions& questions, const Answers& answers,
-                  const Crew& crew);
+                  const ThreadPool& pool);
 
 /// Every row's cosine with a unit vector.
 void find_cosines(MatrixView rows, const float* query, float* cosines);

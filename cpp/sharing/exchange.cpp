@@ -33,12 +33,12 @@ struct Exchange::Scratch {
 };
 
 Exchange::Exchange(const Replica& replica, std::size_t rank, std::size_t ranks, std::size_t rounds,
-                   Crew crew)
+                   ThreadPool pool)
     : replica_(replica),
       kernels_(replica.plan().kernels),
       rank_(rank),
       ranks_(ranks),
-      crew_(std::move(crew)),
+      pool_(std::move(pool)),
       parcels_(make_parcels(replica.plan(), rounds)),
       remainders_(parcels_.size()),
       efforts_(parcels_.size()) {
@@ -54,8 +54,8 @@ std::size_t Exchange::stride(std::size_t parcel) const {
 void Exchange::for_each(std::size_t count,
                         const std::function<void(std::size_t, Scratch&)>& task) const {
   const std::size_t columns = std::ranges::max(replica_.live(), {}, &Table::columns).columns;
-  const std::size_t grain = 1 + count / (8 * static_cast<std::size_t>(crew_.threads));
-  crew_.for_ranges(count, grain, [&](std::size_t begin, std::size_t end) {
+  const std::size_t grain = 1 + count / (8 * static_cast<std::size_t>(pool_.threads));
+  pool_.for_ranges(count, grain, [&](std::size_t begin, std::size_t end) {
     Scratch scratch(columns);
     for (std::size_t place = begin; place < end; ++place) task(place, scratch);
   });

@@ -19,7 +19,7 @@ namespace zipfvec {
 class Exchange {
  public:
   Exchange(const Replica& replica, std::size_t rank, std::size_t ranks, std::size_t rounds,
-           Crew crew);
+           ThreadPool pool);
 
   /// Starts the next round, after `effort` as Combiner takes it, at `rate`. The last one has every
   /// row, and leaves all ranks with the same model. Returns how much of `message()` is for each
@@ -54,7 +54,7 @@ class Exchange {
   const Replica& replica_;
   const Kernels& kernels_;
   const std::size_t rank_, ranks_;
-  const Crew crew_;
+  const ThreadPool pool_;
   const std::vector<Parcel> parcels_;  // Parcel i belongs to rank i % ranks.
   std::vector<Combiner> combiners_;
   std::vector<Matrix> remainders_;  // For each parcel of this rank, what its results left out.

@@ -16,14 +16,14 @@ void require_rows(std::span<const WordId> ids, MatrixView matrix) {
 
 }  // namespace
 
-Replica::Replica(const Plan& plan, const Model& model, const Crew& crew)
+Replica::Replica(const Plan& plan, const Model& model, const ThreadPool& pool)
     : plan_(plan), live_(model) {
   double bytes = 0;
   for (const TableShape& shape : plan.shapes) bytes += shape.bytes();
   require_memory(2 * bytes, "the model and its agreed copy");
   for (const Table& table : model) {
     agreed_.push_back({storage_.emplace_back(table.rows, table.columns)});
-    crew.for_ranges(table.rows * table.stride, 1 << 19, [&](std::size_t begin, std::size_t end) {
+    pool.for_ranges(table.rows * table.stride, 1 << 19, [&](std::size_t begin, std::size_t end) {
       std::copy(table.data + begin, table.data + end, agreed_.back().data + begin);
     });
   }

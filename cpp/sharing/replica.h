@@ -11,7 +11,7 @@ namespace zipfvec {
 /// peers last agreed on it, so that they can exchange changes. The transport is the caller's.
 class Replica {
  public:
-  Replica(const Plan& plan, const Model& model, const Crew& crew = {});
+  Replica(const Plan& plan, const Model& model, const ThreadPool& pool = {});
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] const Model& live() const { return live_; }

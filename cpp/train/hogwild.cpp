@@ -9,12 +9,12 @@
 namespace zipfvec {
 namespace {
 
-/// What the workers of a shift have in common.
-struct Floor {
-  Shift& shift;
+/// What the workers of a pass have in common.
+struct PieceQueue {
+  PassProgress& progress;
   /// How many of them really run at once.
   std::size_t concurrent;
-  alignas(kCacheLine) std::atomic<std::uint64_t> next_turn{shift.first};
+  alignas(kCacheLine) std::atomic<std::uint64_t> next_piece{progress.first};
 };
 
 /// One thread's learner, and its view of the tables.
@@ -29,28 +29,28 @@ class Worker {
   }
 
   /// False once there is no piece left to take.
-  bool step(Floor& floor, const Seat& seat) {
-    if (!is_busy_) return is_busy_ = take_piece(floor, seat);
+  bool step(PieceQueue& queue, const PoolThread& thread) {
+    if (!is_busy_) return is_busy_ = take_piece(queue, thread);
     if (learner_->advance()) return true;
-    floor.shift.record(static_cast<std::size_t>(seat.index), learner_->tally());
+    queue.progress.record(static_cast<std::size_t>(thread.index), learner_->tally());
     for (std::size_t table = 0; table < tables_.size(); ++table)
-      tables_[table].publish(combiners_[table], effort_, floor.concurrent);
-    return is_busy_ = begin_next(floor, seat);
+      tables_[table].publish(combiners_[table], effort_, queue.concurrent);
+    return is_busy_ = begin_next(queue, thread);
   }
 
  private:
-  bool take_piece(Floor& floor, const Seat& seat) {
-    if (floor.next_turn >= floor.shift.end) return false;
+  bool take_piece(PieceQueue& queue, const PoolThread& thread) {
+    if (queue.next_piece >= queue.progress.end) return false;
     for (HogwildRows& table : tables_) table.refresh();
-    return begin_next(floor, seat);
+    return begin_next(queue, thread);
   }
 
-  bool begin_next(Floor& floor, const Seat& seat) {
-    const std::uint64_t turn = floor.next_turn++;
-    if (turn >= floor.shift.end) return false;
-    effort_ = floor.shift.effort(turn);
-    learner_->load(floor.shift.pieces, turn, floor.shift.rates(turn));
-    learner_->begin(rows_, seat);
+  bool begin_next(PieceQueue& queue, const PoolThread& thread) {
+    const std::uint64_t piece = queue.next_piece++;
+    if (piece >= queue.progress.end) return false;
+    effort_ = queue.progress.effort(piece);
+    learner_->load(queue.progress.pieces, piece, queue.progress.rates(piece));
+    learner_->begin(rows_, thread);
     return true;
   }
 
@@ -71,14 +71,14 @@ class Hogwild final : public Schedule {
  public:
   Hogwild(const Method& method, const Model& model) : method_(method), model_(model) {}
 
-  void run(Shift& shift, const Crew& crew) override {
-    const auto threads = static_cast<std::size_t>(crew.threads);
+  void run(PassProgress& progress, const ThreadPool& pool) override {
+    const auto threads = static_cast<std::size_t>(pool.threads);
     if (workers_.empty() || (threads == 1) != (workers_.size() == 1)) share_rows(threads == 1);
     workers_.resize(std::max(workers_.size(), threads));
-    if (is_interleaved()) return interleave(shift, crew);
-    Floor floor{shift, std::min(threads, cores_)};
-    crew.run([&](const Seat& seat) {
-      for (Worker& own = worker(seat); own.step(floor, seat);) {
+    if (is_interleaved()) return interleave(progress, pool);
+    PieceQueue queue{progress, std::min(threads, cores_)};
+    pool.run([&](const PoolThread& thread) {
+      for (Worker& own = worker(thread); own.step(queue, thread);) {
       }
     });
   }
@@ -93,20 +93,20 @@ class Hogwild final : public Schedule {
     }
   }
 
-  Worker& worker(const Seat& seat) {
-    auto& worker = workers_[static_cast<std::size_t>(seat.index)];
+  Worker& worker(const PoolThread& thread) {
+    auto& worker = workers_[static_cast<std::size_t>(thread.index)];
     if (!worker) worker = std::make_unique<Worker>(method_, model_, hot_);
     return *worker;
   }
 
-  void interleave(Shift& shift, const Crew& crew) {
-    Floor floor{shift, static_cast<std::size_t>(crew.threads)};
-    Crew{1, crew.poll}.run([&](const Seat& real) {
-      std::vector<Seat> seats;
-      seats.reserve(floor.concurrent);
-      for (int index = 0; index < crew.threads; ++index) seats.push_back({index, real.stop});
+  void interleave(PassProgress& progress, const ThreadPool& pool) {
+    PieceQueue queue{progress, static_cast<std::size_t>(pool.threads)};
+    ThreadPool{1, pool.poll}.run([&](const PoolThread& real) {
+      std::vector<PoolThread> members;
+      members.reserve(queue.concurrent);
+      for (int index = 0; index < pool.threads; ++index) members.push_back({index, real.stop});
       for (bool any_busy = true; std::exchange(any_busy, false);) {
-        for (const Seat& seat : seats) any_busy |= worker(seat).step(floor, seat);
+        for (const PoolThread& thread : members) any_busy |= worker(thread).step(queue, thread);
       }
     });
   }

@@ -23,11 +23,11 @@ class Learner {
   Learner& operator=(const Learner&) = delete;
   virtual ~Learner() = default;
 
-  virtual void load(const Pieces& pieces, std::uint64_t turn, Rates rates) = 0;
+  virtual void load(const Pieces& pieces, std::uint64_t piece, Rates rates) = 0;
   /// Names every row that the loaded piece will touch, and perhaps a few more.
   virtual void claim(const Claim& claim) const = 0;
   /// Starts on the loaded piece. `rows` has an entry for each table.
-  virtual void begin(std::span<Rows* const> rows, const Seat& seat) = 0;
+  virtual void begin(std::span<Rows* const> rows, const PoolThread& thread) = 0;
   /// Takes a step or a few, at the rate that falls on them. False once the piece is done.
   virtual bool advance() = 0;
   /// Of the piece that is done.

@@ -17,7 +17,7 @@ struct Cut {
 };
 
 /// The work of an epoch, in order. It strides across the corpus, so that a sorted corpus does not
-/// end on one topic. A piece's random choices follow from its turn alone.
+/// end on one topic. A piece's random choices follow from its number alone.
 class Pieces {
  public:
   Pieces(const Corpus& corpus, Cut cut, Random random, std::size_t most_workers)
@@ -39,13 +39,13 @@ class Pieces {
   [[nodiscard]] std::uint64_t count() const { return count_; }
   /// How many may train at once.
   [[nodiscard]] std::uint64_t workers() const { return workers_; }
-  [[nodiscard]] Random random(std::uint64_t turn) const { return random_.fork(turn); }
+  [[nodiscard]] Random random(std::uint64_t piece) const { return random_.fork(piece); }
 
   /// Calls `visit(index)` for each chunk of a piece.
   template <class Visit>
-  void for_chunks(std::uint64_t turn, const Visit& visit) const {
-    const auto start = [&](Uint128 piece) { return piece * chunks_ / count_; };
-    for (Uint128 place = start(turn), end = start(turn + 1); place < end; ++place)
+  void for_chunks(std::uint64_t piece, const Visit& visit) const {
+    const auto start = [&](Uint128 number) { return number * chunks_ / count_; };
+    for (Uint128 place = start(piece), end = start(piece + 1); place < end; ++place)
       visit(static_cast<std::uint64_t>((first_ + place * stride_) % chunks_));
   }
 

@@ -6,7 +6,7 @@
 
 namespace zipfvec {
 
-void Shift::record(std::size_t shard, const Tally& tally) {
+void PassProgress::record(std::size_t shard, const Tally& tally) {
   constexpr std::uint64_t kFewestExamples = 100;  // A few may be badly wrong by chance.
   const std::lock_guard lock(tallies_[shard].mutex);
   const Tally& sum = tallies_[shard].tally += tally;
@@ -14,7 +14,7 @@ void Shift::record(std::size_t shard, const Tally& tally) {
     throw_divergence();
 }
 
-Tally Shift::total() {
+Tally PassProgress::total() {
   Tally sum;
   for (SharedTally& shard : tallies_) {
     const std::lock_guard lock(shard.mutex);

@@ -8,10 +8,10 @@
 
 namespace zipfvec {
 
-/// The turns [first, end) of an epoch, and the tally of those that are done.
-class Shift {
+/// The pieces [first, end) of an epoch, and the tally of those that are done.
+class PassProgress {
  public:
-  Shift(const Pieces& epoch, const Pass& pass, std::size_t shards, double runaway_loss)
+  PassProgress(const Pieces& epoch, const Pass& pass, std::size_t shards, double runaway_loss)
       : pieces(epoch),
         first(epoch.count() * pass.begin / pass.parts),
         end(epoch.count() * pass.end / pass.parts),
@@ -20,10 +20,12 @@ class Shift {
         runaway_loss_(runaway_loss),
         tallies_(shards) {}
 
-  [[nodiscard]] Rates rates(std::uint64_t turn) const { return rates_.piece(turn, pieces.count()); }
+  [[nodiscard]] Rates rates(std::uint64_t piece) const {
+    return rates_.piece(piece, pieces.count());
+  }
   /// As Combiner takes it.
-  [[nodiscard]] double effort(std::uint64_t turn) const {
-    return rates(turn).first * static_cast<double>(pieces.piece_length());
+  [[nodiscard]] double effort(std::uint64_t piece) const {
+    return rates(piece).first * static_cast<double>(pieces.piece_length());
   }
 
   /// Throws DivergenceError if the shard's loss so far has run away. Safe on many threads.
@@ -47,7 +49,7 @@ class Shift {
   std::vector<SharedTally> tallies_;
 };
 
-/// How threads share out the pieces and the rows. It keeps its learners from shift to shift.
+/// How threads share out the pieces and the rows. It keeps its learners from pass to pass.
 class Schedule {
  public:
   Schedule() = default;
@@ -55,11 +57,11 @@ class Schedule {
   Schedule& operator=(const Schedule&) = delete;
   virtual ~Schedule() = default;
 
-  virtual void run(Shift& shift, const Crew& crew) = 0;
+  virtual void run(PassProgress& progress, const ThreadPool& pool) = 0;
 };
 
 /// Threads take the next piece when they are free, and share rows without locks. With
-/// ZIPFVEC_INTERLEAVE=1 they take one step each in turn, on one thread: that is repeatable, and
+/// ZIPFVEC_INTERLEAVE=1 they take one step each in rotation, on one thread: that is repeatable, and
 /// leaves their rows as stale as that many cores would.
 std::unique_ptr<Schedule> hogwild_schedule(const Method& method, const Model& model);
 

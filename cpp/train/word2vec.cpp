@@ -29,16 +29,16 @@ class WindowLearner final : public Learner {
     if (model[kNgrams].rows > 0) composed_ = std::make_unique<ComposedRows>(plan, model);
   }
 
-  void load(const Pieces& pieces, std::uint64_t turn, Rates rates) override {
+  void load(const Pieces& pieces, std::uint64_t piece, Rates rates) override {
     const Settings& settings = plan_.settings;
     rates_ = rates;
     chunk_length_ = pieces.chunk_length();
     // A deterministic run trains copies of shared rows, and combines them itself.
     others_ = settings.deterministic != 0 ? 0 : pieces.workers() - 1;
-    Random random = pieces.random(turn);
+    Random random = pieces.random(piece);
     double repetition = 0;
     chunk_count_ = 0;
-    pieces.for_chunks(turn, [&](std::uint64_t index) {
+    pieces.for_chunks(piece, [&](std::uint64_t index) {
       if (chunk_count_ == chunks_.size())
         chunks_.push_back({{plan_.keep_thresholds, window_, settings.shrink_windows != 0}, random});
       Chunk& chunk = chunks_[chunk_count_++];
@@ -71,9 +71,9 @@ class WindowLearner final : public Learner {
     }
   }
 
-  void begin(std::span<Rows* const> rows, const Seat& seat) override {
+  void begin(std::span<Rows* const> rows, const PoolThread& thread) override {
     rows_ = rows;
-    seat_ = &seat;
+    thread_ = &thread;
     tally_ = {};
     rows[kPositions]->resolve(offsets_, positions_.data());
     if (composed_)
@@ -82,7 +82,7 @@ class WindowLearner final : public Learner {
   }
 
   bool advance() override {
-    if (in_tree_ ? walk_turn(tree_, 1) : walk_turn(noise_, noise_lanes_)) return true;
+    if (in_tree_ ? walk_place(tree_, 1) : walk_place(noise_, noise_lanes_)) return true;
     if (std::exchange(in_tree_, false) && plan_.noise.draws > 0) {
       begin_walk(noise_, kOutputs);
       return true;
@@ -148,22 +148,22 @@ class WindowLearner final : public Learner {
     step.update_shift = frozen_.empty() ? 0 : std::ssize(words);
     step.positions = positions_.empty() ? nullptr : positions_.data() + window_;
     step.position_rate = kPositionRate;
-    queue_.begin(step, *seat_);
-    turn_ = 0;
+    queue_.begin(step, *thread_);
+    place_ = 0;
     examples_ = 0;
   }
 
   template <class Objective>
-  bool walk_turn(Objective& objective, int lanes) {
-    const int turns = windows_->turns(lanes);
-    if (turn_ == turns) {
+  bool walk_place(Objective& objective, int lanes) {
+    const int length = windows_->lane_length(lanes);
+    if (place_ == length) {
       objective.flush();
       tally_.loss += queue_.finish();
       return false;
     }
-    const auto rate = static_cast<float>(chunk_rates_.at(static_cast<double>(turn_) / turns));
+    const auto rate = static_cast<float>(chunk_rates_.at(static_cast<double>(place_) / length));
     std::array<Window, kMaxExamples> found;
-    const std::span windows = windows_->walk(turn_++, lanes, found);
+    const std::span windows = windows_->walk(place_++, lanes, found);
     if (cbow_) {
       for (const Window& window : windows) {
         open(objective, window, rate, true);
@@ -174,9 +174,9 @@ class WindowLearner final : public Learner {
       return true;
     }
     // A window's words are alike. All in one step, they would push its noise words one way at
-    // once, so the lanes take turns with a few each.
+    // once, so the lanes alternate, with a few each.
     const int run = lanes == 1 ? 2 * window_ : kRun;
-    for (int from = 0, most = 2 * windows_->reach(turn_ - 1); from < most; from += run) {
+    for (int from = 0, most = 2 * windows_->reach(place_ - 1); from < most; from += run) {
       for (const Window& window : windows) {
         if (from >= window.count) continue;
         open(objective, window, rate, from == 0);
@@ -217,11 +217,11 @@ class WindowLearner final : public Learner {
   std::vector<WordId> offsets_;  // Every row of the position weights.
   std::vector<float*> positions_;
   std::span<Rows* const> rows_;
-  const Seat* seat_ = nullptr;
+  const PoolThread* thread_ = nullptr;
   // Each word's row; then, if any rows are frozen, where each word's update goes.
   std::vector<float*> inputs_;
   bool in_tree_ = false;
-  int turn_ = 0;
+  int place_ = 0;
   std::uint64_t examples_ = 0;  // Of this walk.
   Tally tally_;
 };

@@ -18,7 +18,7 @@ struct Cluster {
       Trainee& trainee =
           trainees.emplace_back(text, Settings{.vector_size = 20, .hs = 1, .workers = 1});
       exchanges.emplace_back(replicas.emplace_back(trainee.method.plan, trainee.model), rank, size,
-                             rounds, Crew{threads});
+                             rounds, ThreadPool{threads});
     }
   }
 

@@ -14,13 +14,13 @@ namespace zipfvec {
 namespace {
 
 VectorTable parse_vectors(std::string_view bytes, const std::string& name, VectorLayout layout,
-                          const Crew& crew) {
+                          const ThreadPool& pool) {
   const Tap tap = [&](std::span<char> buffer) {
     const std::size_t got = bytes.copy(buffer.data(), buffer.size());
     bytes.remove_prefix(got);
     return got;
   };
-  return read_vectors(tap, name, layout, crew);
+  return read_vectors(tap, name, layout, pool);
 }
 
 TEST_CASE("decimals are read as strtod reads them") {

@@ -60,7 +60,7 @@ struct Problem {
   std::vector<std::size_t> targets, shared;
   std::vector<float> signs, offsets, target_offsets;
   bool skip_own, sum_context;
-  bool in_turn = false, drops_hopeless = false;
+  bool is_sequential = false, drops_hopeless = false;
   bool has_positions = false;  // In rows 24 to 33.
   float position_rate = 0;
 
@@ -100,7 +100,7 @@ struct Problem {
           hidden[i] += weight(at, i) * rows[contexts[n][at]][i] / (sum_context ? 1 : count);
       }
       const auto pair = [&](std::size_t output, double sign, double score) {
-        const std::vector<double> met = (in_turn ? *next : rows)[output];
+        const std::vector<double> met = (is_sequential ? *next : rows)[output];
         const double product = std::inner_product(hidden.begin(), hidden.end(), met.begin(), 0.0);
         score += product;
         loss += std::log1p(std::exp(-sign * score));
@@ -119,7 +119,7 @@ struct Problem {
       if (!targets.empty()) pair(targets[n], 1, target_offsets[n]);
       for (std::size_t k = 0; k < shared.size(); ++k) {
         if (!skip_own || targets.empty() || shared[k] != targets[n])
-          pair(shared[k], in_turn ? signs[k] : -1, offsets.empty() ? 0 : offsets[k]);
+          pair(shared[k], is_sequential ? signs[k] : -1, offsets.empty() ? 0 : offsets[k]);
       }
     }
     return loss;
@@ -143,7 +143,7 @@ struct Problem {
     for (std::size_t row = 24; has_positions && row < 34; ++row)
       offset_rows.push_back(weights.row(row));
     return kernels.step({examples.data(), static_cast<int>(examples.size()), outputs.data(),
-                         static_cast<int>(outputs.size()), in_turn ? signs.data() : nullptr,
+                         static_cast<int>(outputs.size()), is_sequential ? signs.data() : nullptr,
                          offsets.empty() ? nullptr : offsets.data(), skip_own, sum_context, 0,
                          kRate, static_cast<int>(weights.columns), hidden.data, outputs.data(), 1,
                          drops_hopeless ? 6.0F : 0.0F, has_positions ? &offset_rows[5] : nullptr,
@@ -260,7 +260,7 @@ TEST_CASE("examples that take turns match a plain loop over them") {
         Problem problem(columns, random, 3, 1.2F);
         problem.weights = random_matrix(12 + kMaxShared, columns, random,
                                         2 / std::sqrt(static_cast<float>(columns)));
-        problem.in_turn = true;
+        problem.is_sequential = true;
         problem.targets.clear();
         problem.offsets.clear();
         std::iota(problem.shared.begin(), problem.shared.end(), 12);

@@ -63,7 +63,7 @@ TEST_CASE("threads that publish at once lose no change") {
   const Aligned trainee(sample_text());
   const std::vector<WordId> ids{0, 1, 2, 3, 4, 5, 6, 7};
   HotRows hot(trainee.model[kInputs], ids);
-  Crew{4}.run([&](const Seat& /*seat*/) {
+  ThreadPool{4}.run([&](const PoolThread& /*thread*/) {
     Combiner combiner(trainee.method.plan, trainee.model, kInputs);
     HogwildRows view(hot);
     view.refresh();

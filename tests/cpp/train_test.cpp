@@ -129,11 +129,11 @@ TEST_CASE("a trainer that is kept gives what a new one does") {
 
 TEST_CASE("a worker's exception reaches the caller, and releases a barrier") {
   Barrier barrier(3);
-  const auto task = [&](const Seat& seat) {
-    if (seat.index == 1) throw Error("planted");
-    barrier.wait(seat);
+  const auto task = [&](const PoolThread& thread) {
+    if (thread.index == 1) throw Error("planted");
+    barrier.wait(thread);
   };
-  CHECK_THROWS_WITH(Crew{3}.run(task), "planted");
+  CHECK_THROWS_WITH(ThreadPool{3}.run(task), "planted");
 }
 
 TEST_CASE("container quotas are read from both versions of control groups") {

@@ -12,7 +12,7 @@
 namespace zipfvec {
 namespace {
 
-class Pool {
+class IdleThreads {
  public:
   void start(std::function<void()> job) {
     std::unique_lock lock(mutex_);
@@ -21,7 +21,7 @@ class Pool {
       arrived_.notify_one();
     } else {
       lock.unlock();
-      std::thread(&Pool::serve, this, std::move(job)).detach();
+      std::thread(&IdleThreads::serve, this, std::move(job)).detach();
     }
   }
 
@@ -46,10 +46,10 @@ class Pool {
 };
 
 // Never destroyed, since its threads may outlive `main`. A forked child has none of them.
-Pool*& pool() {
-  static Pool* current = [] {
-    pthread_atfork(nullptr, nullptr, [] { pool() = new Pool; });
-    return new Pool;
+IdleThreads*& idle_threads() {
+  static IdleThreads* current = [] {
+    pthread_atfork(nullptr, nullptr, [] { idle_threads() = new IdleThreads; });
+    return new IdleThreads;
   }();
   return current;
 }
@@ -58,7 +58,7 @@ Pool*& pool() {
 
 void start_on_thread(std::function<void()> job) {
   try {
-    pool()->start(std::move(job));
+    idle_threads()->start(std::move(job));
   } catch (const std::system_error& error) {
     throw std::system_error(
         error.code(),

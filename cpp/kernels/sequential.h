@@ -3,9 +3,10 @@
 #include "kernels/sigmoid.h"
 #include "kernels/step_state.h"
 
-// Examples that take turns on the same output rows, at nearly the cost of taking them all at once.
-// Example n finds row k at o_k + sum g_mk h_m, over the m before it. So its score is higher by
-// sum g_mk (h_m.h_n), and its own change is larger by sum (g_m.g_n) h_m. Each row has a lane.
+// Examples that come one after the other on the same output rows, at nearly the cost of taking them
+// all at once. Example n finds row k at o_k + sum g_mk h_m, over the m before it. So its score is
+// higher by sum g_mk (h_m.h_n), and its own change is larger by sum (g_m.g_n) h_m. Each row has a
+// lane.
 
 namespace zipfvec {
 namespace {
@@ -32,7 +33,7 @@ template <int Count>
 }
 
 template <int Vectors>
-[[gnu::noinline]] float take_turns(StepState& state, const float* scores) {
+[[gnu::noinline]] float descend_in_sequence(StepState& state, const float* scores) {
   const Step& step = state.step;
   const int examples = step.example_count, nodes = step.shared_count;
   alignas(64) float overlaps[kMaxExamples * kMaxExamples / 2];
@@ -77,7 +78,7 @@ template <int Vectors>
 }
 
 /// Returns the loss.
-inline float find_gradients_in_turn(StepState& state) {
+inline float find_sequential_gradients(StepState& state) {
   constexpr int kMostPairs = (kMaxExamples + 1) * kMaxShared;
   const int examples = state.step.example_count, nodes = state.step.shared_count;
   Floats products[kMostPairs];
@@ -86,9 +87,9 @@ inline float find_gradients_in_turn(StepState& state) {
     multiply_nodes<count.kValue>(state, first, products + first * nodes);
   });
   sum_products(products, examples * nodes, scores);
-  return nodes <= kLanes       ? take_turns<1>(state, scores)
-         : nodes <= 2 * kLanes ? take_turns<2>(state, scores)
-                               : take_turns<kMaxShared / kLanes>(state, scores);
+  return nodes <= kLanes       ? descend_in_sequence<1>(state, scores)
+         : nodes <= 2 * kLanes ? descend_in_sequence<2>(state, scores)
+                               : descend_in_sequence<kMaxShared / kLanes>(state, scores);
 }
 
 }  // namespace
