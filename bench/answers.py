@@ -19,7 +19,7 @@ import numpy as np
 
 from zipfvec import datasets, evaluation
 from zipfvec.corpus.tokenizer import tokenize
-from zipfvec.io.tables import table
+from zipfvec.io.figures import table
 from zipfvec.models.keyedvectors import load_vectors
 from zipfvec.vectors.embedding import WEIGHTS
 

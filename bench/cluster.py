@@ -14,14 +14,14 @@ from typing import Any
 import numpy as np
 
 from zipfvec import Word2Vec, _core
-from zipfvec.io.tables import table
+from zipfvec.io.figures import table
 from zipfvec.training.mpi import default_rounds
-from zipfvec.training.team import Report, Team
+from zipfvec.training.ranks import Ranks, Report
 
 SAMPLED_ROUNDS = 16
 
 
-class Meter(Team):
+class Meter(Ranks):
     """Times an epoch's training, and exchanges in which every row that is due has changed."""
 
     def __init__(self, ranks: int) -> None:
@@ -39,17 +39,19 @@ class Meter(Team):
     def train(
         self, trainer: _core.Trainer, corpus: _core.Corpus, epoch: _core.Pass, report: Report
     ) -> _core.Tally:
-        self._trainer = trainer
+        self._trainer, self._pass = trainer, (corpus, epoch)
         return self._timed("training", trainer.train, corpus, epoch, report)
 
     def epoch(self, rounds: int, rate: float) -> tuple[float, float]:
         """A rank's seconds of packing and merging in an epoch, and the megabytes that it sends."""
         self.seconds, self.megabytes = Counter(training=self.seconds["training"]), Counter()
+        self._trainer.load([*self.tables, None, None, None], *self._pass)
         replica = self._timed("once", _core.Replica, self._trainer)
         exchange = self._timed("once", _core.Exchange, replica, 0, self._ranks, rounds)
         for name in ["once"] + ["rounds"] * SAMPLED_ROUNDS:
             for weights in self.tables:
                 weights += 0.02 * (1 + np.abs(weights[:, :1]))
+            self._trainer.load([*self.tables, None, None, None], *self._pass)
             message, sizes = self._timed(name, exchange.pack, 1, rate, name == "once")
             self._timed(name, exchange.combine, np.tile(message[: sizes[0]], self._ranks))
             self._timed(name, exchange.apply, message.copy(), 1)

@@ -19,7 +19,7 @@ from tempfile import TemporaryDirectory
 from contenders import find_program
 from tasks import analogies
 from zipfvec import Word2Vec, datasets
-from zipfvec.io.tables import to_json
+from zipfvec.io.figures import to_json
 
 HOSTS = {f"zipfvec-{os.getpid()}-{n}": f"10.77.0.{n}" for n in (1, 2)}
 EPOCHS = 2

@@ -14,7 +14,7 @@ import gensim.models
 
 import zipfvec.models
 from zipfvec import LineSentence, datasets
-from zipfvec.io.tables import table
+from zipfvec.io.figures import table
 from zipfvec.models.keyedvectors import load_vectors
 
 LIBRARIES = (zipfvec.models, gensim.models)

@@ -18,7 +18,7 @@ from experiments import run_experiments
 from zipfvec import NNLM, Corpus, LineSentence, Word2Vec, completion, datasets, evaluation
 from zipfvec.corpus.prepare import prepare
 from zipfvec.evaluation.scores import credit
-from zipfvec.io.tables import table
+from zipfvec.io.figures import table
 
 Text = list[list[str]]
 HOLMES_HELD_OUT = 4000

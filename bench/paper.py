@@ -12,7 +12,7 @@ from zipfvec import Corpus, Word2Vec, completion, datasets, zipf
 from zipfvec.compare import compare, summary
 from zipfvec.corpus.prepare import prepare
 from zipfvec.evaluation.suite import Task
-from zipfvec.io.tables import table
+from zipfvec.io.figures import table
 
 SETTINGS = {"vector_size": 100, "window": 5, "negative": 10, "sample": 1e-4, "epochs": 2}
 SETS = ("google", "rg", "mc", "ws353", "men", "rw", "esl", "wordnet-synonyms")

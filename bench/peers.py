@@ -13,8 +13,8 @@ from typing import Any
 from contenders import ARCHITECTURES, Job
 from measure import Run, analogy_score, measure
 from zipfvec import Corpus, datasets, kernel, plots
+from zipfvec.io.figures import table, to_json
 from zipfvec.io.outputs import write_text
-from zipfvec.io.tables import table, to_json
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from contenders import find_program
 from measure import run_process
 from zipfvec.evaluation.suite import Task
-from zipfvec.io.tables import table
+from zipfvec.io.figures import table
 from zipfvec.models.keyedvectors import load_vectors
 
 FIXED = "-size 100 -min-count 10 -threads 2 -binary 1 -debug 0"

@@ -7,7 +7,7 @@ import argparse
 import zipfvec
 from tasks import TASKS
 from zipfvec.compare import Estimate
-from zipfvec.io.tables import table
+from zipfvec.io.figures import table
 
 
 def main() -> None:

@@ -21,8 +21,8 @@ from typing import Any
 import zipfvec
 from tasks import TASKS, Job
 from zipfvec.compare import Estimate
+from zipfvec.io.figures import table
 from zipfvec.io.outputs import write_text
-from zipfvec.io.tables import table
 
 THREADS = ("1", "2", "16", "64", "16i", "64i")
 MODELS = {"skip-gram": {"sg": 1, "alpha": 0.025}, "cbow": {"sg": 0, "alpha": 0.05}}

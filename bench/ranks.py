@@ -11,49 +11,13 @@ import time
 from functools import partial
 from typing import Any
 
-import numpy as np
 from mpi4py.MPI import COMM_WORLD
 
 from tasks import TASKS, analogies
 from zipfvec import DivergenceError, Word2Vec, datasets
-from zipfvec.training.mpi import MpiTeam
+from zipfvec.distributed import MpiTeam
 
 PAPER = {"negative": 10, "sample": 1e-4, "min_count": 10, "noise": "power:0.75"}
-
-
-class Sum(MpiTeam):
-    def combine(self, changes: Any, workers: Any, effort: float) -> tuple[Any, float]:
-        return self.sum(changes), 0
-
-
-class Mean(MpiTeam):
-    def combine(self, changes: Any, workers: Any, effort: float) -> tuple[Any, float]:
-        return self.sum(changes) / workers[:, None], 0
-
-
-class AdaSum(MpiTeam):
-    """Each change loses half its part along the other, pair by pair. Needs 2^n ranks."""
-
-    def combine(self, changes: Any, workers: Any, effort: float) -> tuple[Any, float]:
-        blocks = np.array_split(changes, 4 * self.size)  # A block is held once for each rank.
-        return np.concatenate([self._merged(block) for block in blocks]), 0
-
-    def _merged(self, changes: Any) -> Any:
-        parts = np.zeros((self.comm.size, *changes.shape), np.float32)
-        parts[self.rank] = changes
-        self.sum(parts)
-        while len(parts) > 1:
-            a, b = parts[::2], parts[1::2]
-            overlap = (a * b).sum(axis=-1, keepdims=True)
-            a, b = (
-                x * (1 - overlap / (2 * (x * x).sum(axis=-1, keepdims=True) + 1e-30))
-                for x in (a, b)
-            )
-            parts = a + b
-        return parts[0].copy()
-
-
-COMBINERS = {"damped": MpiTeam, "sum": Sum, "mean": Mean, "adasum": AdaSum}
 
 
 def run(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -65,7 +29,7 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
     else:
         given = PAPER | {"corpus_file": arguments.corpus, "epochs": arguments.epochs}
         score = partial(analogies, datasets.fetch("google"))
-    team = COMBINERS[arguments.combiner](COMM_WORLD, arguments.rounds) if ranks > 1 else None
+    team = MpiTeam(COMM_WORLD, arguments.rounds) if ranks > 1 else None
     COMM_WORLD.Barrier()
     start = time.perf_counter()
     try:
@@ -86,7 +50,6 @@ def main() -> None:
     parser.add_argument("--sg", type=int, default=0)
     parser.add_argument("--epochs", type=int, default=2, help="For a file")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--combiner", choices=COMBINERS, default="damped")
     parser.add_argument("--rounds", type=int, help="In place of the default number in an epoch")
     arguments = parser.parse_args()
     figures = {"ranks": COMM_WORLD.size} | vars(arguments) | run(arguments)

@@ -68,13 +68,9 @@ void report(const Vocabulary& vocabulary, const Corpus& corpus, bool cbow, doubl
   const Word2Vec method(
       word2vec_plan(settings, vocabulary.counts, parse_noise("power:0.75")(vocabulary).weights));
   const Plan& plan = method.plan;
-  const Matrix input(vocabulary.size(), kColumns), output(vocabulary.size(), kColumns);
   const double row_rate = peak_rows(plan, Matrix(vocabulary.size(), kColumns));
-  start_rows(plan.shapes[kInputs], input, 0, {});
-  Model model(plan.shapes.size());
-  model[kInputs] = {input};
-  model[kOutputs] = {output};
-  Trainer trainer(method, model);
+  Trainer trainer(method);
+  trainer.model().start(kInputs, plan.shapes[kInputs], 1);
   Tally tally;
   const double seconds = best_seconds([&] {
     tally = trainer.train(corpus, {0, {settings.first_rate(), 0}}, [](const Tally&) {});

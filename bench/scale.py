@@ -15,7 +15,7 @@ import numpy as np
 
 from contenders import find_program
 from zipfvec import datasets, evaluation
-from zipfvec.io.tables import table
+from zipfvec.io.figures import table
 from zipfvec.models.keyedvectors import load_vectors
 
 

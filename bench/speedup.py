@@ -15,7 +15,7 @@ from contenders import Job, run_python
 from measure import measure, run_process
 from tasks import TASKS
 from zipfvec import _core
-from zipfvec.io.tables import table
+from zipfvec.io.figures import table
 from zipfvec.models.keyedvectors import load_vectors
 
 QUICK = Job("english-10m", "skip-gram")

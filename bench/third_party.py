@@ -24,7 +24,7 @@ import numpy as np
 
 import zipfvec
 from tasks import data, node_classes, node_labels
-from zipfvec.io.tables import table
+from zipfvec.io.figures import table
 
 SECONDS = Counter()
 

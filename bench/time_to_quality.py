@@ -8,7 +8,7 @@ from pathlib import Path
 from contenders import Job
 from measure import analogy_score, measure
 from zipfvec import datasets, plots
-from zipfvec.io.tables import table
+from zipfvec.io.figures import table
 
 
 def main() -> None:

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import zipfvec
-from zipfvec.models.base import Trainable
 from zipfvec.models.fasttext import FastTextKeyedVectors
 
 CLASSES = (
     zipfvec.Word2Vec, zipfvec.FastText, zipfvec.NNLM, zipfvec.KeyedVectors, FastTextKeyedVectors,
     zipfvec.Corpus, zipfvec.Phrases, zipfvec.FrozenPhrases, zipfvec.LineSentence,
 )  # fmt: skip
+GENSIMS = "See [Migration](migration.md#arguments)"
 OTHER_ARGUMENTS = {
     "sentences": "Lists of tokens, or a `Corpus`",
     "corpus_file": "Files or folders of tokenised text, in place of `sentences`",
@@ -53,15 +53,14 @@ def arguments(kind: Any, inherited: Any) -> list[str]:
     for name, parameter in inspect.signature(kind).parameters.items():
         if parameter.kind is parameter.VAR_KEYWORD or name in inherited:
             continue
-        setting = kind._SETTINGS.get(name)
+        setting = kind.SETTINGS.get(name)
         default = (
             setting.automatic
             if setting and parameter.default is None
             else f"`{parameter.default!r}`"
         )
-        rows.append(
-            f"| `{name}` | {default} | {setting.help if setting else OTHER_ARGUMENTS[name]} |"
-        )
+        meaning = setting.help if setting else OTHER_ARGUMENTS.get(name, GENSIMS)
+        rows.append(f"| `{name}` | {default} | {meaning} |")
     return rows
 
 
@@ -73,9 +72,11 @@ def section(kind: Any) -> list[str]:
     calls = [
         call(name, member)
         for name, member in inspect.getmembers(kind, callable)
-        if not name.startswith("_") and name != "hashfxn" and not hasattr(base, name)
+        if not name.startswith("_")
+        and name not in ("hashfxn", "restored")
+        and not hasattr(base, name)
     ]
-    if issubclass(kind, Trainable):
+    if hasattr(kind, "SETTINGS"):
         lines += [*arguments(kind, inspect.signature(base).parameters if base else ()), ""]
     elif kind is not zipfvec.Corpus:
         calls.insert(0, call(kind.__name__, kind))

@@ -35,6 +35,8 @@ class Matrix : public MatrixView {
     data = pages_.as<float>();
   }
 
+  void free_rows_before(std::size_t end) const { pages_.free_before(end * stride * sizeof(float)); }
+
  private:
   Pages pages_;
 };

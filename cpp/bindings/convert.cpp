@@ -6,8 +6,6 @@
 namespace zipfvec {
 namespace {
 
-constexpr const char* kMatrixCapsule = "zipfvec.Matrix";
-
 template <class Object = py::object>
 Object checked(PyObject* object) {
   if (object == nullptr) throw py::error_already_set();
@@ -79,26 +77,6 @@ py::object token_sequence(py::handle sentence) {
                                                   : py::reinterpret_borrow<py::object>(sentence));
 }
 
-py::array matrix_array(const Matrix& matrix) {
-  const py::capsule owner(new Matrix(matrix), kMatrixCapsule,
-                          [](void* held) { delete static_cast<Matrix*>(held); });
-  return py::array_t<float>({matrix.rows, matrix.columns},
-                            {matrix.stride * sizeof(float), sizeof(float)}, matrix.data, owner);
-}
-
-bool is_matrix(const py::array& array) {
-  py::object base = array.base();
-  while (base && py::isinstance<py::array>(base)) base = base.cast<py::array>().base();
-  if (!base || PyCapsule_IsValid(base.ptr(), kMatrixCapsule) == 0 || array.ndim() != 2 ||
-      !array.writeable())
-    return false;
-  const Matrix& owner = *base.cast<py::capsule>().get_pointer<Matrix>();
-  return array.dtype().is(py::dtype::of<float>()) &&
-         static_cast<std::size_t>(array.shape(1)) == owner.columns &&
-         static_cast<std::size_t>(array.strides(0)) == owner.stride * sizeof(float) &&
-         array.strides(1) == sizeof(float);
-}
-
 MatrixView rows_view(const py::array& array) {
   if (array.ndim() != 2 || !py::isinstance<py::array_t<float>>(array) ||
       (array.size() > 0 &&
@@ -108,24 +86,6 @@ MatrixView rows_view(const py::array& array) {
   return {const_cast<float*>(static_cast<const float*>(array.data())),
           static_cast<std::size_t>(array.shape(0)), static_cast<std::size_t>(array.shape(1)),
           static_cast<std::size_t>(array.strides(0)) / sizeof(float)};
-}
-
-MatrixView matrix_view(const std::optional<py::array>& array) {
-  if (!array || array->size() == 0) return {};
-  if (!is_matrix(*array)) throw py::type_error("expected an array made by new_matrix");
-  return rows_view(*array);
-}
-
-Model model_of(const py::tuple& tables, const py::tuple& frozen) {
-  Model model;
-  for (const py::handle table : tables) {
-    model.push_back({matrix_view(table.cast<std::optional<py::array>>())});
-    if (model.size() > frozen.size()) continue;
-    const py::object flags = frozen[model.size() - 1];
-    if (!py::isinstance<Array<std::uint8_t>>(flags)) throw py::type_error("expected uint8 flags");
-    model.back().frozen = span_of(flags.cast<Array<std::uint8_t>>());
-  }
-  return model;
 }
 
 }  // namespace zipfvec

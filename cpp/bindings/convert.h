@@ -40,16 +40,8 @@ py::str text_object(std::string_view bytes);
 /// A sentence's tokens as a list or tuple. A string is refused with the fix.
 py::object token_sequence(py::handle sentence);
 
-/// A NumPy view that keeps `matrix` alive.
-py::array matrix_array(const Matrix& matrix);
-/// Whether `array` has the layout and the zero padding of a Matrix, and can be written.
-bool is_matrix(const py::array& array);
-/// An empty view for None; refuses an array that is not a Matrix.
-MatrixView matrix_view(const std::optional<py::array>& array);
 /// Any float32 array whose rows are contiguous.
 MatrixView rows_view(const py::array& array);
-/// `tables` are Matrix arrays or None. `frozen` has flags for the rows of the first few of them.
-Model model_of(const py::tuple& tables, const py::tuple& frozen = py::tuple());
 
 void bind_corpus(py::module_& module);
 void bind_exchange(py::module_& module);

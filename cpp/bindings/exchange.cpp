@@ -2,8 +2,7 @@
 
 #include "base/error.h"
 #include "base/os/machine.h"
-#include "bindings/convert.h"
-#include "train/trainer.h"
+#include "bindings/array_trainer.h"
 
 namespace zipfvec {
 namespace {
@@ -15,39 +14,18 @@ py::array view_of(std::span<const Cell> cells, py::handle owner) {
   return py::array_t<Cell>(std::ssize(cells), cells.data(), owner);
 }
 
-void bind_replica(py::module_& module) {
-  py::class_<Replica>(module, "Replica")
-      .def(py::init([](const Trainer& trainer) {
-             return without_gil([&] {
-               return std::make_unique<Replica>(trainer.plan(), trainer.model(),
-                                                pool_of(trainer.plan()));
-             });
-           }),
-           py::keep_alive<1, 2>())
-      .def("changed",
-           [](const Replica& replica, std::size_t table, std::size_t first, std::size_t last) {
-             return array_of(replica.changed(table, first, last));
-           })
-      .def("pack",
-           [](const Replica& replica, std::size_t table, const Array<WordId>& ids) {
-             py::array_t<float> changes({span_of(ids).size(), replica.columns(table)});
-             replica.pack(table, span_of(ids), changes.mutable_data());
-             return changes;
-           })
-      .def("apply",
-           [](Replica& replica, std::size_t table, const Array<WordId>& ids,
-              const Array<float>& sums, const Array<std::uint32_t>& workers, double effort) {
-             if (workers.size() != ids.size() ||
-                 span_of(sums).size() != span_of(ids).size() * replica.columns(table))
-               throw Error("the changes do not match the rows");
-             replica.apply(table, span_of(ids), sums.data(), span_of(workers), effort);
-           });
-}
-
 }  // namespace
 
 void bind_exchange(py::module_& module) {
-  bind_replica(module);
+  py::class_<Replica>(module, "Replica")
+      .def(py::init([](ArrayTrainer& arrays) {
+             const Plan& plan = arrays.trainer.plan();
+             WorkingModel& model = arrays.trainer.model();
+             if (model.is_partial()) throw Error("ranks must hold every row");
+             return without_gil(
+                 [&] { return std::make_unique<Replica>(plan, model.tables(), pool_of(plan)); });
+           }),
+           py::keep_alive<1, 2>());
   module.def("cpu_quota", [] { return read_quota().cores; });
   py::class_<Exchange>(module, "Exchange")
       .def(py::init(

@@ -19,29 +19,22 @@ class Spelt {
   std::deque<std::string> storage_;
 };
 
-using Transform = void (NgramTable::*)(Words, MatrixView, double, const ThreadPool&) const;
-
-template <Transform kTransform>
-void transform_rows(const NgramTable& table, const py::sequence& keys, const py::array& rows,
-                    double word_weight) {
-  if (!rows.writeable()) throw Error("the rows are read-only");
-  const Spelt spelt(keys);
-  const MatrixView view = rows_view(rows);
-  const ThreadPool pool = python_pool();
-  without_gil([&] { (table.*kTransform)(spelt.words, view, word_weight, pool); });
-}
-
 }  // namespace
 
 void bind_subwords(py::module_& module) {
   py::class_<Ngrams>(module, "Ngrams")
       .def(py::init<int, int, std::uint32_t, bool>())
       .def("buckets_of",
-           [](const Ngrams& ngrams, const py::handle key) {
-             std::deque<std::string> storage;
-             std::vector<std::uint32_t> buckets;
-             ngrams.find_buckets(key_bytes(key, storage), buckets);
-             return array_of(buckets);
+           [](const Ngrams& ngrams, const py::sequence& keys) {
+             const Spelt spelt(keys);
+             std::vector<std::uint32_t> buckets, all;
+             std::vector<std::int64_t> counts;
+             for (const std::string_view word : spelt.words) {
+               ngrams.find_buckets(word, buckets);
+               all.insert(all.end(), buckets.begin(), buckets.end());
+               counts.push_back(std::ssize(buckets));
+             }
+             return py::make_tuple(array_of(all), array_of(counts));
            })
       .def("layout", [](const Ngrams& ngrams, const py::sequence& keys,
                         const Array<std::uint64_t>& counts, const Array<std::int32_t>& earlier) {
@@ -68,9 +61,7 @@ void bind_subwords(py::module_& module) {
              return NgramTable(ngrams, span_of(row_of_bucket), rows_view(vectors));
            }),
            "ngrams"_a, "row_of_bucket"_a.noconvert(), "vectors"_a, py::keep_alive<1, 3>(),
-           py::keep_alive<1, 4>())
-      .def("compose", transform_rows<&NgramTable::compose>)
-      .def("decompose", transform_rows<&NgramTable::decompose>);
+           py::keep_alive<1, 4>());
   module.def("write_fasttext", [](const Settings& settings, const py::sequence& keys,
                                   const Array<std::uint64_t>& counts, std::uint64_t tokens,
                                   const py::array& vectors, const NgramTable& table,

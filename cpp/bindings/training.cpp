@@ -1,22 +1,11 @@
 #include "base/error.h"
-#include "base/os/machine.h"
-#include "bindings/convert.h"
-#include "train/trainer.h"
+#include "bindings/array_trainer.h"
 #include "train/word2vec.h"
 
 namespace zipfvec {
 namespace {
 
-Matrix new_matrix(std::size_t rows, std::size_t columns) {
-  require_memory(TableShape{"", rows, columns}.bytes(), concat(rows, " rows of ", columns));
-  return {rows, columns};
-}
-
 void bind_tables(py::module_& module) {
-  module.def("new_matrix", [](std::size_t rows, std::size_t columns) {
-    return matrix_array(new_matrix(rows, columns));
-  });
-  module.def("is_matrix", is_matrix);
   py::class_<TableShape>(module, "TableShape")
       .def_readonly("name", &TableShape::name)
       .def_readonly("rows", &TableShape::rows)
@@ -24,23 +13,20 @@ void bind_tables(py::module_& module) {
       .def_property_readonly("bytes", &TableShape::bytes)
       .def("start",
            [](const TableShape& shape, const py::array& table, std::size_t first, int threads) {
-             const MatrixView view = matrix_view(table);
+             const MatrixView view = rows_view(table);
              without_gil([&] { start_rows(shape, view, first, python_pool(threads)); });
            });
   module.def("word2vec_shapes", word2vec_shapes);
   module.def("require_model_memory",
              [](const std::vector<TableShape>& shapes) { require_model_memory(shapes); });
-  module.def("add_context",
-             [](const py::array& published, const py::array& inputs, const py::array& outputs,
-                const Array<std::uint8_t>& frozen, float share) {
-               const MatrixView to = rows_view(published), context = rows_view(outputs);
-               const Table from{rows_view(inputs), span_of(frozen)};
-               for (const MatrixView table : {MatrixView(from), context}) {
-                 if (table.rows < to.rows || table.columns != to.columns ||
-                     (frozen.size() > 0 && from.frozen.size() < to.rows))
-                   throw Error("the weights do not match the vocabulary and settings");
-               }
-               add_context(to, from, context, share);
+  module.def("huffman_merges", [](const Array<std::uint64_t>& counts, const Array<WordId>& places) {
+    return array_of(huffman_merges(span_of(counts), span_of(places)));
+  });
+  module.def("require_tree", [](const Array<WordId>& merges) { HuffmanTree{span_of(merges)}; });
+  module.def("rearranged_tree",
+             [](const Array<WordId>& merges, const Array<std::int64_t>& earlier) {
+               const RearrangedTree tree(span_of(merges), span_of(earlier));
+               return py::make_tuple(array_of(tree.merges), array_of(tree.earlier_nodes));
              });
 }
 
@@ -61,16 +47,13 @@ void bind_training(py::module_& module) {
       }))
       .def("epoch", &Run::pass);
   py::class_<Tally>(module, "Tally")
-      .def(py::init<std::uint64_t, std::uint64_t, std::uint64_t, double>())
+      .def(py::init<std::uint64_t, std::uint64_t, std::uint64_t, double, int>())
       .def_readonly("words", &Tally::words)
       .def_readonly("kept_words", &Tally::kept_words)
       .def_readonly("examples", &Tally::examples)
-      .def_readonly("loss", &Tally::loss);
+      .def_readonly("loss", &Tally::loss)
+      .def_readonly("workers", &Tally::workers);
 
-  module.def("huffman_merges", [](const Array<std::uint64_t>& counts, const Array<WordId>& places) {
-    return array_of(huffman_merges(span_of(counts), span_of(places)));
-  });
-  module.def("require_tree", [](const Array<WordId>& merges) { HuffmanTree{span_of(merges)}; });
   const py::class_<Method> method(module, "Method");
   py::class_<Word2Vec, Method>(module, "Word2Vec")
       .def(py::init([](const Settings& settings, const Array<std::uint64_t>& counts,
@@ -79,25 +62,25 @@ void bind_training(py::module_& module) {
         return std::make_unique<Word2Vec>(
             word2vec_plan(settings, span_of(counts), span_of(weights), span_of(merges), subwords));
       }));
-  py::class_<Trainer>(module, "Trainer")
-      .def(py::init([](const Method& method, const py::tuple& tables, const py::tuple& frozen) {
-             return std::make_unique<Trainer>(method, model_of(tables, frozen));
+  py::class_<ArrayTrainer>(module, "Trainer")
+      .def(py::init([](const Method& method, const std::vector<Array<std::uint8_t>>& frozen,
+                       bool is_partial) {
+             FrozenRows flags;
+             for (const auto& each : frozen)
+               flags.emplace_back(each.data(), each.data() + each.size());
+             return std::make_unique<ArrayTrainer>(method, std::move(flags), is_partial);
            }),
-           py::keep_alive<1, 2>(), py::keep_alive<1, 3>(), py::keep_alive<1, 4>())
+           py::keep_alive<1, 2>())
       .def_property_readonly(
           "thread_count",
-          [](const Trainer& trainer) { return trainer.plan().settings.thread_count(); })
-      .def_property_readonly("table_rows",
-                             [](const Trainer& trainer) {
-                               std::vector<std::size_t> rows;
-                               for (const Table& table : trainer.model())
-                                 rows.push_back(table.rows);
-                               return rows;
-                             })
-      .def("train", [](Trainer& trainer, const Corpus& corpus, const Pass& pass,
+          [](const ArrayTrainer& arrays) { return arrays.trainer.plan().settings.thread_count(); })
+      .def("load", &ArrayTrainer::load)
+      .def("store", &ArrayTrainer::store)
+      .def("array", &ArrayTrainer::array)
+      .def("train", [](ArrayTrainer& arrays, const Corpus& corpus, const Pass& pass,
                        const py::function& report) {
         return without_gil([&] {
-          return trainer.train(
+          return arrays.trainer.train(
               corpus, pass, [&](const Tally& tally) { with_gil([&] { report(Tally(tally)); }); });
         });
       });

@@ -104,17 +104,22 @@ class Job {
     return raw.encode(vocabulary_.words);
   }
 
-  /// Each table has a row before its first: the line end's, which the files need and training
+  /// Each table gets a row before its first: the line end's, which the files need and training
   /// never sees.
-  Model start_model(const Plan& plan) {
-    Model model;
-    for (TableShape shape : plan.shapes) {
+  void take_tables(Trainer& trainer) {
+    for (TableShape shape : trainer.plan().shapes) {
       const Matrix& table = tables_.emplace_back(shape.rows + 1, shape.columns);
-      start_rows(shape, model.emplace_back(Table{table.slice(1, shape.rows)}), 0, pool_);
+      trainer.model().store(tables_.size() - 1, table.slice(1, shape.rows), pool_.threads, true);
       shape.seed = ~shape.seed;
-      start_rows(shape, table.slice(0, 1), 0, pool_);
+      shape.start_row(0, table.data);
     }
-    return model;
+  }
+
+  void add_context() {
+    const auto share = static_cast<float>(settings_.add_context);
+    const Matrix &vectors = tables_[kInputs], &outputs = tables_[kOutputs];
+    std::transform(vectors.data, vectors.row(vectors.rows), outputs.data, vectors.data,
+                   [&](float input, float output) { return input + share * output; });
   }
 
   void apply_preset(const Corpus& corpus) {
@@ -145,7 +150,9 @@ class Job {
     if (noise.rate) say("Noise: ", settings_.noise, ", rate ", std::setprecision(4), *noise.rate);
     say("Kernel: ", method.plan.kernels.name, ", threads: ", pool_.threads);
 
-    Trainer trainer(method, start_model(method.plan));
+    Trainer trainer(method);
+    for (std::size_t table = 0; table < method.plan.shapes.size(); ++table)
+      trainer.model().start(table, method.plan.shapes[table], pool_.threads);
     const Run run{static_cast<std::uint64_t>(settings_.epochs),
                   {settings_.first_rate(), settings_.last_rate()}};
     ProgressLine progress(corpus.totals().words, run.epochs, request_.debug > 1);
@@ -155,12 +162,11 @@ class Job {
         progress.update(epoch, so_far, false);
       });
       progress.update(epoch, tally, true);
+      if (epoch + 1 == run.epochs) say(tally.workers, " threads at work");
     }
+    take_tables(trainer);
     if (ngrams.any()) ngram_table().compose(words_, tables_[kInputs], settings_.word_weight, pool_);
-    if (settings_.add_context != 0) {
-      add_context(tables_[kInputs], {tables_[kInputs]}, tables_[kOutputs],
-                  static_cast<float>(settings_.add_context));
-    }
+    if (settings_.add_context != 0) add_context();
     end_phase("training");
   }
 

@@ -91,17 +91,6 @@ Plan::Plan(Settings given, std::vector<TableShape> table_shapes,
   }
 }
 
-void Plan::require_fit(const Model& model) const {
-  const auto fits = [](const Table& table, const TableShape& shape) {
-    return table.rows == shape.rows &&
-           (table.frozen.empty() || table.frozen.size() == table.rows) &&
-           (shape.rows == 0 ||
-            (table.columns == shape.columns && table.stride == padded_width(shape.columns)));
-  };
-  if (!std::ranges::equal(model, shapes, fits))
-    throw Error("the weights do not match the vocabulary and settings");
-}
-
 Plan word2vec_plan(const Settings& settings, std::span<const std::uint64_t> counts,
                    std::span<const double> noise_weights, std::span<const WordId> merges,
                    Subwords subwords) {

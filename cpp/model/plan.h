@@ -44,9 +44,6 @@ struct Plan {
   Plan(Settings given, std::vector<TableShape> table_shapes, std::span<const std::uint64_t> counts,
        std::span<const double> noise_weights, std::span<const WordId> merges = {});
 
-  /// Refuses tables of other shapes.
-  void require_fit(const Model& model) const;
-
   Settings settings;
   const Kernels& kernels;
   std::vector<TableShape> shapes;

@@ -1,21 +1,12 @@
 #include "model/tables.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "base/error.h"
 #include "base/os/machine.h"
 #include "base/random.h"
 
 namespace zipfvec {
-namespace {
-
-// A huge page's worth, so that threads seldom wait on the same fault.
-std::size_t rows_per_task(MatrixView matrix) {
-  return 1 + (std::size_t{1} << 19) / (matrix.stride + 1);
-}
-
-}  // namespace
 
 std::vector<TableShape> word2vec_shapes(const Settings& settings, std::size_t words,
                                         std::size_t ngram_rows) {
@@ -40,43 +31,21 @@ void require_model_memory(std::span<const TableShape> shapes) {
   require_memory(bytes, concat(shapes[0].rows, " words of dimension ", shapes[0].columns));
 }
 
+void TableShape::start_row(std::size_t id, float* row) const {
+  if (id < zero_rows || (range == 0 && centre == 0)) return void(std::fill_n(row, columns, 0));
+  Random random = Random(~seed).fork(id);
+  const auto reach = static_cast<float>(range);
+  for (float& weight : std::span(row, columns)) weight = centre + random.symmetric() * reach;
+}
+
 void start_rows(const TableShape& shape, MatrixView table, std::size_t first,
                 const ThreadPool& pool) {
-  first = std::min(std::max(first, shape.zero_rows), table.rows);
-  if (shape.range == 0 && shape.centre == 0) return;
-  const Random source(~shape.seed);
-  const auto range = static_cast<float>(shape.range);
-  pool.for_ranges(table.rows - first, rows_per_task(table),
-                  [&](std::size_t begin, std::size_t end) {
-                    for (std::size_t row = first + begin; row < first + end; ++row) {
-                      Random random = source.fork(row);
-                      for (float& weight : std::span(table.row(row), table.columns))
-                        weight = shape.centre + random.symmetric() * range;
-                    }
-                  });
-}
-
-void add_context(MatrixView published, const Table& inputs, MatrixView outputs, float share) {
-  for (std::size_t row = 0; row < published.rows; ++row) {
-    if (!inputs.frozen.empty() && inputs.frozen[row] != 0) continue;
-    std::transform(inputs.row(row), inputs.row(row) + inputs.columns, outputs.row(row),
-                   published.row(row), [&](float in, float out) { return in + share * out; });
-  }
-}
-
-bool all_finite(MatrixView matrix, const ThreadPool& pool) {
-  std::atomic<bool> finite{true};
-  pool.for_ranges(matrix.rows, rows_per_task(matrix), [&](std::size_t begin, std::size_t end) {
-    // Only an exponent of all ones carries into the sign bit.
-    std::uint32_t carries = 0;
-    for (std::size_t row = begin; row < end; ++row) {
-      for (const float weight : std::span(matrix.row(row), matrix.columns)) {
-        carries |= (std::bit_cast<std::uint32_t>(weight) & 0x7F80'0000U) + 0x0080'0000U;
-      }
-    }
-    if (carries >> 31 != 0) finite = false;
+  constexpr std::size_t kRowsInTask = 4096;
+  if (table.columns != shape.columns || first > table.rows)
+    throw Error("the weights do not match the vocabulary and settings");
+  pool.for_ranges(table.rows - first, kRowsInTask, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t id = first + begin; id < first + end; ++id) shape.start_row(id, table.row(id));
   });
-  return finite;
 }
 
 }  // namespace zipfvec

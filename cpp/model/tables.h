@@ -10,10 +10,16 @@
 
 namespace zipfvec {
 
-/// Weights that training changes, in Matrix's layout. The caller owns them.
+/// The working rows of one table, in Matrix's layout. A WorkingModel owns them.
 struct Table : MatrixView {
   /// Empty, or non-zero for each row that must not change.
   std::span<const std::uint8_t> frozen = {};
+  /// Where only some rows are held: each row's place.
+  std::span<const std::uint32_t> slots = {};
+
+  [[nodiscard]] float* row(std::size_t id) const {
+    return MatrixView::row(slots.empty() ? id : slots[id]);
+  }
 };
 
 /// A model is a list of tables. One that its settings do not use has no rows.
@@ -32,6 +38,8 @@ struct TableShape {
   std::size_t zero_rows = 0;  ///< The first rows, which start at zero all the same.
   float centre = 0;           ///< What the range lies around.
 
+  /// A row depends only on its number and the shape.
+  void start_row(std::size_t id, float* row) const;
   [[nodiscard]] double bytes() const {
     return static_cast<double>(rows) * static_cast<double>(padded_width(columns) * sizeof(float));
   }
@@ -43,14 +51,8 @@ std::vector<TableShape> word2vec_shapes(const Settings& settings, std::size_t wo
 /// Throws MemoryError if the tables cannot fit.
 void require_model_memory(std::span<const TableShape> shapes);
 
-/// Starts the zeroed rows from `first` on. A row depends only on its number and the shape.
+/// Starts the rows from `first` on.
 void start_rows(const TableShape& shape, MatrixView table, std::size_t first,
                 const ThreadPool& pool);
-
-/// Sets each row of `published` to its input row plus `share` of its output row. The rows that are
-/// frozen in `inputs` are left as they are. `published` may be `inputs`.
-void add_context(MatrixView published, const Table& inputs, MatrixView outputs, float share);
-
-bool all_finite(MatrixView matrix, const ThreadPool& pool);
 
 }  // namespace zipfvec

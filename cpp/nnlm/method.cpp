@@ -105,8 +105,9 @@ class BatchLearner final : public Learner {
 
 LanguageModel::LanguageModel(const Settings& settings, Layout layout, Descent descent,
                              std::span<const std::uint64_t> counts,
-                             std::span<const double> noise_weights)
-    : Method({settings, network_shapes(settings, layout, counts.size()), counts, noise_weights}),
+                             std::span<const double> noise_weights, std::span<const WordId> merges)
+    : Method({settings, network_shapes(settings, layout, counts.size()), counts, noise_weights,
+              merges}),
       descent_(descent) {
   if (counts.size() < 2) throw Error("an NNLM needs the counts of its two special words");
   const double total = total_count(counts);
@@ -115,7 +116,6 @@ LanguageModel::LanguageModel(const Settings& settings, Layout layout, Descent de
 }
 
 Network LanguageModel::network(const Model& model) const {
-  plan.require_fit(model);
   return {model[kEmbeddings], model[kHiddenLayer], model[kOutputLayer], plan, priors_};
 }
 

@@ -17,7 +17,8 @@ class LanguageModel final : public Method {
   /// `settings` choose the output: `hs`, `nce`, or neither for the full softmax. `counts` end with
   /// those of the unknown word and the boundary.
   LanguageModel(const Settings& settings, Layout layout, Descent descent,
-                std::span<const std::uint64_t> counts, std::span<const double> noise_weights);
+                std::span<const std::uint64_t> counts, std::span<const double> noise_weights,
+                std::span<const WordId> merges = {});
 
   [[nodiscard]] Network network(const Model& model) const;
   [[nodiscard]] Cut cut(const Corpus& corpus, std::size_t workers) const override;

@@ -36,6 +36,43 @@ Merges huffman_merges(std::span<const std::uint64_t> counts, std::span<const Wor
   return merges;
 }
 
+RearrangedTree::RearrangedTree(std::span<const WordId> earlier,
+                               std::span<const std::int64_t> earlier_words) {
+  constexpr WordId kGone = ~WordId{0};
+  const std::size_t words = earlier_words.size(), old_words = earlier.size() / 2 + 1;
+  const auto earlier_id = [&](WordId word) {
+    return static_cast<std::size_t>(earlier_words[word]);
+  };
+  const auto join = [&](WordId first, WordId second, std::int64_t earlier_row) {
+    merges.insert(merges.end(), {first, second});
+    earlier_nodes.push_back(earlier_row);
+    return static_cast<WordId>(words + earlier_nodes.size() - 1);
+  };
+  std::vector<WordId> order(words);
+  std::iota(order.begin(), order.end(), 0);
+  const auto kept = static_cast<std::size_t>(
+      std::stable_partition(order.begin(), order.end(),
+                            [&](WordId word) { return earlier_id(word) < old_words; }) -
+      order.begin());
+  // As in a heap, so that no run of new words makes a long path.
+  std::vector<WordId> subtrees = order;
+  for (std::size_t place = words; place-- > std::max<std::size_t>(kept, 1);)
+    subtrees[place / 2] = join(subtrees[place / 2], subtrees[place], -1);
+
+  std::vector<WordId> now(2 * old_words - 1, kGone);
+  for (std::size_t place = 0; place < kept; ++place)
+    now[earlier_id(order[place])] = subtrees[place];
+  for (std::size_t node = 0; node + 1 < old_words; ++node) {
+    const WordId first = now.at(earlier[2 * node]), second = now.at(earlier[2 * node + 1]);
+    now[old_words + node] =
+        first == kGone || second == kGone
+            ? std::min(first, second)
+            : join(first, second, static_cast<std::int64_t>(old_words - 2 - node));
+  }
+  std::ranges::reverse(earlier_nodes);
+  earlier_nodes.resize(words, -1);
+}
+
 HuffmanTree::HuffmanTree(std::span<const WordId> merges) : starts_{0} {
   constexpr std::size_t kMostLevels = 256;  // Counts of 64 bits give half as many at most.
   const std::size_t root = merges.size(), words = root / 2 + 1;

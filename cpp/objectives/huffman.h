@@ -18,6 +18,17 @@ using Merges = std::vector<WordId>;
 /// the tree's lowest nodes mean something.
 Merges huffman_merges(std::span<const std::uint64_t> counts, std::span<const WordId> places = {});
 
+/// A tree after words were dropped, added or reordered. It keeps all the nodes that it can, so what
+/// they learned still holds. A new word shares the leaf of an older one.
+struct RearrangedTree {
+  /// `earlier_words` has each word's earlier id, or -1.
+  RearrangedTree(std::span<const WordId> earlier, std::span<const std::int64_t> earlier_words);
+
+  Merges merges;
+  /// For each row of the nodes' table: its earlier row, or -1.
+  std::vector<std::int64_t> earlier_nodes;
+};
+
 /// A Huffman tree over the words. Its inner nodes are numbered by falling weight, so the root is
 /// 0 and the busiest nodes come first.
 class HuffmanTree {

@@ -59,7 +59,7 @@ class Combiner {
   const Kernels& kernels_;
   std::span<const float> activity_;
   std::span<const WordId> typical_partners_;
-  MatrixView partner_;
+  Table partner_;
   Matrix axis_;
   Curvature gain_;
   Curvature pull_{};

@@ -24,9 +24,12 @@ HogwildRows::HogwildRows(HotRows& hot)
 void HogwildRows::resolve(std::span<const WordId> ids, float** rows) {
   const std::uintptr_t* const origins = origins_.data();
   const std::size_t last = origins_.size() - 1, bytes = private_.stride * sizeof(float);
-  for (const std::size_t id : ids) {
+  for (float** row = rows; const std::size_t id : ids) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    *rows++ = reinterpret_cast<float*>(origins[std::min(id, last)] + id * bytes);
+    *row++ = reinterpret_cast<float*>(origins[std::min(id, last)] + id * bytes);
+  }
+  for (std::size_t at = 0; !hot_.table.slots.empty() && at < ids.size(); ++at) {
+    if (rows[at] == hot_.table.MatrixView::row(ids[at])) rows[at] = hot_.table.row(ids[at]);
   }
 }
 

@@ -18,10 +18,10 @@ struct HotRows {
     std::uint64_t version = 0;  ///< How often it was published to.
   };
 
-  HotRows(MatrixView shared, std::span<const WordId> hot)
+  HotRows(const Table& shared, std::span<const WordId> hot)
       : table(shared), ids(hot), stripes((hot.size() + kRowsInStripe - 1) / kRowsInStripe) {}
 
-  MatrixView table;
+  Table table;
   std::span<const WordId> ids;
   std::vector<Stripe> stripes;
 };

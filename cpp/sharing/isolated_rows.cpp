@@ -15,7 +15,7 @@ void prefetch_row(const float* row, std::size_t columns) {
 
 }  // namespace
 
-Round::Round(MatrixView matrix, std::size_t shards, std::size_t threads,
+Round::Round(const Table& matrix, std::size_t shards, std::size_t threads,
              std::span<const WordId> reserved)
     : matrix_(matrix), claims_(matrix.rows, threads, reserved) {
   // Room for every row costs address space alone: pages are taken as copies fill them.
@@ -38,7 +38,7 @@ void Round::IsolatedRows::begin(std::size_t shard) {
 }
 
 void Round::IsolatedRows::resolve(std::span<const WordId> ids, float** rows) {
-  const MatrixView matrix = round_.matrix_;
+  const Table matrix = round_.matrix_;
   Shard& shard = round_.shards_[shard_];
   // The choices in these loops are too random for branches.
   places_.resize(std::max(places_.size(), ids.size()));
@@ -83,7 +83,7 @@ void Round::IsolatedRows::merge(std::size_t thread, const Combiner& combiner) {
       numbers_[id] = static_cast<std::uint32_t>(links_.size());
     }
   }
-  const MatrixView matrix = round_.matrix_;
+  const Table matrix = round_.matrix_;
   std::vector<const float*> copies;
   for (std::size_t index = 0; index < seen_.size(); ++index) {
     if (index + kRowsAhead < seen_.size()) {

@@ -42,7 +42,7 @@ class Round {
   };
 
   /// The rows in `reserved` are never trained in place, so any thread may read them meanwhile.
-  Round(MatrixView matrix, std::size_t shards, std::size_t threads,
+  Round(const Table& matrix, std::size_t shards, std::size_t threads,
         std::span<const WordId> reserved);
 
   Claims& claims() { return claims_; }
@@ -57,7 +57,7 @@ class Round {
     std::vector<std::vector<Copy>> by_thread;  // Filed under the thread that will merge them.
   };
 
-  MatrixView matrix_;
+  Table matrix_;
   Claims claims_;
   std::vector<Shard> shards_;
 };

@@ -19,18 +19,6 @@ class Replica {
   /// What a table's Combiner should foresee.
   [[nodiscard]] Curvature curvature(std::size_t table) const;
 
-  // For a caller that combines whole rows by a rule of its own. Exchange is the fast way.
-  [[nodiscard]] std::size_t columns(std::size_t table) const { return live_.at(table).columns; }
-  /// 1 for each row in [first, last) that differs from its agreed value.
-  [[nodiscard]] std::vector<std::uint32_t> changed(std::size_t table, std::size_t first,
-                                                   std::size_t last) const;
-  /// Writes the rows' changes, one after the other without padding.
-  void pack(std::size_t table, std::span<const WordId> ids, float* changes) const;
-  /// Agrees on new values, from each row's change summed over the `workers[i]` peers that made
-  /// one. `effort` is as for Combiner; zero takes the sums as they are.
-  void apply(std::size_t table, std::span<const WordId> ids, const float* sums,
-             std::span<const std::uint32_t> workers, double effort);
-
  private:
   const Plan& plan_;
   Model live_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 
@@ -10,12 +11,14 @@ struct Tally {
   std::uint64_t kept_words = 0;  ///< Those that survived sub-sampling.
   std::uint64_t examples = 0;    ///< Centre words in CBOW, pairs in skip-gram.
   double loss = 0;               ///< Summed over the examples.
+  int workers = 0;               ///< The threads that shared the work.
 
   Tally& operator+=(const Tally& other) {
     words += other.words;
     kept_words += other.kept_words;
     examples += other.examples;
     loss += other.loss;
+    workers = std::max(workers, other.workers);
     return *this;
   }
 };

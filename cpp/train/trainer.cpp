@@ -4,47 +4,56 @@
 
 namespace zipfvec {
 
-Trainer::Trainer(const Method& method, Model model)
+Trainer::Trainer(const Method& method, FrozenRows frozen, bool is_partial)
     : method_(method),
-      model_(std::move(model)),
+      model_(method.plan.shapes, std::move(frozen), is_partial),
       threads_(static_cast<std::size_t>(plan().settings.thread_count())),
       shards_(plan().settings.shards > 0 ? static_cast<std::size_t>(plan().settings.shards)
-                                         : threads_) {
-  plan().require_fit(model_);
+                                         : threads_) {}
+
+Pieces Trainer::pieces_of(const Corpus& corpus, const Pass& pass) const {
+  if (corpus.totals().id_bound > plan().keep_thresholds.size())
+    throw Error("the corpus does not match the vocabulary");
+  const Random random = Random(static_cast<std::uint64_t>(plan().settings.seed)).fork(pass.number);
+  return {corpus, method_.cut(corpus, shards_), random, shards_};
+}
+
+void Trainer::choose_rows(const Corpus& corpus, const Pass& pass) {
+  model_.choose_none();
+  if (!model_.is_partial() || corpus.size() == 0) return;
+  const Pieces pieces = pieces_of(corpus, pass);
+  if (!scout_) scout_ = method_.learner(model_.tables());
+  for (std::uint64_t piece = 0; piece < pieces.count(); ++piece) {
+    scout_->load(pieces, piece, pass.rates.piece(piece, pieces.count()));
+    scout_->claim(
+        [&](std::size_t table, std::span<const WordId> ids) { model_.choose(table, ids); });
+  }
+  for (std::size_t table = 0; table < plan().uses.size(); ++table) {
+    model_.choose(table, plan().uses[table].typical);
+    if (pieces.workers() > 1) model_.choose(table, plan().uses[table].hot);
+  }
 }
 
 Tally Trainer::train(const Corpus& corpus, const Pass& pass, const Report& report) {
-  const Settings& settings = plan().settings;
-  if (corpus.totals().id_bound > plan().keep_thresholds.size())
-    throw Error("the corpus does not match the vocabulary");
   if (corpus.size() == 0) return {};
-  const Random random = Random(static_cast<std::uint64_t>(settings.seed)).fork(pass.number);
-  const Pieces pieces(corpus, method_.cut(corpus, shards_), random, shards_);
+  const Pieces pieces = pieces_of(corpus, pass);
   PassProgress progress(pieces, pass, shards_, method_.runaway_loss());
-  const auto poll = [&] { report(progress.total()); };
-
-  if (progress.first < progress.end) {
+  const auto threads = static_cast<int>(
+      std::min<std::uint64_t>({threads_, pieces.workers(), progress.end - progress.first}));
+  if (threads > 0) {
     // A pass that throws takes its half-done learners with it.
     std::unique_ptr<Schedule> schedule = std::move(schedule_);
     if (!schedule) {
-      schedule = settings.deterministic != 0 && shards_ > 1
-                     ? deterministic_schedule(method_, model_, shards_)
-                     : hogwild_schedule(method_, model_);
+      schedule = plan().settings.deterministic != 0 && shards_ > 1
+                     ? deterministic_schedule(method_, model_.tables(), shards_)
+                     : hogwild_schedule(method_, model_.tables());
     }
-    const auto threads =
-        std::min<std::uint64_t>({threads_, pieces.workers(), progress.end - progress.first});
-    schedule->run(progress, {static_cast<int>(threads), poll});
+    schedule->run(progress, {threads, [&] { report(progress.total()); }});
     schedule_ = std::move(schedule);
   }
-  // The last steps show in no loss. Looking at every row waits for enough text to pay for it.
-  unchecked_words_ += progress.total().words;
-  if (pass.end == pass.parts && unchecked_words_ >= plan().keep_thresholds.size()) {
-    for (const Table& table : model_) {
-      if (!all_finite(table, {static_cast<int>(threads_), poll})) throw_divergence();
-    }
-    unchecked_words_ = 0;
-  }
-  return progress.total();
+  // The last steps show in no loss.
+  if (pass.end == pass.parts && !model_.is_finite(static_cast<int>(threads_))) throw_divergence();
+  return progress.total() += {.workers = threads};
 }
 
 }  // namespace zipfvec

@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 
 from zipfvec._extras import optional
 from zipfvec._types import Array, Key, Location
+from zipfvec.io.figures import printable
 from zipfvec.io.outputs import atomic_output
 from zipfvec.io.paths import ending_of
-from zipfvec.io.tables import printable
-from zipfvec.noise.zipf import ZipfFit
 from zipfvec.vectors.search import unit
+from zipfvec.zipf import ZipfFit
 
 
 def new_axes(xlabel: str, ylabel: str) -> Any:

@@ -29,7 +29,7 @@ struct Fixture {
     Examples examples(network);
     examples.add(std::vector<WordId>{0, 3, 0, 5, kSentenceEnd, 4, 1}, 0);
     const std::atomic<bool> stop{false};
-    HotRows none(network.outputs, {});
+    HotRows none({network.outputs}, {});
     HogwildRows outputs(none);
     return Backward(network, 8)
         .learn({examples, 0, examples.size()}, rate, Random(5), outputs, {0, stop});

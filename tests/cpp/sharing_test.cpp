@@ -5,7 +5,6 @@
 
 #include "sharing/claims.h"
 #include "sharing/hogwild_rows.h"
-#include "sharing/replica.h"
 #include "training.h"
 
 namespace zipfvec {
@@ -139,30 +138,6 @@ TEST_CASE("a damped copy keeps its difference from the others, and none that the
   CHECK(next_start(3, 1) == doctest::Approx(0.375));
   CHECK(next_start(1, 3) == doctest::Approx(-0.375));
   CHECK(next_start(2, 2) == doctest::Approx(0));
-}
-
-TEST_CASE("replicas that exchange their changes agree on the sum") {
-  const Aligned here(sample_text()), there(sample_text());
-  std::array replicas{Replica(here.method.plan, here.model),
-                      Replica(there.method.plan, there.model)};
-  here.model[kInputs].row(1)[0] = 1;
-  there.model[kInputs].row(1)[1] = 2;
-  there.model[kInputs].row(3)[0] = 4;
-  CHECK(replicas[0].changed(kInputs, 0, 4) == std::vector<std::uint32_t>{0, 1, 0, 0});
-  CHECK(replicas[1].changed(kInputs, 0, 4) == std::vector<std::uint32_t>{0, 1, 0, 1});
-  const std::vector<WordId> ids{1, 3};
-  std::array<float, 4> sums{}, part{};
-  for (const Replica& replica : replicas) {
-    replica.pack(kInputs, ids, part.data());
-    std::ranges::transform(sums, part, sums.begin(), std::plus{});
-  }
-  CHECK(sums == std::array<float, 4>{1, 2, 4, 0});
-  for (Replica& replica : replicas) {
-    replica.apply(kInputs, ids, sums.data(), std::vector<std::uint32_t>{2, 1}, 0);
-    CHECK(replica.changed(kInputs, 0, 4) == std::vector<std::uint32_t>(4));
-  }
-  CHECK((here.weights() == there.weights()));
-  CHECK(here.model[kInputs].row(1)[1] == 2);
 }
 
 }  // namespace

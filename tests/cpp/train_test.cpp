@@ -53,7 +53,7 @@ Outcome train(const Encoded& text, const Settings& settings, std::uint64_t parts
 
 TEST_CASE("each word and each pair is trained once in an epoch") {
   std::string lines;
-  for (int line = 0; line < 1000; ++line) lines += "a b c d e\n";
+  for (int line = 0; line < 20'000; ++line) lines += "a b c\n";  // No line crosses a chunk's edge.
   const Encoded text = encode_text(lines);
   for (const std::int64_t cbow : {0, 1}) {
     for (const std::int64_t threads : {1, 8}) {
@@ -66,9 +66,11 @@ TEST_CASE("each word and each pair is trained once in an epoch") {
                               .shrink_windows = 0,
                               .workers = threads,
                               .deterministic = 1};
-      const Tally tally = train(text, settings, 3).tally;
-      CHECK(tally.kept_words == 5000);
-      CHECK(tally.examples == (cbow != 0 ? 5000 : 14'000));
+      Trainee trainee(text, settings);
+      const Tally tally = trainee.train(3);
+      CHECK(tally.workers == std::min<std::int64_t>(threads, 4));
+      CHECK(tally.kept_words == 60'000);
+      CHECK(tally.examples == (cbow != 0 ? 60'000 : 120'000));
     }
   }
 }
@@ -112,16 +114,23 @@ TEST_CASE("Hogwild threads move every row about as one thread does") {
         doctest::Approx(std::reduce(alone.begin(), alone.end())).epsilon(0.25));
 }
 
-TEST_CASE("a trainer that is kept gives what a new one does") {
+TEST_CASE("a trainer that is kept gives what a new one does, with all rows or those it chose") {
   const Encoded text = encode_text(random_text(50'000, 300, 2));
+  const Pass pass{1, {0.025, 0}};
   for (const std::int64_t shards : {1, 3}) {
-    const Settings settings{
-        .vector_size = 9, .window = 1, .hs = 1, .workers = 2, .deterministic = 1, .shards = shards};
+    Settings settings{
+        .vector_size = 9, .window = 1, .hs = 1, .min_n = 2, .max_n = 3, .bucket = 500};
+    settings.workers = 2, settings.deterministic = 1, settings.shards = shards;
     Trainee kept(text, settings), renewed(text, settings);
-    for (int pass = 0; pass < 2; ++pass) {
+    for (const bool is_partial : {false, true}) {
       kept.train();
-      Trainer(renewed.method, renewed.model).train(text.corpus, {1, {0.025, 0}}, [](const Tally&) {
-      });
+      Trainer trainer(renewed.method, {}, is_partial);
+      trainer.choose_rows(text.corpus, pass);
+      for (std::size_t table = 0; table < renewed.model.size(); ++table)
+        trainer.model().load(table, renewed.model[table], 2);
+      trainer.train(text.corpus, pass, [](const Tally&) {});
+      for (std::size_t table = 0; table < renewed.model.size(); ++table)
+        trainer.model().store(table, renewed.model[table], 2, true);
     }
     CHECK((kept.weights() == renewed.weights()));
   }

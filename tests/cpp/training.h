@@ -23,8 +23,11 @@ struct Trainee {
         method(word2vec_plan(settings, text.vocabulary.counts,
                              std::vector<double>(text.vocabulary.size(), 1), {},
                              subwords_of(text.vocabulary, settings))),
-        model(start()),
-        trainer(method, model) {}
+        trainer(method),
+        model(trainer.model().tables()) {
+    for (std::size_t table = 0; table < model.size(); ++table)
+      trainer.model().start(table, method.plan.shapes[table], 1);
+  }
 
   Tally train(std::uint64_t parts = 1) {
     Tally tally;
@@ -41,19 +44,8 @@ struct Trainee {
 
   const Corpus& corpus;
   Word2Vec method;
-  std::vector<Matrix> storage;
-  Model model;
   Trainer trainer;
-
- private:
-  Model start() {
-    Model tables;
-    for (const TableShape& shape : method.plan.shapes) {
-      tables.push_back({storage.emplace_back(shape.rows, shape.columns)});
-      start_rows(shape, tables.back(), 0, {});
-    }
-    return tables;
-  }
+  Model model;
 };
 
 inline double distance(MatrixView a, MatrixView b, std::size_t row) {

@@ -25,6 +25,12 @@ def sentences():
     return planted_sentences()
 
 
+@pytest.fixture(scope="session")
+def long_text():
+    """Enough to keep eight threads at work."""
+    return planted_sentences(12_500)
+
+
 @pytest.fixture
 def corpus(sentences):
     Path("corpus.txt").write_text(as_text(sentences))

@@ -1,5 +1,6 @@
 """Planted corpora and installed programs, for all tests."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -28,6 +29,10 @@ def topic_purity(wv):
     return np.mean(
         [all(other[:2] == word[:2] for other, _ in wv.most_similar(word, topn=3)) for word in words]
     )
+
+
+def threads_at_work(log):
+    return int(re.findall(r"(\d+) threads at work", log)[-1])
 
 
 def as_text(sentences):

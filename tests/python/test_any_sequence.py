@@ -82,18 +82,16 @@ class Vectors(RuleBasedStateMachine):
         with suppress(ValueError):
             self.held = reloaded(self.held)
 
-    def may_refuse(self):
-        return False
+    @rule(line=LINES, key=KEYS)
+    def remove(self, line, key):
+        interrupted(line, self.wv.remove_keys, [key])
 
     @invariant()
     def loads_equal_and_has_cosines(self):
         try:
             loaded = reloaded(self.held)
         except DivergenceError:
-            assert self.wv._diverged
-            return
-        except ValueError:
-            assert self.may_refuse()
+            assert self.wv.weights.has_diverged
             return
         wv = getattr(loaded, "wv", loaded)
         assert (wv.index_to_key, wv.key_to_index) == (self.wv.index_to_key, self.wv.key_to_index)
@@ -134,10 +132,6 @@ class Network(Vectors):
     @rule(line=LINES, text=TEXTS, validation=st.none() | TEXTS)
     def train(self, line, text, validation):
         interrupted(line, self.held.train, text, epochs=2, validation=validation)
-
-    def may_refuse(self):
-        """A key that was added by hand has no output row."""
-        return "note" in self.wv.expandos
 
 
 class Pairs(RuleBasedStateMachine):

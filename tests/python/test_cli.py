@@ -3,10 +3,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from zipfvec.tabulate import table
 
 from support import refusal, run, succeed, topic_purity, vectors_of
 from zipfvec import KeyedVectors, Word2Vec, plots
+from zipfvec.io.figures import table
 
 PAIRS = "t0w1 t0w2 9\nt1w1 t1w2 8\nt0w1 t1w2 1\nt2w1 t3w1 2\nt4w1 t5w1 1\n"
 

@@ -3,9 +3,9 @@ import math
 
 import numpy as np
 import pytest
-from zipfvec.completion import Question
 
 from zipfvec import completion
+from zipfvec.completion import Question
 
 
 @pytest.mark.parametrize("scorer", ["cm", "cms", "swm"])

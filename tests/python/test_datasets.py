@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from zipfvec import datasets, prepare
+from zipfvec import datasets
+from zipfvec.corpus import prepare
 from zipfvec.datasets import fetching
 
 

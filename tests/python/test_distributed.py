@@ -119,8 +119,9 @@ zipfvec.Word2Vec(corpus_file="corpus.txt", callbacks=[Kill()], checkpoint="{name
     assert len(Word2Vec.load("killed").losses) == 3
     for epoch, name in ((0, "killed"), (-1, "whole")):  # A resumed run never sees epoch 0.
         assert job(2, script.format(epoch=epoch, name=name)).returncode == 0
-    assert Path("killed").read_bytes()[-7000:] == Path("whole").read_bytes()[-7000:]
-    assert Word2Vec.load("killed").losses == Word2Vec.load("whole").losses
+    resumed, whole = Word2Vec.load("killed"), Word2Vec.load("whole")
+    assert resumed.wv.vectors.tobytes() == whole.wv.vectors.tobytes()
+    assert (resumed.syn1neg.tobytes(), resumed.losses) == (whole.syn1neg.tobytes(), whole.losses)
 
 
 def test_the_rarest_rows_are_exchanged(corpus):
@@ -135,19 +136,6 @@ model.train(own, epochs=2, comm=comm)
 assert (model.wv.vectors != start).any(axis=1).all()  # Half of them on the other rank alone.
 weights = model.wv.vectors.tobytes() + model.syn1neg.tobytes()
 assert len(set(comm.allgather(zlib.crc32(weights)))) == 1
-"""
-    result = job(2, script)
-    assert result.returncode == 0, result.stderr
-
-
-def test_a_subclass_combines_by_its_own_rule(corpus):
-    script = """
-from zipfvec.distributed import MpiTeam
-class Nothing(MpiTeam):
-    def combine(self, changes, workers, effort):
-        return 0 * self.sum(changes), effort
-model = zipfvec.Word2Vec(lines, **settings | dict(comm=Nothing(comm, 2), epochs=1))
-assert not model.syn1neg.any()
 """
     result = job(2, script)
     assert result.returncode == 0, result.stderr

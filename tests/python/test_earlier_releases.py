@@ -1,4 +1,4 @@
-"""Programs, files and pickles of commit 171e953."""
+"""Programs, files and pickles of commits 171e953 and a8b2145."""
 
 import importlib
 import pickle
@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import zipfvec
-from zipfvec import NNLM, Word2Vec, noise
+from zipfvec import NNLM, Corpus, FastText, KeyedVectors, Word2Vec, noise
 
 FIXTURES = Path(__file__).resolve().with_name("fixtures") / "171e953"
 EXPECTED = np.load(FIXTURES / "expected.npz")
@@ -18,17 +17,12 @@ TEXT = [
     ["the", "dog", "sat", "bank", "of", "york"],
 ] * 20
 NAMES = """
-    arguments.refuse_unsupported callbacks.EarlyStopping compare.compare compare.summary
-    completion.complete completion.questions.Question completion.scorers.Candidate corpus.Corpus
-    corpus.Input distributed.MpiTeam evaluation.gensim_style.evaluate_word_pairs
-    evaluation.suite.Task files.expand files.write_text keyedvectors.load_vectors
-    models.callbacks.CallbackAny2Vec models.keyedvectors.KeyedVectors models.phrases.Phraser
-    models.phrases.ENGLISH_CONNECTOR_WORDS models.word2vec.LineSentence nnlm.OBJECTIVES
-    noise.distribution phrases.Phrases plots.loss prepare.prepare progress.logger
-    queries.VectorQueries sentences.Text8Corpus storage.kind_of tabulate.table team.team_of
-    trainable.Trainable vector_files.write_projector vector_table.unit vocabulary.RULE_KEEP
-    word2vec.Word2Vec zipf.fit
+    callbacks.EarlyStopping completion.complete distributed.MpiTeam models.callbacks.CallbackAny2Vec
+    models.fasttext.load_facebook_model models.keyedvectors.KeyedVectors models.phrases.Phraser
+    models.word2vec.LineSentence plots.loss utils.simple_preprocess zipf.fit
 """
+SECOND = FIXTURES.with_name("a8b2145")
+TEXTS = ["The King, and the Queen of York!", "The cat sat by the bank of York."] * 20
 
 
 @pytest.fixture
@@ -38,17 +32,9 @@ def objects():
 
 
 @pytest.mark.parametrize("name", NAMES.split())
-def test_import_paths(name):
+def test_the_import_paths_that_the_manual_showed(name):
     module, _, attribute = name.rpartition(".")
     assert getattr(importlib.import_module(f"zipfvec.{module}"), attribute) is not None
-
-
-def test_an_old_path_gives_the_same_class():
-    assert zipfvec.word2vec.Word2Vec is Word2Vec
-    assert (
-        importlib.import_module("zipfvec.completion.questions").Question
-        is zipfvec.completion.Question
-    )
 
 
 @pytest.mark.parametrize("stored", ["pickle", "file"])
@@ -109,3 +95,69 @@ def test_checkpoints_resume(kind, settings):
     (first,) = kind.load("run").losses
     resumed = kind(TEXT, workers=1, epochs=3, checkpoint="run", **settings)
     assert (resumed.losses[0], len(resumed.losses)) == (first, 3)
+
+
+@pytest.fixture
+def second():
+    pytest.importorskip("numpy._core", reason="NumPy 2 wrote the arrays in this pickle")
+    return pickle.loads((SECOND / "objects.pickle").read_bytes())
+
+
+@pytest.mark.parametrize("stored", ["pickle", "file"])
+@pytest.mark.parametrize("name", ["fasttext", "word2vec", "padded", "nnlm"])
+def test_the_second_releases_models_open_whole_and_train_on(second, name, stored):
+    expected, model = np.load(SECOND / "expected.npz"), second[name]
+    assert model.catalogue == {"king": "oak"}
+    if stored == "file":
+        model = type(model).load(SECOND / f"{name}.zipfvec")
+    np.testing.assert_array_equal(model.wv.vectors, expected[f"{name}.vectors"])
+    assert model.wv.get_vecattr("King!", "colour") == ("red", 1)
+    answers = {
+        "inputs": lambda: model.input_vectors_of(["queen"]),
+        "odds": lambda: [odds for _, odds in model.predict_output_word(["the", None, "of"])],
+        "score": lambda: model.score([["the", "king", "of", "york"]]),
+        "next": lambda: model.next_word_probabilities(["the"]),
+        "ngrams": lambda: model.wv.vectors_ngrams,
+    }
+    for question in (key.partition(".")[2] for key in expected if key.startswith(name)):
+        if question != "vectors":
+            found = answers[question]()
+            np.testing.assert_allclose(found, expected[f"{name}.{question}"], 1e-4, 1e-6)
+    model.alpha, alpha = 0, model.alpha
+    model.train(TEXTS, epochs=1)
+    # That release made a row that was set by hand the input row, as soon as it saved the model.
+    is_input = name == "fasttext" or (name, stored) == ("word2vec", "file")
+    cat = model.input_vectors_of(["cat"]) if is_input else model.wv["cat"]
+    np.testing.assert_allclose(cat, 1, atol=1e-5)
+    york, model.alpha = model.wv["york"].copy(), alpha
+    model.train(TEXTS, epochs=1)
+    assert np.array_equal(model.wv["york"], york) == (name in ("fasttext", "word2vec"))
+    model.save("model")
+    assert type(model).load("model").losses == model.losses
+
+
+def test_the_second_releases_other_objects(second):
+    expected = np.load(SECOND / "expected.npz")
+    for wv in (second["subwords"], KeyedVectors.load(SECOND / "subwords.zipfvec")):
+        np.testing.assert_array_equal(wv.vectors, expected["fasttext.vectors"])
+        np.testing.assert_array_equal(wv.vectors_ngrams, expected["fasttext.ngrams"])
+    assert second["subwords"] is second["fasttext"].wv
+    assert second["vectors"].most_similar("King!")[0][0] == "cat"
+    second["preset"].build_vocab(TEXT)
+    assert (second["preset"].epochs, second["preset"].word_weight) == (2, 1)
+    second["function_noise"].train(TEXTS, epochs=1)
+    with pytest.raises(ValueError, match="lambda"):
+        second["own_tokenizer"].train(TEXTS)
+    assert next(iter(second["joined"])) == second["frozen"][["bank", "of", "york"]]
+    assert (second["stopping"].tolerance, second["similarity"].answered) == (0.5, 3)
+    assert second["fit"].rate > 0
+
+
+def test_the_second_releases_checkpoint_resumes_on_its_saved_corpus():
+    shutil.copy(SECOND / "fasttext.checkpoint", "run")
+    (first,) = FastText.load("run").losses
+    settings = {"vector_size": 4, "min_count": 1, "sample": 0, "workers": 1, "window": 2}
+    settings |= {"bucket": 50, "position_weights": True, "add_context": 0.5, "word_weight": 2}
+    resumed = FastText(Corpus.load(SECOND / "corpus.ids"), epochs=3, checkpoint="run", **settings)
+    assert (resumed.losses[0], len(resumed.losses)) == (first, 3)
+    assert resumed.wv.has_index_for("Queen!")

@@ -15,6 +15,7 @@ from support import succeed, topic_purity
 from zipfvec import FastText, KeyedVectors
 from zipfvec.models.fasttext import load_facebook_model, load_facebook_vectors, save_facebook_model
 from zipfvec.models.keyedvectors import load_vectors
+from zipfvec.training.state import settings_of
 
 SMALL = {"vector_size": 20, "sample": 0, "workers": 1, "bucket": 999}
 UNSEEN = ["t3w99", "übel", "мир", "x"]
@@ -97,7 +98,7 @@ def test_training_goes_on_from_where_fasttext_stopped(fasttext, corpus, loss):
     flags = f"-input {corpus} -output model -dim 20 -bucket 999 -t 1 -loss {loss} -thread 1"
     fasttext(f"skipgram {flags}")
     before, model = Path("model.bin").read_bytes(), load_facebook_model("model.bin")
-    fresh = FastText(corpus_file=corpus, **model._settings() | {"epochs": 1, "alpha": 1e-4})
+    fresh = FastText(corpus_file=corpus, **settings_of(model) | {"epochs": 1, "alpha": 1e-4})
     model.train(corpus_file=corpus, epochs=1, start_alpha=1e-4)
     assert model.losses[0] < 0.7 * fresh.losses[0]
     assert topic_purity(model.wv) > 0.95
@@ -108,7 +109,7 @@ def test_loading_and_looking_up_copy_nothing(theirs):
     wv = load_facebook_model(theirs / "lee_fasttext_new.bin").wv
     assert wv[["the", "unseen"]].any(axis=1).all()
     assert not (wv.vectors_vocab.flags.owndata or wv.vectors_ngrams.flags.owndata)
-    assert not wv._vectors.any()
+    assert wv.weights.tables["vectors"].array is None
 
 
 def test_other_kinds_are_refused_by_name(fasttext):

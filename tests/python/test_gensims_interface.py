@@ -112,8 +112,9 @@ def test_sorting_moves_a_models_tables_too(sentences):
     model.train(sentences)
     assert topic_purity(model.wv) > 0.9
     network = NNLM(sentences[:50], **SMALL)
-    with pytest.raises(ValueError, match="keep their order"):
-        network.wv.sort_by_descending_frequency()
+    odds = dict(network.predict_next(["t0w1"], 200))
+    network.wv.sort_by_descending_frequency()
+    assert dict(network.predict_next(["t0w1"], 200)) == pytest.approx(odds, rel=1e-4)
 
 
 def test_tables_change_as_in_gensim(gensim):

@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 from support import succeed
-from zipfvec import FastText, Word2Vec, _core
+from zipfvec import NNLM, FastText, KeyedVectors, Word2Vec, _core
 from zipfvec.io import model_file
+from zipfvec.models.fasttext import FastTextKeyedVectors
+from zipfvec.models.preset import Unchosen
 
 CPP = Path(__file__).parents[2] / "cpp"
 SOURCES = [*CPP.rglob("*.h"), *CPP.rglob("*.cpp")]
@@ -53,5 +55,30 @@ def test_a_file_from_before_a_setting_gets_the_value_it_was_trained_with(model, 
     model.save("model")
     with model_file.opened("model", ["Word2Vec"]) as stored:
         del stored.state["settings"][name]
-        model_file.save("older", stored.kind, stored.state, stored.tensors)
+        model_file.save("older", stored)
     assert getattr(Word2Vec.load("older"), name) == {"init_range": 0.5, "shards": 0}[name]
+
+
+@pytest.mark.parametrize("kind", [Word2Vec, FastText, NNLM])
+def test_a_constructor_spells_out_each_setting_with_its_declared_default(kind):
+    parameters = inspect.signature(kind).parameters
+    assert {name: parameters[name].default for name in kind.SETTINGS} == {
+        name: setting.default for name, setting in kind.SETTINGS.items()
+    }
+
+
+@pytest.mark.parametrize("kind", [Word2Vec, FastText])
+def test_a_preset_can_tell_each_of_its_settings_from_the_users(kind):
+    plain, best = kind(), kind(preset="best")
+    chosen = {name for name in kind.SETTINGS if getattr(plain, name) != getattr(best, name)}
+    assert "negative" in chosen
+    for name in chosen - {"alpha"}:
+        assert isinstance(inspect.signature(kind).parameters[name].default, Unchosen)
+
+
+@pytest.mark.parametrize("kind", [Word2Vec, FastText, NNLM, KeyedVectors, FastTextKeyedVectors])
+def test_a_class_has_a_short_line_of_ancestors(kind):
+    above = [each for each in kind.__mro__[1:] if each.__module__.startswith("zipfvec")]
+    assert len(above) <= 2
+    assert all(len(each.__bases__) == 1 for each in (kind, *above))
+    assert all(each.__module__.startswith("zipfvec.models.") for each in above)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from zipfvec.nnlm import OBJECTIVES
 
 from support import as_text, refusal, succeed
 from zipfvec import NNLM, CallbackAny2Vec, Corpus, DivergenceError, KeyedVectors, completion
+from zipfvec.models.nnlm import OBJECTIVES
 
 SMALL = {"vector_size": 8, "hidden_size": 24, "window": 2, "workers": 1}
 STATES = 6

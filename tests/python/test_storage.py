@@ -10,16 +10,17 @@ import safetensors.numpy
 
 from support import topic_purity, vectors_of
 from zipfvec import Corpus, FrozenPhrases, KeyedVectors, Phrases, Word2Vec
+from zipfvec.training.state import settings_of
 
 FIXTURES = Path(__file__).resolve().with_name("fixtures")
 SMALL = {"vector_size": 20, "sample": 0, "workers": 1, "hs": 1}
 
 
 def assert_same_model(a, b):
-    assert (a.wv.index_to_key, a.losses, a._settings()) == (
+    assert (a.wv.index_to_key, a.losses, settings_of(a)) == (
         b.wv.index_to_key,
         b.losses,
-        b._settings(),
+        settings_of(b),
     )
     for matrices in ((a.wv.vectors, b.wv.vectors), (a.syn1neg, b.syn1neg), (a.syn1, b.syn1)):
         np.testing.assert_array_equal(*matrices)
@@ -64,7 +65,7 @@ def test_any_key_and_attribute_is_kept():
     [
         (lambda whole: whole[:-1], "cut short"),
         (lambda whole: whole[:30], "cut short"),
-        (lambda whole: whole.replace(b'"zipfvec": "1"', b'"zipfvec": "9"'), "format 9, newer"),
+        (lambda whole: whole.replace(b'"zipfvec": "2"', b'"zipfvec": "9"'), "format 9, newer"),
         (lambda whole: whole.replace(b"keys.ends", b"keys.else"), "damaged"),
         (lambda _: safetensors.numpy.save({"a": np.zeros(1)}), "not a zipfvec model"),
         (lambda _: pickle.dumps([]), "pickle"),

@@ -1,6 +1,7 @@
 """FastText against a plain reference, planted spellings and gensim."""
 
 import json
+import logging
 import pickle
 from pathlib import Path
 
@@ -8,8 +9,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from support import refusal, succeed, topic_purity
-from zipfvec import FastText, KeyedVectors, Word2Vec, completion, evaluation
+from support import refusal, succeed, threads_at_work, topic_purity
+from zipfvec import Corpus, FastText, KeyedVectors, Word2Vec, completion, evaluation
 from zipfvec.models.fasttext import FastTextKeyedVectors, ft_ngram_hashes
 from zipfvec.models.keyedvectors import load_vectors
 
@@ -58,7 +59,7 @@ def test_a_word_is_the_weighted_mean_of_its_rows(trained):
 @pytest.mark.parametrize("sg", [0, 1])
 @pytest.mark.parametrize(
     "options",
-    [{}, {"nce": 5}, {"hs": 1, "negative": 0}, {"hs": 1, "noise": "uniform", "workers": 3}],
+    [{}, {"nce": 5}, {"hs": 1, "negative": 0}, {"hs": 1, "noise": "uniform"}],
     ids=str,
 )
 def test_unseen_words_join_their_topic(sentences, sg, options):
@@ -68,6 +69,14 @@ def test_unseen_words_join_their_topic(sentences, sg, options):
         assert all(word[1] == str(topic) for word, _ in wv.most_similar(f"t{topic}wq", topn=5))
 
 
+@pytest.mark.parametrize("sg", [0, 1])
+def test_threads_share_the_ngrams(long_text, caplog, sg):
+    with caplog.at_level(logging.INFO, "zipfvec"):
+        wv = FastText(long_text, sg=sg, hs=1, **SMALL | {"workers": 3, "epochs": 1}).wv
+    assert threads_at_work(caplog.text) == 3
+    assert all(wv.most_similar(f"t{topic}wq")[0][0][1] == str(topic) for topic in range(8))
+
+
 def test_sharing_rows_changes_nothing_but_memory(sentences):
     shared = FastText(**SMALL)
     shared.build_vocab(sentences)
@@ -75,7 +84,7 @@ def test_sharing_rows_changes_nothing_but_memory(sentences):
     apart.wv.vectors_ngrams = apart.wv.vectors_ngrams.copy()
     for model in (shared, apart):
         model.train(sentences, epochs=1)
-    assert len(shared.wv._ngrams.vectors) < 500 < len(apart.wv._ngrams.vectors)
+    assert len(shared.weights["ngrams"]) < 500 < len(apart.weights["ngrams"])
     assert np.corrcoef(shared.wv.vectors.ravel(), apart.wv.vectors.ravel())[0, 1] > 0.99
 
 
@@ -86,7 +95,7 @@ def test_deterministic_threads_give_the_same_bytes(sentences):
     assert_array_equal(one.positions, three.positions)
 
 
-def test_a_resumed_run_and_one_out_of_core_are_the_same_run(corpus):
+def test_a_resumed_run_is_the_same_run(corpus):
     class Stop:
         def on_epoch_end(self, model):
             model.stop_training = len(model.losses) == 2
@@ -95,7 +104,13 @@ def test_a_resumed_run_and_one_out_of_core_are_the_same_run(corpus):
     whole = FastText(**options)
     assert len(FastText(checkpoint="run", callbacks=[Stop()], **options).losses) == 2
     assert_array_equal(FastText(checkpoint="run", **options).wv.vectors, whole.wv.vectors)
-    assert_array_equal(FastText(memory_mb=1, **options).wv.vectors, whole.wv.vectors)
+
+
+def test_a_run_out_of_core_is_the_same_run(long_text):
+    small, large = (Corpus.read(long_text * 4, memory_mb=budget) for budget in (1, None))
+    assert small.ids.spilled_bytes > 0 == large.ids.spilled_bytes
+    spilled, held = (FastText(each, **SMALL | {"epochs": 1}).wv for each in (small, large))
+    assert_array_equal(spilled.vectors, held.vectors)
 
 
 def test_new_words_change_no_vector_until_they_are_trained(trained):

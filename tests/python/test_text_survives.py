@@ -11,7 +11,7 @@ import pytest
 from support import refusal, succeed, vectors_of
 from zipfvec import KeyedVectors, Phrases, Word2Vec, evaluation
 from zipfvec.corpus.prepare import clean
-from zipfvec.io.tables import table, to_json
+from zipfvec.io.figures import table, to_json
 
 
 def test_prepare_keeps_the_marks_of_every_script():

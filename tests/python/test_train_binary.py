@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import zipfvec
-from support import TOPICS, program, refusal, run, succeed, topic_purity
+from support import TOPICS, as_text, program, refusal, run, succeed, threads_at_work, topic_purity
 from zipfvec import KeyedVectors, Word2Vec
 
 QUICK = ("-size", 20, "-sample", 0, "-debug", 0)
@@ -84,16 +84,28 @@ def test_binary_and_python_train_the_same_vectors(corpus):
     )
 
 
-@pytest.mark.parametrize("flags", ["-threads 1", "-threads 4 -deterministic 1"])
-def test_a_seed_gives_the_same_bytes(corpus, flags):
-    first = train("-train", corpus, *flags.split())
-    assert train("-train", "-", *flags.split(), input=Path(corpus).read_text()) == first
-    assert train("-train", corpus, *flags.split(), "-seed", 2) != first
+@pytest.mark.parametrize(
+    ("flags", "at_work"), [("-threads 1", 1), ("-threads 4 -deterministic 1", 4)]
+)
+def test_a_seed_gives_the_same_bytes(long_text, flags, at_work):
+    Path("long").write_text(text := as_text(long_text))
+    flags = ["-iter", 1, *flags.split()]
+    first = train("-train", "long", *flags)
+    assert train("-train", "-", *flags, input=text) == first
+    assert train("-train", "long", *flags, "-seed", 2) != first
+    log = run("zipfvec-train", "-train", "long", "-output", "out", *flags).stderr
+    assert threads_at_work(log) == at_work
 
 
-def test_flags_win_over_the_preset(corpus):
-    result = run("zipfvec-train", "-iter", 2, "-preset", "best", "-train", corpus, "-output", "out")
-    assert re.search(r"Epoch 2/2 +100.0% .*words/s +loss \d.*time left", result.stderr)
+def test_flags_win_over_the_preset():
+    ids = np.random.default_rng(0).zipf(1.2, (2000, 20)) % 2000
+    np.savetxt("text", ids, "w%d")
+    flags = ["-preset", "best", "-train", "text", "-output", "out", "-size", 4]
+    assert re.search(r"like text: epochs \d\d", run("zipfvec-train", *flags).stderr)
+    log = run("zipfvec-train", "-iter", 2, *flags).stderr
+    assert re.search(
+        r"like text: sample.*Epoch 2/2 +100.0% .*words/s +loss \d.*time left", log, re.S
+    )
 
 
 def test_classes_group_the_topics(corpus):

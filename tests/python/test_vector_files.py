@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from zipfvec.keyedvectors import load_vectors
 
 from support import vectors_of
 from zipfvec import KeyedVectors
+from zipfvec.models.keyedvectors import load_vectors
 
 ROW = struct.pack("<2f", 0.1, 0.2)
 

@@ -11,9 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from zipfvec.callbacks import EarlyStopping
 
-from support import as_text, topic_purity
+from support import as_text, threads_at_work, topic_purity
 from zipfvec import (
     RULE_DISCARD,
     RULE_KEEP,
@@ -24,7 +23,9 @@ from zipfvec import (
     PathLineSentences,
     Text8Corpus,
     Word2Vec,
+    _core,
 )
+from zipfvec.callbacks import EarlyStopping
 
 SMALL = {"vector_size": 20, "sample": 0, "sg": 1, "workers": 1}
 
@@ -172,8 +173,6 @@ def test_a_model_too_large_is_refused_with_its_size():
         {"negative": 100},
         {"vector_size": 7},
         {"vector_size": 1000},
-        {"workers": -1},
-        {"workers": 32},
         {"ns_exponent": -1},
         {"cbow_mean": 0, "alpha": 0.025},
     ],
@@ -181,6 +180,15 @@ def test_a_model_too_large_is_refused_with_its_size():
 )
 def test_unusual_settings_recover_the_topics(sentences, sg, settings):
     assert topic_purity(Word2Vec(sentences, **SMALL | {"sg": sg} | settings).wv) > 0.9
+
+
+@pytest.mark.parametrize("sg", [0, 1])
+@pytest.mark.parametrize(("workers", "at_work"), [(-1, _core.Settings().thread_count), (32, 8)])
+def test_threads_recover_the_topics(long_text, caplog, sg, workers, at_work):
+    with caplog.at_level(logging.INFO, "zipfvec"):
+        model = Word2Vec(long_text, **SMALL | {"sg": sg, "workers": workers, "epochs": 1})
+    assert threads_at_work(caplog.text) >= min(at_work, 8)
+    assert topic_purity(model.wv) > 0.9
 
 
 @pytest.mark.parametrize("settings", [{"vector_size": 1}, {"ns_exponent": 500}])
@@ -295,13 +303,15 @@ def test_new_text_adds_words_and_refits_the_noise(sentences, hs):
     [{"sg": 0}, {"workers": 3}, {"workers": 3, "deterministic": True}, {"add_context": 1.0}],
     ids=str,
 )
-def test_frozen_rows_stay_while_others_learn(sentences, model, settings):
+def test_frozen_rows_stay_while_others_learn(long_text, caplog, model, settings):
     known = model.wv.vectors_for_all(["t0w0", "t1w3"])
     known.save_word2vec_format("start.bin", binary=True)
     warm = Word2Vec(**SMALL | settings)
-    warm.build_vocab(sentences)
+    warm.build_vocab(long_text)
     assert warm.warm_start("start.bin", freeze=True) == 2
-    warm.train(sentences)
+    with caplog.at_level(logging.INFO, "zipfvec"):
+        warm.train(long_text, epochs=1)
+    assert threads_at_work(caplog.text) == warm.workers
     np.testing.assert_array_equal(warm.wv[known.index_to_key], known.vectors)
     assert topic_purity(warm.wv) > 0.9
 
@@ -336,13 +346,14 @@ def test_added_context_never_reaches_the_weights(sentences):
 
     plain, added = trained(0), trained(1)
     np.testing.assert_array_equal(added.input_vectors(range(97)), plain.wv.vectors)
-    assert np.shares_memory(plain.wv.vectors, plain._input_table())
+    assert np.shares_memory(plain.wv.vectors, plain.weights["vectors"])
+    assert "inputs" not in plain.weights.tables
 
 
-def test_a_row_set_in_published_vectors_becomes_the_weights(sentences):
+def test_a_row_set_in_vectors_with_added_context_is_where_training_goes_on(sentences):
     model = Word2Vec(sentences, add_context=1, epochs=1, **SMALL)
-    other = model.input_vectors([model.wv.get_index("t1w1")])
+    other = model.input_vectors_of(["t1w1"])
     model.wv["t0w0"] = np.ones(20)
     model.train(sentences, start_alpha=0)
-    rows = [model.wv.get_index(key) for key in ("t0w0", "t1w1")]
-    np.testing.assert_array_equal(model.input_vectors(rows), [np.ones(20), other[0]])
+    np.testing.assert_allclose(model.wv["t0w0"], 1, atol=1e-3)
+    np.testing.assert_allclose(model.input_vectors_of(["t1w1"]), other, atol=1e-3)

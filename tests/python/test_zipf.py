@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from zipfvec.prepare import prepare
 
 from zipfvec import Corpus, _core, datasets, noise, zipf
+from zipfvec.corpus.prepare import prepare
 
 RANKS = np.arange(1, 5001)
 COUNTS = (3e6 / RANKS**1.1).astype(int)

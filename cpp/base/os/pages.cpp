@@ -9,8 +9,13 @@
 
 namespace zipfvec {
 
+constexpr std::size_t kHugePage = std::size_t{2} << 20;
+
+void Pages::free_before(std::size_t bytes) const {
+  if (bytes >= kHugePage) madvise(start_, bytes / kHugePage * kHugePage, MADV_DONTNEED);
+}
+
 Pages::Pages(std::size_t bytes) {
-  constexpr std::size_t kHugePage = std::size_t{2} << 20;
   if (bytes < kHugePage) {
     // Unmapping interrupts every other thread, which is too dear for small tables.
     constexpr std::align_val_t kAlignment{kCacheLine};

@@ -18,6 +18,9 @@ class Pages {
     return static_cast<T*>(start_);
   }
 
+  /// Gives back the memory of the whole huge pages in the first `bytes`, and with it their values.
+  void free_before(std::size_t bytes) const;
+
  private:
   std::shared_ptr<void> mapping_;
   void* start_ = nullptr;

@@ -29,8 +29,8 @@ from zipfvec.cli import (
 )
 from zipfvec.cli.common import USER_ERRORS, check_outputs, describe
 from zipfvec.cli.parser import Parser
+from zipfvec.io.figures import printable
 from zipfvec.io.outputs import write_text
-from zipfvec.io.tables import printable
 
 _COMMANDS = {
     "demo": demo, "prepare": prepare, "train": train, "zipf": zipf, "eval": evaluate,

@@ -11,11 +11,11 @@ from typing import Any
 from zipfvec._suggestions import suggestion
 from zipfvec._types import Key
 from zipfvec.evaluation.suite import KINDS, Task
+from zipfvec.io.figures import printable, to_json
 from zipfvec.io.outputs import require_writable
 from zipfvec.io.paths import expand, local_path
-from zipfvec.io.tables import printable, to_json
-from zipfvec.models import settings
-from zipfvec.models.settings import Setting
+from zipfvec.training import settings
+from zipfvec.training.settings import Setting
 
 USER_ERRORS = (ImportError, LookupError, MemoryError, OSError, RuntimeError, TypeError, ValueError)
 
@@ -45,7 +45,7 @@ def typed_keys(wv: Any, word: str) -> list[Key]:
     """What a word on the command line stands for. An unknown one gets its nearest match."""
     if word.removeprefix("-").isdecimal() and not wv.has_index_for(word) and int(word) in wv:
         return [int(word)]
-    keys = wv._tokens_in(word)
+    keys = wv.lookup.tokens_in(word)
     for key in keys:
         if key not in wv:
             raise KeyError(f"Key {key!r} not present{suggestion(key, wv.index_to_key)}")

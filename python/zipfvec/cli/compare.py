@@ -7,7 +7,7 @@ from dataclasses import asdict
 
 from zipfvec.cli import common, raw_input
 from zipfvec.compare import compare, summary
-from zipfvec.models.settings import SUBWORDS
+from zipfvec.training.settings import SUBWORDS
 
 # The last axis that varies is the one along which runs are paired.
 _AXES = (

@@ -8,9 +8,9 @@ from typing import Any
 
 from zipfvec import datasets
 from zipfvec.cli import common
-from zipfvec.compat import saving
+from zipfvec.compat import files
 from zipfvec.evaluation import completion
-from zipfvec.io.tables import table
+from zipfvec.io.figures import table
 from zipfvec.models.fasttext import FastText
 from zipfvec.models.nnlm import NNLM
 from zipfvec.models.word2vec import Word2Vec
@@ -60,8 +60,8 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.answers and not arguments.questions
     ):
         raise ValueError("give a sentence and its candidates, or --questions and --answers")
-    with saving.opened(arguments.model, list(_KINDS)) as stored:
-        model = _KINDS[stored.kind]._restore(stored)
+    with files.opened(arguments.model, list(_KINDS)) as stored:
+        model = _KINDS[stored.kind].restored(stored)
     if arguments.sentence:
         _complete(arguments, model)
         return

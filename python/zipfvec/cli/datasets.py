@@ -8,7 +8,7 @@ from dataclasses import asdict
 
 from zipfvec import datasets
 from zipfvec.cli import common
-from zipfvec.io.tables import table
+from zipfvec.io.figures import table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -14,7 +14,7 @@ from zipfvec.cli import common, raw_input
 from zipfvec.io.outputs import atomic_output
 from zipfvec.io.paths import ending_of
 from zipfvec.models.keyedvectors import load_vectors
-from zipfvec.vectors.embedding import WEIGHTS, Blanks
+from zipfvec.vectors.embedding import WEIGHTS, Blanks, text_tokenizer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +48,9 @@ def run(arguments: argparse.Namespace) -> None:
     output, blanks = arguments.output, Blanks()
     common.check_outputs([output], [arguments.vectors, *arguments.texts])
     wv = load_vectors(arguments.vectors)
-    texts = raw_input.sentences(arguments, arguments.texts, wv.text_tokenizer, whole_lines=True)
+    texts = raw_input.sentences(
+        arguments, arguments.texts, text_tokenizer(wv.lookup), whole_lines=True
+    )
     batches = wv.embed_in_batches(texts, blanks, arguments.weights, arguments.whiten)
     if ending_of(output) == ".npy":
         _write_array(batches, wv.vector_size, output)

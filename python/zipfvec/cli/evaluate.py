@@ -9,7 +9,7 @@ from dataclasses import replace
 from zipfvec.cli import common
 from zipfvec.evaluation import Accuracy, AnalogyResult, SimilarityResult
 from zipfvec.evaluation.analogies import METHODS
-from zipfvec.io.tables import table
+from zipfvec.io.figures import table
 from zipfvec.models.keyedvectors import load_vectors
 
 

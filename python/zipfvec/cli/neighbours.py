@@ -13,9 +13,9 @@ import numpy as np
 
 from zipfvec._types import Key
 from zipfvec.cli import common
+from zipfvec.io.figures import to_json
 from zipfvec.io.outputs import atomic_output
 from zipfvec.io.paths import ending_of
-from zipfvec.io.tables import to_json
 from zipfvec.models.keyedvectors import KeyedVectors, load_vectors
 
 _COLUMNS = ("key", "rank", "neighbour", "cosine")

@@ -10,7 +10,7 @@ from zipfvec import plots
 from zipfvec._types import Key
 from zipfvec.cli import common
 from zipfvec.corpus.sentences import split
-from zipfvec.io.tables import printable, to_json
+from zipfvec.io.figures import printable, to_json
 from zipfvec.models.keyedvectors import KeyedVectors, load_vectors
 
 

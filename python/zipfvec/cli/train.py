@@ -14,11 +14,11 @@ from zipfvec.cli.convert import is_binary
 from zipfvec.corpus.sentences import LineSentence
 from zipfvec.io.outputs import write_together
 from zipfvec.io.paths import ending_of
-from zipfvec.models import settings as declared
 from zipfvec.models.fasttext import FastText, save_facebook_model
 from zipfvec.models.nnlm import NNLM
 from zipfvec.models.word2vec import Word2Vec
-from zipfvec.training.mpi import team_of
+from zipfvec.training import settings as declared
+from zipfvec.training.mpi import ranks_of
 
 _NNLM_SETTINGS = [s for s in declared.NNLM.values() if s.name not in common.TRAINING_OPTIONS]
 _NNLM_OPTIONS = (*(setting.name for setting in _NNLM_SETTINGS), "validation")
@@ -149,19 +149,19 @@ def _write(arguments: argparse.Namespace, model: Any) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     _check_options(arguments)
-    team = team_of(optional("mpi4py.MPI").COMM_WORLD if arguments.mpi else None, arguments.rounds)
-    with team.together():
-        if team.leads:
+    ranks = ranks_of(optional("mpi4py.MPI").COMM_WORLD if arguments.mpi else None, arguments.rounds)
+    with ranks.together():
+        if ranks.leads:
             _check_outputs(arguments)
             if not arguments.quiet:
                 common.log_to_stderr()
     try:
-        model = _train(arguments, team if arguments.mpi else None)
+        model = _train(arguments, ranks if arguments.mpi else None)
     except common.USER_ERRORS:
-        if team.leads:
+        if ranks.leads:
             raise
         raise SystemExit(0) from None  # All ranks met this error, and rank 0 reports it.
-    if model is None or not team.leads:
+    if model is None or not ranks.leads:
         return
     write_together(lambda: _write(arguments, model))
     figures = {

@@ -8,14 +8,13 @@ from dataclasses import asdict
 
 import numpy as np
 
-from zipfvec import _core, noise, plots
+from zipfvec import _core, noise, plots, zipf
 from zipfvec._types import Array, Key
 from zipfvec.cli import common, raw_input
 from zipfvec.corpus import Corpus, Input, Reading
+from zipfvec.io.figures import table
 from zipfvec.io.outputs import write_together
 from zipfvec.io.reading import open_utf8
-from zipfvec.io.tables import table
-from zipfvec.noise import zipf
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

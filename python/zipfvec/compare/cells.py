@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from zipfvec._extras import optional
-from zipfvec.io.tables import table
+from zipfvec.io.figures import table
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,9 @@ from zipfvec.compare.cells import Cell, Estimate, summary
 from zipfvec.compare.journal import Journal
 from zipfvec.corpus import Corpus
 from zipfvec.evaluation.suite import Task
+from zipfvec.io.figures import to_json
 from zipfvec.io.outputs import write_text, write_together
 from zipfvec.io.paths import inside
-from zipfvec.io.tables import to_json
 from zipfvec.models.fasttext import model_for
 from zipfvec.models.word2vec import Word2Vec
 from zipfvec.training.progress import logger

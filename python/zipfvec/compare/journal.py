@@ -17,6 +17,7 @@ from zipfvec.io.outputs import write_text
 from zipfvec.io.paths import expand, name_of
 from zipfvec.io.reading import exists, read_bytes
 from zipfvec.models.fasttext import model_for
+from zipfvec.training.state import settings_of
 
 
 def _contents(task: Task) -> str:
@@ -46,7 +47,7 @@ class Journal:
         if noise.spec_of(model.noise) is None:
             corpus = self._corpus
             weights = noise.distribution(model.noise, corpus.counts, corpus.keys).weights
-        resolved = sorted((model._settings() | {"workers": None}).items())
+        resolved = sorted((settings_of(model) | {"workers": None}).items())
         given = {name: value for name, value in settings.items() if name != "progress"}
         return json.dumps(
             [fingerprint(self._context, resolved, weights), given],

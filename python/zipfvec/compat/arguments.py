@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-import inspect
 import math
-from collections.abc import Callable
-from functools import wraps
+import warnings
+from collections.abc import Mapping
 from numbers import Integral, Real
-from typing import Any, TypeVar, cast
+from typing import Any
 
-Method = TypeVar("Method", bound=Callable[..., Any])
+from zipfvec._types import Array
+from zipfvec.training.progress import logger
+from zipfvec.training.settings import Setting
+from zipfvec.zipf import keep_probability, rate_of_sample
 
 HARMLESS: dict[str, Any] = {
     "batch_words": 10_000,
@@ -32,13 +34,6 @@ _HOOKS = (
     "_job_producer", "_learn_vocab", "_scan_vocab", "_train_epoch", "_train_epoch_corpusfile",
     "_worker_loop", "_worker_loop_corpusfile", "create_binary_tree", "make_cum_table",
 )  # fmt: skip
-CONSTRUCTOR_ORDER = """alpha window min_count max_vocab_size sample seed workers min_alpha sg hs
-    negative ns_exponent cbow_mean hashfxn epochs null_word trim_rule sorted_vocab batch_words
-    compute_loss callbacks comment max_final_vocab shrink_windows"""
-
-FASTTEXT_ORDER = """sg hs vector_size alpha window min_count max_vocab_size word_ngrams sample seed
-    workers min_alpha negative ns_exponent cbow_mean hashfxn epochs null_word min_n max_n
-    sorted_vocab bucket trim_rule batch_words callbacks max_final_vocab shrink_windows"""
 
 
 def refuse_unsupported(arguments: dict[str, Any]) -> None:
@@ -73,33 +68,51 @@ def least_count(value: Any) -> Any:
     return math.ceil(value) if isinstance(value, Real) and math.isfinite(value) else value
 
 
-def by_position(order: str) -> Callable[[Method], Method]:
-    """Take further positional arguments as the keywords in ``order``, as gensim does."""
+def gensims_own(model: object, own: type, given: dict[str, Any], trains: bool) -> dict[str, Any]:
+    """Check a constructor's call, and return the attributes that only gensim has.
 
-    def decorate(method: Method) -> Method:
-        own, names = len(inspect.getfullargspec(method).args), order.split()
+    ``own`` is zipfvec's class, where the model is of a user's subclass.
+    """
+    refuse_hooks(model)
+    refuse_unsupported({n: given[n] for n in given.keys() & _UNSUPPORTED} | given["gensims"])
+    if given["callbacks"] and not trains:
+        logger.warning("callbacks are not kept by the model: give them to train()")
+    for name in ("build_vocab", "scan_vocab", "prepare_vocab", "train") * trains:
+        if getattr(type(model), name) is not getattr(own, name):
+            warnings.warn(
+                f"the constructor does not call {type(model).__name__}.{name}: give it no "
+                "corpus, and call the steps yourself",
+                stacklevel=4,
+            )
+    names = given.keys() & HARMLESS.keys() - {"hashfxn"}
+    return {name: given[name] for name in names if given[name] != HARMLESS[name]}
 
-        @wraps(method)
-        def call(*arguments: Any, **options: Any) -> Any:
-            further = dict(zip(names, arguments[own:], strict=False))
-            return method(*arguments[:own], *arguments[own + len(names) :], **further, **options)
 
-        return cast(Method, call)
-
-    return decorate
-
-
-def translated(arguments: dict[str, Any]) -> dict[str, Any]:
-    """A constructor's arguments, with gensim's own checked and turned into settings."""
-    refuse_unsupported({name: arguments[name] for name in arguments.keys() & _UNSUPPORTED.keys()})
-    dropped = {*HARMLESS, *_UNSUPPORTED, "ns_exponent"}
-    settings = {name: value for name, value in arguments.items() if name not in dropped}
-    if arguments.get("ns_exponent") is not None:
-        if settings.get("noise", "sub-l2") != "sub-l2":
+def settings_in(given: Mapping[str, Any], declared: Mapping[str, Setting]) -> dict[str, Any]:
+    """A constructor's arguments as settings, with the looser values that gensim takes."""
+    settings = {n: whole(given[n]) if s.kind is int else given[n] for n, s in declared.items()}
+    if given.get("ns_exponent") is not None:
+        if settings["noise"] != "sub-l2":
             raise ValueError("give noise or ns_exponent, not both")
-        settings["noise"] = f"power:{arguments['ns_exponent']}"
-    if "sample" in settings and settings["sample"] is None:
+        settings["noise"] = f"power:{given['ns_exponent']}"
+    if settings.get("sample", 0) is None:
         settings["sample"] = 0
-    if "min_count" in settings:
-        settings["min_count"] = least_count(settings["min_count"])
-    return settings
+    return settings | {"min_count": least_count(settings["min_count"])}
+
+
+def exponent_of(noise: object) -> float | None:
+    name, _, exponent = str(noise).partition(":")
+    return float(exponent) if name == "power" else None
+
+
+def vocabulary_report(counts: Array, distinct: int, sample: float) -> dict[str, int]:
+    """What ``prepare_vocab`` returns, having kept words with these counts of ``distinct``."""
+    counts = counts[counts > 0]
+    kept = keep_probability(counts, rate_of_sample(sample, counts)) if len(counts) else counts
+    return {
+        "drop_unique": distinct - len(counts),
+        "retain_total": int(counts.sum()),
+        "downsample_unique": int((kept < 1).sum()),
+        "downsample_total": int(kept @ counts),
+        "num_retained_words": len(counts),
+    }

@@ -1,4 +1,4 @@
-"""The evaluations as methods of KeyedVectors, with gensim's arguments and return values."""
+"""The evaluations with gensim's arguments and return values."""
 
 from __future__ import annotations
 
@@ -14,18 +14,17 @@ from zipfvec.io.reading import Text
 _METHODS = {"most_similar": "3cosadd", "most_similar_cosmul": "3cosmul"}
 
 
-def evaluate_word_analogies(
-    self: Any,
+def word_analogies(
+    wv: object,
     analogies: Location,
-    restrict_vocab: int | None = 300_000,
-    case_insensitive: bool = True,
-    dummy4unknown: bool = False,
-    similarity_function: str = "most_similar",
+    similarity_function: str,
+    restrict_vocab: int | None,
+    case_insensitive: bool,
+    dummy4unknown: bool,
 ) -> tuple[float, list[dict[str, Any]]]:
-    """The accuracy, and each section's correct and incorrect questions, then those of all."""
     method = _METHODS.get(similarity_function, similarity_function)
     result = analogy(
-        self,
+        wv,
         analogies,
         method=method,
         restrict_vocab=restrict_vocab,
@@ -42,22 +41,19 @@ def evaluate_word_analogies(
                 for part in (section, total):
                     part["correct" if right else "incorrect"].append(words)
         sections.append(section)
-    return result.correct / max(result.total if dummy4unknown else result.answered, 1), [
-        *sections,
-        total,
-    ]
+    asked = result.total if dummy4unknown else result.answered
+    return result.correct / max(asked, 1), [*sections, total]
 
 
-def evaluate_word_pairs(
-    self: Any,
+def word_pairs(
+    wv: object,
     pairs: Location,
-    delimiter: str = "\t",
-    encoding: str = "utf8",
-    restrict_vocab: int | None = 300_000,
-    case_insensitive: bool = True,
-    dummy4unknown: bool = False,
+    delimiter: str,
+    encoding: str,
+    restrict_vocab: int | None,
+    case_insensitive: bool,
+    dummy4unknown: bool,
 ) -> tuple[Any, Any, float]:
-    """SciPy's Pearson and Spearman results, and the percentage of pairs with an unknown word."""
     if delimiter not in "\t,;| ":
         raise ValueError(
             f"delimiter={delimiter!r} is not supported: use a tab, space, comma, semicolon or bar"
@@ -67,8 +63,8 @@ def evaluate_word_pairs(
         "restrict_vocab": restrict_vocab,
         "case_insensitive": case_insensitive,
     }
-    known = similarity(self, text, **options)
-    used = similarity(self, text, unknown_as_zero=True, **options) if dummy4unknown else known
+    known = similarity(wv, text, **options)
+    used = similarity(wv, text, unknown_as_zero=True, **options) if dummy4unknown else known
     if not used.answered:
         raise ValueError(f"no pair in {text} has two known words")
     stats = optional("scipy.stats")

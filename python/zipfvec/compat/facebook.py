@@ -1,18 +1,25 @@
-"""A fastText ``.bin`` file as the contents of a model file."""
+"""A fastText ``.bin`` file as the contents of a model file, and a model as such a file."""
 
 from __future__ import annotations
 
 import codecs
 import math
+from dataclasses import replace
 from typing import IO, Any
 
 import numpy as np
 
-from zipfvec._types import Array
-from zipfvec.compat.conversion import NO_HISTORY
+from zipfvec import _core
+from zipfvec._types import Array, Location
 from zipfvec.io import fasttext_file
-from zipfvec.io.model_file import Stored, key_tensors
+from zipfvec.io.model_file import Stored
+from zipfvec.io.outputs import atomic_output
 from zipfvec.io.reading import on_disk
+from zipfvec.training import state, tables
+from zipfvec.training.model import WordModel
+from zipfvec.training.settings import for_core
+from zipfvec.vectors.description import require_whole
+from zipfvec.vectors.ngrams import spelt
 
 
 def _tree(counts: list[int]) -> Array:
@@ -38,9 +45,8 @@ def converted(file: IO[bytes], name: str, mmap: str | None, encoding: str) -> St
     shape = {"min_n": header.minn, "max_n": header.maxn, "bucket": header.bucket}
     buckets = header.bucket * (0 < header.maxn >= header.minn)
     keys = [word.decode(encoding, "surrogateescape") for word in found.words]
-    tensors: dict[str, Any] = key_tensors(keys) | {
+    tensors: dict[str, Any] = {
         "attribute.count": found.counts,
-        "vectors_lockf": np.ones(1, np.float32),
         "inputs": found.inputs[:words],
         "ngrams": found.inputs[words : words + buckets],
     }
@@ -60,13 +66,36 @@ def converted(file: IO[bytes], name: str, mmap: str | None, encoding: str) -> St
         "sample": header.t,
         "noise": "power:0.5",
     }
-    state = NO_HISTORY | {
+    described = {
+        "keys": keys,
         "settings": settings,
-        "losses": [],
         "attributes": {},
         "corpus_total_words": found.tokens,
         "effective_min_count": header.min_count,
         "word_weight": 1.0,
         "ngrams": shape | {"encoding": encoding, "of_line_end": found.version == 0},
     }
-    return Stored("FastText", state, tensors)
+    return Stored("FastText", described, tensors)
+
+
+def write(
+    model: WordModel, path: Location, encoding: str, rate_update: int, word_ngrams: int
+) -> None:
+    weights = model.weights
+    tables.require_words(weights)
+    require_whole(weights, weights.tables)
+    if weights.ngrams is None:
+        raise ValueError(f"fastText's format needs a model with sub-words, not a {model.KIND}")
+    words = spelt(map(str, weights.keys), codecs.lookup(encoding).name)
+    if len(set(words)) < len(words):
+        raise ValueError(f"two keys are spelt the same in {encoding}: use save()")
+    settings = for_core(state.settings_of(model) | {"sample": model.sample_rate})
+    ngrams, outputs = replace(weights.ngrams, of_line_end=False), weights.get("syn1neg")
+    with atomic_output(path) as file:
+        _core.write_fasttext(
+            *(settings, words, weights.counts, model.corpus_total_words or 0),
+            np.asarray(weights["vectors"], np.float32),
+            _core.NgramTable(ngrams.hashing, ngrams.row_of_bucket, weights["ngrams"]),
+            np.zeros((0, weights.size), np.float32) if outputs is None else outputs,
+            *(rate_update, word_ngrams, file.write),
+        )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -57,32 +57,6 @@ def scorer_of(scoring: Any) -> Any:
     if getattr(scoring, "__module__", None) == "gensim.models.phrases":
         return SCORERS.get(scoring.__name__, scoring)
     return next((scorer for scorer in SCORERS.values() if scorer == scoring), scoring)
-
-
-def _noting_edits(kind: Any) -> Any:
-    def noted(name: str) -> Callable[..., Any]:
-        method = getattr(kind.__base__, name)
-
-        def edit(self: Any, *arguments: Any, **options: Any) -> Any:
-            self.is_edited = True
-            return method(self, *arguments, **options)
-
-        return edit
-
-    for name in ("__delitem__", "__ior__", "__setitem__", "clear", "pop", "popitem", "update"):
-        setattr(kind, name, noted(name))
-    kind.setdefault = noted("setdefault")
-    return kind
-
-
-@_noting_edits
-class WatchedCounts(Counter[Any]):
-    is_edited = False
-
-
-@_noting_edits
-class WatchedScores(dict[str, float]):
-    is_edited = False
 
 
 def _readings(

@@ -124,14 +124,17 @@ class Saved:
     """An object that gensim saved. Its large arrays are in files that begin with its own name."""
 
     def __init__(self, stand_in: StandIn, source: Location, mmap: Any, stem: str = "") -> None:
-        self._kind, self._fields = stand_in.name, dict(stand_in.state)
+        self.kind, self._fields = stand_in.name, dict(stand_in.state)
         self._source, self._mmap, self._stem = source, mmap, stem
+
+    def names(self) -> list[str]:
+        return [*self._fields, *self._fields.get("__numpys", ())]
 
     def __getattr__(self, field: str) -> Any:
         if field in self._fields.get("__numpys", ()):
             return self._side_array(field)
         if field not in self._fields:
-            raise AttributeError(f"its {self._kind} has no {field}")
+            raise AttributeError(f"its {self.kind} has no {field}")
         value = self._fields[field]
         if isinstance(value, StandIn) and isinstance(value.state, dict):
             return Saved(value, self._source, self._mmap, f"{self._stem}.{field}")

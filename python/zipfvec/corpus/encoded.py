@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,6 +19,7 @@ from zipfvec.corpus.vocabulary import Builder, Selection
 from zipfvec.io.outputs import atomic_output
 from zipfvec.io.paths import expand, is_open, local_path, name_of, stamp_of
 from zipfvec.io.reading import HEAD_BYTES, is_corpus, is_text, on_disk, open_bytes
+from zipfvec.io.saving import Live
 
 _IDS_AT_ONCE = 1 << 16
 
@@ -170,6 +172,11 @@ class Corpus:
             parts = self.vocabulary, self.ids, self.min_count, self.sources
             _core.save_corpus(*parts, name_of_tokenizer(self.tokenizer), file.write)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As its file, which no source can then make stale."""
+        replace(self, sources=[]).save(file := io.BytesIO())
+        return _unpickled, (file.getvalue(), Live(tokenizer=self.tokenizer))
+
     @property
     def keys(self) -> list[Key]:
         return self.vocabulary.keys()
@@ -181,3 +188,8 @@ class Corpus:
     @property
     def tokens(self) -> int:
         return self.ids.totals.tokens
+
+
+def _unpickled(saved: bytes, live: dict[str, Any]) -> Corpus:
+    corpus = Corpus.load(io.BytesIO(saved))
+    return replace(corpus, tokenizer=live.get("tokenizer", corpus.tokenizer))

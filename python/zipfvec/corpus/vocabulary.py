@@ -41,6 +41,22 @@ class Selection:
         keeps = None if rule is None else lambda *seen: verdicts.get(rule(*seen))
         return _core.choose_words(count, self.min_count, self.most_words, keeps, known)
 
+    def of_counts(self, word_freq: Mapping[Key, int]) -> tuple[_core.Vocabulary, int]:
+        counts = np.array(list(word_freq.values()))
+        if not (counts >= 0).all() or (counts % 1).any():
+            raise ValueError("word_freq must hold whole counts, none of them negative")
+        return self.apply(_core.Vocabulary(word_freq, counts).ranked)
+
+
+def recording(rule: TrimRule | None, counts: dict[Key, int]) -> TrimRule:
+    """``rule``, which also notes the count of every word, kept or not."""
+
+    def record(word: Key, count: int, min_count: int) -> int | None:
+        counts[word] = count
+        return rule(word, count, min_count) if rule else None
+
+    return record
+
 
 class Builder:
     """Turns input into words and ids. MPI's ranks override the reading and the sums."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zipfvec._types import Location
-from zipfvec.evaluation.tables import Row, drop_row_numbers, pick, read_rows, split_header
+from zipfvec.evaluation.layouts import Row, drop_row_numbers, pick, read_rows, split_header
 from zipfvec.io.paths import compression_of, ending_of, expand, is_folder, name_of
 from zipfvec.io.reading import Text
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from string import ascii_lowercase
 
-from zipfvec.evaluation.tables import Row, drop_row_numbers, pick, read_rows, split_header
+from zipfvec.evaluation.layouts import Row, drop_row_numbers, pick, read_rows, split_header
 from zipfvec.io.reading import Text
 
 _PROMPT = ("question", "stem", "sentence", "word", "prompt", "target")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from zipfvec._types import Location
-from zipfvec.evaluation.tables import Row, drop_row_numbers, number, split_header
+from zipfvec.evaluation.layouts import Row, drop_row_numbers, number, split_header
 from zipfvec.evaluation.word_similarity import SimilarityResult
 from zipfvec.io import delimited
 from zipfvec.io.columns import HEAD_LINES

@@ -12,9 +12,9 @@ import numpy as np
 
 from zipfvec._extras import optional
 from zipfvec._types import Doubles, Location
+from zipfvec.evaluation.layouts import Row, drop_row_numbers, number, pick, read_rows, split_header
 from zipfvec.evaluation.lookup import Lookup
 from zipfvec.evaluation.scores import Z_95, figures_of
-from zipfvec.evaluation.tables import Row, drop_row_numbers, number, pick, read_rows, split_header
 from zipfvec.io.reading import Text
 from zipfvec.vectors.search import bounded
 

@@ -6,7 +6,7 @@ import io
 import json
 import math
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO, Any, Literal
@@ -23,9 +23,7 @@ from zipfvec.io.paths import name_of
 from zipfvec.io.reading import HEAD_BYTES, is_model, on_disk, open_bytes
 
 FORMAT_VERSION = 2
-"""The newest. A file has the lowest version that can hold it."""
 _MOST_HEADER_BYTES = 100_000_000  # safetensors' limit.
-_MOST_STATE_IN_HEADER = 1 << 20
 _FAULTS = (AttributeError, LookupError, OverflowError, TypeError, ValueError)
 _DTYPES = {"BOOL": "?", "F16": "<f2", "F32": "<f4", "F64": "<f8"} | {
     f"{kind}{8 * size}": f"<{kind.lower()}{size}" for kind in "IU" for size in (1, 2, 4, 8)
@@ -35,12 +33,16 @@ _NAMES = {np.dtype(dtype): name for name, dtype in _DTYPES.items()}
 
 @dataclass
 class Stored:
+    """The one description of an object's state: for its file, its pickle, copies and gensim."""
+
     kind: str
     state: dict[str, Any]
     tensors: Mapping[str, Array]
 
-    def keys(self, name: str = "keys") -> list[Key]:
-        return _core.unpack_keys(self.tensors[f"{name}.bytes"], self.tensors[f"{name}.ends"])
+    def keys(self) -> list[Any]:
+        if "keys" in self.state:
+            return self.state["keys"]
+        return _core.unpack_keys(self.tensors["keys.bytes"], self.tensors["keys.ends"])
 
     def matrix(self, name: str, rows: int, columns: int) -> Array:
         tensor = self.tensors[name]
@@ -48,16 +50,9 @@ class Stored:
             raise ValueError(f"{name} should be float32 of shape {(rows, columns)}")
         return tensor
 
-    def save(self, location: Location, restore: Callable[[Stored], object]) -> None:
-        """Write it only if ``restore``, which will load it, accepts it."""
-        with blamed("the model is inconsistent, so nothing is saved"):
-            restore(self)
-        save(location, self.kind, self.state, self.tensors)
 
-
-def key_tensors(keys: Sequence[Key], name: str = "keys") -> dict[str, Array]:
-    packed, ends = _core.pack_keys(keys)
-    return {f"{name}.bytes": packed, f"{name}.ends": ends}
+def key_tensors(keys: Sequence[Key]) -> dict[str, Array]:
+    return dict(zip(("keys.bytes", "keys.ends"), _core.pack_keys(keys), strict=True))
 
 
 def attribute_parts(attributes: Mapping[str, Array]) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -74,17 +69,14 @@ def _little_endian(name: str, tensor: Array) -> Array:
     return np.atleast_1d(tensor).astype(dtype, copy=False)
 
 
-def save(
-    location: Location, kind: str, state: Mapping[str, Any], tensors: Mapping[str, Array]
-) -> None:
+def save(location: Location, stored: Stored) -> None:
     """Stream the tensors out. safetensors' own writer would copy them all, and is not atomic."""
-    encoded = state_json.Encoded(dict(state))
+    state, tensors = dict(stored.state), dict(stored.tensors)
+    if "keys" in state and set(map(type, state["keys"])) <= {str, int}:
+        tensors |= key_tensors(state.pop("keys"))
     tensors = {name: _little_endian(name, tensor) for name, tensor in tensors.items()}
-    metadata = {"zipfvec": "1", "kind": kind, "state": encoded.text}
-    if encoded.has_tags or len(encoded.text) > _MOST_STATE_IN_HEADER:
-        metadata["zipfvec"] = "2"
-        tensors["state"] = np.frombuffer(metadata.pop("state").encode(), np.uint8)
-    header: dict[str, Any] = {"__metadata__": metadata}
+    tensors["state"] = np.frombuffer(state_json.encode(state).encode(), np.uint8)
+    header: dict[str, Any] = {"__metadata__": {"zipfvec": str(FORMAT_VERSION), "kind": stored.kind}}
     ordered = sorted(tensors.items(), key=lambda item: -item[1].itemsize)  # Keeps each aligned.
     end = 0
     for name, tensor in ordered:
@@ -149,11 +141,6 @@ class _Tensors(Mapping[str, Array]):
         return tensor
 
 
-def is_model_file(location: Location) -> bool:
-    with open_bytes(location) as file:
-        return is_model(file.peek(HEAD_BYTES))
-
-
 def _check_metadata(metadata: dict[str, Any], name: str, kinds: Sequence[str] | None) -> None:
     version = str(metadata.get("zipfvec", ""))
     if not version.isdecimal():
@@ -216,8 +203,3 @@ def opened(
 ) -> Iterator[Stored]:
     with open_bytes(location) as file, contents(file, name_of(location), kinds, mmap) as stored:
         yield stored
-
-
-def kind_of(location: Location) -> str:
-    with opened(location, None) as stored:
-        return stored.kind

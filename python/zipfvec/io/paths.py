@@ -52,10 +52,6 @@ def plain_path(location: Location) -> Path | None:
     return None if compression_of(location) else local_path(location)
 
 
-def is_plain(location: Location) -> bool:
-    return plain_path(location) is not None
-
-
 def is_folder(location: Location) -> bool:
     path = local_path(location)
     return path is not None and path.is_dir()

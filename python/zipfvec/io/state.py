@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import datetime
 import json
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,37 +17,37 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "$dict": dict,
     "$bytes": bytes.fromhex,
     "$array": lambda parts: np.array(parts[2], parts[0]).reshape(parts[1]),
+    "$datetime": datetime.datetime.fromisoformat,
+    "$date": datetime.date.fromisoformat,
+    "$path": Path,
 }
 
 
-class Encoded:
-    def __init__(self, state: Any) -> None:
-        self.has_tags = False
-        self.text = json.dumps(self._plain(state))
+def _plain(value: Any) -> Any:
+    if value is None or isinstance(value, (str, int, float)):
+        return value
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    if isinstance(value, dict):
+        if all(isinstance(key, str) and key not in _READERS for key in value):
+            return {key: _plain(item) for key, item in value.items()}
+        return {"$dict": _plain(list(map(list, value.items())))}
+    for kind in (tuple, set, frozenset):
+        if isinstance(value, kind):
+            return {f"${kind.__name__}": _plain(list(value))}
+    if isinstance(value, datetime.date):
+        return {"$datetime" if isinstance(value, datetime.datetime) else "$date": value.isoformat()}
+    if isinstance(value, (bytes, Path)):
+        return {"$bytes": value.hex()} if isinstance(value, bytes) else {"$path": str(value)}
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biufUO":
+        return {"$array": [value.dtype.str, list(value.shape), _plain(value.tolist())]}
+    if isinstance(value, np.generic) and value.dtype.kind in "biuf":
+        return value.item()
+    raise TypeError(f"a {type(value).__name__} cannot be stored in a model file")
 
-    def _tagged(self, tag: str, contents: Any) -> dict[str, Any]:
-        self.has_tags = True
-        return {f"${tag}": self._plain(contents)}
 
-    def _plain(self, value: Any) -> Any:
-        if value is None or isinstance(value, (str, int, float)):
-            return value
-        if isinstance(value, list):
-            return list(map(self._plain, value))
-        if isinstance(value, dict):
-            if all(isinstance(key, str) and key not in _READERS for key in value):
-                return {key: self._plain(item) for key, item in value.items()}
-            return self._tagged("dict", list(map(list, value.items())))
-        for kind in (tuple, set, frozenset):
-            if isinstance(value, kind):
-                return self._tagged(kind.__name__, list(value))
-        if isinstance(value, bytes):
-            return self._tagged("bytes", value.hex())
-        if isinstance(value, np.ndarray) and value.dtype.kind in "biufUO":
-            return self._tagged("array", [value.dtype.str, list(value.shape), value.tolist()])
-        if isinstance(value, np.generic) and value.dtype.kind in "biuf":
-            return value.item()
-        raise TypeError(f"a {type(value).__name__} cannot be stored in a model file")
+def encode(state: Any) -> str:
+    return json.dumps(_plain(state))
 
 
 def _untagged(mapping: dict[str, Any]) -> Any:

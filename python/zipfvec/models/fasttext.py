@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import codecs
-from dataclasses import replace
-from typing import Any, Literal
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Literal
 
-import numpy as np
-
-from zipfvec import _core
-from zipfvec._types import Location, Paths, Sentences
-from zipfvec.compat import arguments, saving
-from zipfvec.compat.patch import gensims_own
+from zipfvec import noise
+from zipfvec._types import Location, PathLike, Paths, Sentences
+from zipfvec.compat import facebook, files
 from zipfvec.corpus import Corpus
-from zipfvec.io.outputs import atomic_output
-from zipfvec.models import settings
+from zipfvec.corpus.vocabulary import TrimRule
+from zipfvec.models.attributes import ModelVectors
 from zipfvec.models.keyedvectors import FastTextKeyedVectors
-from zipfvec.models.subword_tables import SubwordTables
-from zipfvec.models.word2vec import Word2Vec
-from zipfvec.vectors.ngrams import NgramVectors, spelt
+from zipfvec.models.preset import unless_preset
+from zipfvec.models.word2vec import MAX_WORDS_IN_BATCH, Word2Vec
+from zipfvec.training import settings
+from zipfvec.vectors.ngrams import Ngrams
 
 __all__ = [
     "FastText",
@@ -30,41 +27,85 @@ __all__ = [
 ]
 
 
-class FastText(SubwordTables, Word2Vec):
+class FastText(Word2Vec):
     """Word2Vec in which a word is the mean of its own row and its character n-grams' rows.
 
     It takes Word2Vec's arguments, and ``min_n``, ``max_n``, ``bucket`` and ``word_weight``.
     Its ``wv`` has a vector for any string.
     """
 
-    _KIND = "FastText"
-    _LOADS = (_KIND,)
-    _SETTINGS = settings.FASTTEXT
+    KIND = "FastText"
+    LOADS = (KIND,)
+    SETTINGS: ClassVar[Mapping[str, settings.Setting]] = settings.FASTTEXT
+    _VECTORS: ClassVar[type[FastTextKeyedVectors]] = FastTextKeyedVectors
+    wv = ModelVectors[FastTextKeyedVectors]()
+    min_n: int
+    max_n: int
+    bucket: int
     word_ngrams = 1
 
-    @settings.takes(_SETTINGS, like=Word2Vec.__init__)
-    @arguments.by_position(arguments.FASTTEXT_ORDER)
     def __init__(
         self,
         sentences: Sentences | Corpus | None = None,
         corpus_file: Paths | None = None,
-        **given: Any,
+        sg: int = 0,
+        hs: int = 0,
+        vector_size: int = 100,
+        alpha: float | None = None,
+        window: int = 5,
+        min_count: int = 5,
+        max_vocab_size: int | None = None,
+        word_ngrams: int = 1,
+        sample: float = unless_preset(1e-3),
+        seed: int | None = 1,
+        workers: int | None = None,
+        min_alpha: float = 1e-4,
+        negative: int = unless_preset(5),
+        ns_exponent: float | None = None,
+        cbow_mean: int = 1,
+        hashfxn: object = hash,
+        epochs: int = unless_preset(5),
+        null_word: int = 0,
+        min_n: int = unless_preset(3),
+        max_n: int = 6,
+        sorted_vocab: int = 1,
+        bucket: int = 2_000_000,
+        trim_rule: TrimRule | None = None,
+        batch_words: int = MAX_WORDS_IN_BATCH,
+        callbacks: Iterable[Any] = (),
+        max_final_vocab: int | None = None,
+        shrink_windows: int = unless_preset(1),
+        *,
+        word_weight: float = unless_preset(1.0),
+        preset: str | None = None,
+        noise: noise.NoisePolicy = "sub-l2",
+        nce: int = 0,
+        position_weights: int = unless_preset(0),
+        add_context: float = unless_preset(0.0),
+        init_range: float = unless_preset(1.0),
+        node_range: float = 4.0,
+        deterministic: int = 0,
+        shards: int = 0,
+        comment: str | None = None,
+        initial_vectors: Any = None,
+        checkpoint: PathLike | None = None,
+        progress: bool | None = None,
+        encoding: str | None = None,
+        memory_mb: int | None = None,
+        scratch: PathLike | None = None,
+        comm: Any = None,
+        **gensims: Any,
     ) -> None:
-        if given.pop("word_ngrams", 1) != 1:
+        if word_ngrams != 1:
             raise NotImplementedError("word_ngrams must be 1: only fastText's classifiers use more")
-        super().__init__(sentences, corpus_file, **given)
+        self._construct(dict(locals()))
+
+    def _blank_vectors(self) -> FastTextKeyedVectors:
+        return self._VECTORS(self.vector_size, self.min_n, self.max_n, self.bucket)
 
     @classmethod
     def load_fasttext_format(cls, model_file: Location, encoding: str = "utf-8") -> FastText:
         return load_facebook_model(model_file, encoding)
-
-    def _new_gensim(self, settings: dict[str, Any]) -> Any:
-        shape = {"min_n": self.wv.min_n, "max_n": self.wv.max_n, "bucket": self.wv.bucket}
-        settings.pop("comment")
-        return gensims_own("gensim.models.fasttext", "FastText")(**settings, **shape)
-
-    def _copy_inputs(self, wv: Any) -> None:
-        self.wv._copy_rows(wv, self.input_vectors(range(len(self.wv))))
 
 
 def model_for(corpus: Corpus | None = None, **given: Any) -> Word2Vec:
@@ -73,27 +114,23 @@ def model_for(corpus: Corpus | None = None, **given: Any) -> Word2Vec:
 
 
 def ft_ngram_hashes(word: str, minn: int, maxn: int, num_buckets: int) -> list[int]:
-    return (
-        NgramVectors(minn, maxn, num_buckets, np.zeros((0, 0), np.float32))
-        .buckets_of(word)
-        .tolist()
-    )
+    return Ngrams(minn, maxn, num_buckets).buckets_of([word])[0].tolist()
 
 
 def load_facebook_model(
     path: Location, encoding: str = "utf-8", *, mmap: Literal["r", "c"] | None = "c"
 ) -> FastText:
     """Open fastText's ``.bin``. The weights stay in the file until training goes on."""
-    with saving.opened(path, [FastText._KIND], mmap, encoding) as stored:
-        return FastText._restore(stored)
+    with files.opened(path, [FastText.KIND], mmap, encoding) as stored:
+        return FastText.restored(stored)
 
 
 def load_facebook_vectors(
     path: Location, encoding: str = "utf-8", *, mmap: Literal["r", "c"] | None = "c"
 ) -> Any:
     """The ``wv`` of ``load_facebook_model``."""
-    with saving.opened(path, [FastText._KIND], mmap, encoding) as stored:
-        return FastTextKeyedVectors._restore(stored)
+    with files.opened(path, [FastText.KIND], mmap, encoding) as stored:
+        return FastTextKeyedVectors.restored(stored)
 
 
 def save_facebook_model(
@@ -107,23 +144,5 @@ def save_facebook_model(
 
     The format has no place for position weights, nor for the nodes of zipfvec's tree.
     """
-    with model._turn.steady:
-        wv, outputs = model.wv, model._output_tables()[0]
-        model._require_vocabulary()
-        wv._require_whole(*model._weights().values())
-        words = spelt(map(str, wv), codecs.lookup(encoding).name)
-        if len(set(words)) < len(words):
-            raise ValueError(f"two keys are spelt the same in {encoding}: use save()")
-        with atomic_output(path) as file:
-            _core.write_fasttext(
-                model._checked(sample=model.sample_rate),
-                words,
-                model._counts,
-                model.corpus_total_words or 0,
-                np.asarray(wv.vectors, np.float32),
-                replace(wv._ngrams, of_line_end=False).table(),
-                np.zeros((0, wv.vector_size), np.float32) if outputs is None else outputs,
-                lr_update_rate,
-                word_ngrams,
-                file.write,
-            )
+    with model.weights.steady:
+        facebook.write(model, path, encoding, lr_update_rate, word_ngrams)

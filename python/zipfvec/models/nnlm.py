@@ -4,27 +4,32 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar
 
 import numpy as np
 
 from zipfvec import _core
-from zipfvec._turns import changes, reads_whole, takes_turn
 from zipfvec._types import Array, Floats, Key, PathLike, Paths, Sentences
-from zipfvec.corpus import Corpus, Input
+from zipfvec.compat import arguments, earlier_pickles
+from zipfvec.corpus import Corpus, Input, Reading
 from zipfvec.corpus.feed import Feed
 from zipfvec.corpus.vocabulary import Builder, Selection
-from zipfvec.io import model_file
+from zipfvec.io.model_file import Stored, blamed
 from zipfvec.io.outputs import require_writable
-from zipfvec.models import settings
-from zipfvec.models.base import Trainable
-from zipfvec.models.tables import as_matrix, grown
-from zipfvec.training.epochs import Run, train_epochs
-from zipfvec.training.progress import logger
-from zipfvec.training.team import Team
+from zipfvec.models.attributes import ModelVectors, TableOf
+from zipfvec.models.base import Saveable
+from zipfvec.models.keyedvectors import KeyedVectors
+from zipfvec.noise import NoisePolicy, resolve
+from zipfvec.training import network, settings, state, tables
+from zipfvec.training.epochs import train_epochs
+from zipfvec.training.model import Run
+from zipfvec.training.ranks import Ranks
+from zipfvec.vectors.access import changes, copies, one_at_a_time
+from zipfvec.vectors.deferred import whole
+from zipfvec.vectors.description import require_whole
 from zipfvec.vectors.search import top
+from zipfvec.vectors.weights import Weights
 
 OBJECTIVES = ("softmax", "hs", "nce")
 UNKNOWN, END = "<unk>", "</s>"
@@ -35,7 +40,7 @@ _MOST_DEFAULT_WORKERS = 4
 _IDS_AT_ONCE = 1 << 16
 
 
-class NNLM(Trainable):
+class NNLM(Saveable):
     """Predicts a word from the ``window`` words before it. Given a corpus, it trains on it.
 
     All words outside the vocabulary are one unknown word, and a sentence's end is a word too.
@@ -51,18 +56,66 @@ class NNLM(Trainable):
         One for each epoch of the last run, if it had a validation corpus.
     """
 
-    _KIND = "NNLM"
-    _LOADS = (_KIND,)
-    _SETTINGS = settings.NNLM
-    _STATE = ("validation_perplexities", "stopped_early", "_special_counts")
+    KIND = "NNLM"
+    LOADS = (KIND,)
+    SETTINGS: ClassVar[Mapping[str, settings.Setting]] = settings.NNLM
+    HISTORY: ClassVar[Mapping[str, Any]] = state.HISTORY | {
+        "validation_perplexities": [],
+        "stopped_early": False,
+        "_special_counts": [1, 1],
+    }
 
-    @settings.takes(_SETTINGS)
+    wv = ModelVectors[KeyedVectors]()
+    special_vectors = TableOf[Floats]("special_vectors")
+    hidden = TableOf[Floats]("hidden")
+
+    vector_size: int
+    window: int
+    hidden_size: int
+    direct: int
+    objective: str
+    nce: int
+    noise: Any
+    batch_size: int
+    weight_decay: float
+    epochs: int
+    min_count: int
+    max_final_vocab: int | None
+    alpha: float
+    min_alpha: float
+    noise_rate: float | None
+    losses: list[float]
+    validation_perplexities: list[float]
+    train_count: int
+    total_train_time: float
+    running_training_loss: float
+    stop_training: bool
+    progress: bool | None
+    encoding: str | None
+    memory_mb: int | None
+    scratch: PathLike | None
+
     def __init__(
         self,
         sentences: Sentences | None = None,
         corpus_file: Paths | None = None,
-        vector_size: int = _SETTINGS["vector_size"].default,
+        vector_size: int = 100,
         *,
+        window: int = 4,
+        hidden_size: int = 200,
+        direct: int = 0,
+        objective: str = "nce",
+        nce: int | None = None,
+        noise: NoisePolicy = "sub-l2",
+        epochs: int = 5,
+        batch_size: int = 64,
+        alpha: float = 0.01,
+        min_alpha: float = 0.0,
+        weight_decay: float = 1e-6,
+        min_count: int = 5,
+        max_final_vocab: int | None = None,
+        seed: int = 1,
+        workers: int | None = None,
         validation: Sentences | None = None,
         callbacks: Iterable[Any] = (),
         checkpoint: PathLike | None = None,
@@ -70,44 +123,68 @@ class NNLM(Trainable):
         encoding: str | None = None,
         memory_mb: int | None = None,
         scratch: PathLike | None = None,
-        **given: Any,
     ) -> None:
-        objective = given.get("objective", "nce")
-        if objective in ("softmax", "hs") and (
-            given.get("nce") or given.get("noise", "sub-l2") != "sub-l2"
-        ):
+        if objective in ("softmax", "hs") and (nce or noise != "sub-l2"):
             raise ValueError(f"nce and noise do not go with the objective {objective}")
-        if given.get("nce") is None:
-            given["nce"] = 64 if objective == "nce" else 0
-        super().__init__(
-            given | {"vector_size": vector_size}, progress, encoding, memory_mb, scratch
-        )
+        nce = 64 * (objective == "nce") if nce is None else nce
+        state.begin(self, locals() | arguments.settings_in(locals(), self.SETTINGS))
+        resolve(noise)
         threads = self._checked().thread_count
-        self.workers = (
-            min(threads, _MOST_DEFAULT_WORKERS) if given.get("workers") is None else threads
-        )
-        self.validation_perplexities: list[float] = []
-        self.stopped_early = False
-        self.special_vectors = self.hidden = self.outputs = np.zeros((0, 0), np.float32)
-        self._special_counts = [1, 1]
-        self._embeddings: tuple[Floats | None, ...] = (None, None, None)
-        self._validation: _core.Corpus | None = None
+        self.workers = min(threads, _MOST_DEFAULT_WORKERS) if workers is None else threads
+        self.wv = KeyedVectors(self.vector_size)
         if sentences is not None or corpus_file is not None:
-            self.train(
-                sentences,
-                corpus_file,
-                validation=validation,
-                callbacks=callbacks,
-                checkpoint=checkpoint,
-            )
+            options = {"validation": validation, "callbacks": callbacks, "checkpoint": checkpoint}
+            self.train(sentences, corpus_file, **options)  # type: ignore[arg-type]
         elif validation is not None or checkpoint is not None or callbacks:
             raise ValueError("without a corpus, give validation, callbacks and checkpoint to train")
 
     def __repr__(self) -> str:
         return f"NNLM<vocab={len(self.wv)}, window={self.window}, objective={self.objective}>"
 
-    def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_embeddings": (None, None, None), "_validation": None}
+    @property
+    def weights(self) -> Weights:
+        return self.wv.weights
+
+    @property
+    def outputs(self) -> Floats:
+        """A row for each of ``output_keys``, or for each node of the tree."""
+        return self.weights.get(self._outputs_name)  # type: ignore[return-value]
+
+    @outputs.setter
+    def outputs(self, table: Floats) -> None:
+        self.weights.assign(self._outputs_name, table)
+
+    @property
+    def _outputs_name(self) -> str:
+        return "syn1" if "syn1" in self.weights.tables else "syn1neg"
+
+    @copies
+    def __getstate__(self) -> Stored:
+        return state.describe(self)
+
+    def __setstate__(self, stored: Stored | dict[str, Any]) -> None:
+        stored = stored if isinstance(stored, Stored) else earlier_pickles.model(self, stored)
+        self.wv = stored.state["wv"] if "wv" in stored.state else KeyedVectors.restored(stored)
+        state.restore(self, stored)
+        self._take_added(stored)
+
+    def _require_storable(self) -> None:
+        require_whole(self.weights, self.weights.tables)
+        with blamed("nothing is saved"):
+            self._checked()
+
+    def _require_fit(self) -> None:
+        state.require_fit(self)
+        shapes = [(shape.rows, shape.columns) for shape in self._shapes(len(self.wv))[1:]]
+        if self.hidden is not None and [self.hidden.shape, self.outputs.shape] != shapes:
+            raise ValueError("the layers do not match the settings")
+
+    def _steady(self) -> Any:
+        return self.weights.steady
+
+    def remove_keys(self, keys: Key | Iterable[Key]) -> None:
+        """Drop these words, which then count as the unknown word. Training can go on."""
+        self.wv.remove_keys(keys)
 
     def _checked(self, **overrides: Any) -> _core.Settings:
         """Check the settings. The core knows the ranges of those that word2vec has too."""
@@ -120,9 +197,11 @@ class NNLM(Trainable):
             raise ValueError(f"weight_decay must be finite and at least 0, not {self.weight_decay}")
         if self.objective == "nce" and self.nce == 0:
             raise ValueError("the objective nce needs nce above 0")
-        return super()._checked(hs=self.objective == "hs", **overrides)
+        return settings.for_core(
+            state.settings_of(self) | overrides | {"hs": self.objective == "hs"}
+        )
 
-    @takes_turn
+    @one_at_a_time
     def train(
         self,
         sentences: Sentences | None = None,
@@ -143,26 +222,28 @@ class NNLM(Trainable):
             require_writable(checkpoint)
         source = self._input(sentences, corpus_file)
         held_out = None if validation is None else self._input(validation, None)
-        corpus = self._encode(source) if len(self.wv) else self._choose_words(source)
-        self._validation = None if held_out is None else self._encode(held_out)
+        corpus = self._choose_words(source) if self.hidden is None else self._encode(source)
+        checked = None if held_out is None else self._encode(held_out)
         self.validation_perplexities, self.stopped_early = [], False
-        rates = self.alpha, min(self.min_alpha, self.alpha)
-        team = Team()
-        feed = Feed(source, corpus, self._encode, team)
-        train_epochs(self, Run(feed, epochs, *rates, callbacks, checkpoint, team))
+        rates, ranks = (self.alpha, min(self.min_alpha, self.alpha)), Ranks()
+        feed = Feed(source, corpus, self._encode, ranks)
+        run = Run(feed, epochs, *rates, list(callbacks), checkpoint, ranks)
+        train_epochs(self, run, lambda: self._training(checked))
 
     def _input(self, sentences: Any, corpus_file: Paths | None) -> Input:
-        source = super()._input(sentences, corpus_file)
-        corpus = Corpus.of(source)
+        reading = Reading(
+            self.workers, self.encoding, self.memory_mb, self.scratch, self.wv.tokenizer
+        )
+        corpus = Corpus.of(source := Input(sentences, corpus_file, reading))
         if corpus is None:
             return source
         if not corpus.is_whole:
             raise ValueError("an encoded corpus has lost its rare words: give an NNLM the text")
         self.wv.tokenizer = self.wv.tokenizer or corpus.tokenizer
-        return Input(corpus, None, source.reading)
+        return Input(corpus, None, reading)
 
     def _encode(self, source: Input) -> _core.Corpus:
-        self._require_vocabulary()
+        tables.require_words(self.weights)
         corpus = Builder().encode(source, self.wv.key_to_index, keeps_unknown=True)
         if not len(corpus):
             raise ValueError(f"there are no words in {source.name}")
@@ -180,51 +261,37 @@ class NNLM(Trainable):
         self.corpus_count, self.corpus_total_words = corpus.totals.sentences, corpus.totals.tokens
         unknown = self.corpus_total_words - int(counts.sum())
         self._special_counts = [max(unknown, 1), self.corpus_count]
-
         embeddings, hidden, outputs = (
-            grown(None, s, self.workers) for s in self._shapes(len(words))
+            tables.unstarted(shape, self.workers).whole() for shape in self._shapes(len(words))
         )
-        self.wv._fill(words.keys(), embeddings[:-2])
-        self.wv.expandos = {"count": counts}
-        self.special_vectors, self.hidden, self.outputs = embeddings[-2:], hidden, outputs
+        self.weights.reset(words.keys(), embeddings[:-2])
+        self.weights.put_attributes({"count": counts})
+        self.weights.specials = 2
+        self.weights.put(special_vectors=embeddings[-2:], hidden=hidden)
+        if self.objective == "hs":
+            self.weights.put(syn1=outputs, tree=tables.tree_of(self._all_counts))
+        else:
+            self.weights.put(syn1neg=outputs)
 
     def _shapes(self, words: int) -> list[_core.TableShape]:
         return _core.network_shapes(self._checked(), self.hidden_size, self.direct, words + 2)
 
-    def _tables(self) -> tuple[Floats, Floats, Floats]:
-        """The embeddings, of which ``wv`` is a part; the hidden layer; and the outputs."""
-        self._require_vocabulary()
-        joined, words, special = self._embeddings
-        is_joined = words is self.wv.vectors and special is self.special_vectors
-        if joined is None or not (
-            is_joined and all(map(_core.is_matrix, (self.hidden, self.outputs)))
-        ):
-            joined = self._join_tables()
-        return joined, self.hidden, self.outputs
-
-    @reads_whole
-    def _join_tables(self) -> Floats:
-        joined, words, special = self._embeddings
-        if joined is None or words is not self.wv.vectors or special is not self.special_vectors:
-            joined = as_matrix(self.wv.vectors, len(self.wv) + 2)
-            joined[-2:] = self.special_vectors
-            self.wv.vectors, self.special_vectors = joined[:-2], joined[-2:]
-            self._embeddings = joined, self.wv.vectors, self.special_vectors
-        self.hidden, self.outputs = as_matrix(self.hidden), as_matrix(self.outputs)
-        return joined
-
     def _method(self, noise: Array) -> _core.LanguageModel:
         shape = self.hidden_size, self.direct, self.batch_size, self.weight_decay
-        return _core.LanguageModel(self._checked(), *shape, self._all_counts, noise)
+        tree = self.weights.tables.get("tree", tables.NO_TREE)
+        return _core.LanguageModel(self._checked(), *shape, self._all_counts, noise, whole(tree))
 
-    def _scorer(self) -> _core.LanguageModel:
-        self._require_vocabulary()
-        sources = (self._counts, self.wv._revision, self._settings())
-        return self._kept.get("scorer", sources, lambda: self._method(np.zeros(0)))
+    def _predictor(self) -> _core.Predictor:
+        tables.require_words(self.weights)
+        return self.weights.cached(
+            repr(state.settings_of(self)),
+            lambda: _core.Predictor(self._method(np.zeros(0)), network.tables_of(self)),
+        )
 
     @property
     def _all_counts(self) -> Array:
-        return np.append(self._counts, self._special_counts)
+        """A key that was added by hand counts as seen once."""
+        return np.append(self.weights.counts, self._special_counts).clip(1)
 
     @property
     def output_keys(self) -> list[Key]:
@@ -232,33 +299,16 @@ class NNLM(Trainable):
         # A space keeps the two apart from words of the corpus that are spelled the same.
         return [*self.wv.index_to_key, *(key + " " * (key in self.wv) for key in (UNKNOWN, END))]
 
-    def _begin_training(self, run: Run) -> _core.Method:
+    def _training(self, validation: _core.Corpus | None) -> network.NetworkTraining:
         self.stop_training = self.stopped_early  # As a checkpoint may have left it.
-        if self.objective != "nce":
-            return self._scorer()
-        ranked, keys = np.argsort(-self._all_counts, kind="stable"), self.output_keys
-        noise = np.empty(len(ranked))
-        noise[ranked] = self._fit_noise(self._all_counts[ranked], [keys[i] for i in ranked])
-        return self._method(noise)
-
-    @contextmanager
-    def _epoch(self, method: _core.Method) -> Iterator[_core.Trainer]:
-        tables = self._tables()
-        before = [table.copy() for table in tables if self.validation_perplexities]
-        try:
-            yield self._trainer(method, tables)
-        finally:
-            self.wv.norms = None
-        if self._validation is not None and not self._improves(self._validation):
-            for table, earlier in zip(tables, before, strict=True):
-                table[:] = earlier
-            self.stop_training = self.stopped_early = True
-
-    def _improves(self, validation: _core.Corpus) -> bool:
-        history = self.validation_perplexities
-        history.append(self._perplexity(validation))
-        logger.info("validation perplexity %.2f", history[-1])
-        return history[-1] == min(history)
+        noise = np.zeros(0)
+        if self.objective == "nce":
+            ranked, keys = np.argsort(-self._all_counts, kind="stable"), self.output_keys
+            noise = np.empty(len(ranked))
+            noise[ranked] = state.fit_noise(
+                self, self._all_counts[ranked], [keys[i] for i in ranked]
+            )
+        return network.NetworkTraining(self, self._method(noise), validation, self._perplexity)
 
     def _ids(self, words: Iterable[Key]) -> list[int]:
         if isinstance(words, (str, bytes)):
@@ -267,9 +317,7 @@ class NNLM(Trainable):
 
     def next_word_probabilities(self, words: Iterable[Key] = ()) -> Floats:
         """After a sentence that begins with ``words``: a probability for each of output_keys."""
-        return self._scorer().next_probabilities(
-            self._tables(), np.array(self._ids(words), np.uint32)
-        )
+        return self._predictor().next_probabilities(np.array(self._ids(words), np.uint32))
 
     def predict_next(self, words: Iterable[Key] = (), topn: int = 10) -> list[tuple[Key, float]]:
         """The likeliest of ``output_keys`` after ``words``, with their probabilities."""
@@ -279,7 +327,7 @@ class NNLM(Trainable):
     def word_log_probabilities(self, sentence: Iterable[Key]) -> Floats:
         """The natural logarithm of each word's probability, and last of the sentence's end."""
         ids = np.array([*self._ids(sentence), _core.SENTENCE_END], np.uint32)
-        return self._scorer().log_probabilities(self._tables(), ids, 0)
+        return self._predictor().log_probabilities(ids, 0)
 
     def log_probability(self, sentence: Iterable[Key]) -> float:
         """The natural logarithm of the probability of the whole sentence, its end included."""
@@ -292,25 +340,9 @@ class NNLM(Trainable):
         return self._perplexity(self._encode(self._input(sentences, corpus_file)))
 
     def _perplexity(self, corpus: _core.Corpus) -> float:
-        scorer, tables, total = self._scorer(), self._tables(), 0.0
+        predictor, total = self._predictor(), 0.0
         for first in range(0, len(corpus), _IDS_AT_ONCE):
             context = min(first, self.window)
             ids = corpus.read(first - context, context + _IDS_AT_ONCE)
-            total += scorer.log_probabilities(tables, ids, context).sum(dtype=float)
+            total += predictor.log_probabilities(ids, context).sum(dtype=float)
         return float(np.exp(-total / len(corpus)))
-
-    def _other_inputs(self) -> dict[str, Any]:
-        return {"validation text": self._validation}
-
-    def _weights(self) -> dict[str, Array]:
-        return {name: getattr(self, name) for name in ("special_vectors", "hidden", "outputs")}
-
-    def _take_weights(self, stored: model_file.Stored) -> None:
-        if not len(self.wv):
-            return
-        if len(self._special_counts) != 2 or self._all_counts.min() < 1:
-            raise ValueError("a count is missing")
-        _, hidden, outputs = self._shapes(len(self.wv))
-        self.special_vectors = stored.matrix("special_vectors", 2, self.vector_size)
-        self.hidden = stored.matrix("hidden", hidden.rows, hidden.columns)
-        self.outputs = stored.matrix("outputs", outputs.rows, outputs.columns)

@@ -16,13 +16,13 @@ class _Transformed:
         self._detector, self.corpus = detector, corpus
 
     def __iter__(self) -> Iterator[list[Any]]:
-        return map(self._detector._join, self.corpus)
+        return map(self._detector.join, self.corpus)
 
     def __len__(self) -> int:
         return len(self.corpus)
 
     def __getitem__(self, index: int) -> list[Any]:
-        return self._detector._join(self.corpus[index])
+        return self._detector.join(self.corpus[index])
 
 
 class PhraseJoining:
@@ -52,7 +52,7 @@ class PhraseJoining:
             held = [token] if score is None else []
         yield from ((word, None) for word in held)
 
-    def _join(self, sentence: Iterable[Any]) -> list[Any]:
+    def join(self, sentence: Iterable[Any]) -> list[Any]:
         return [token for token, _ in self.analyze_sentence(sentence)]
 
     def __getitem__(self, sentence: Any) -> Any:
@@ -64,9 +64,9 @@ class PhraseJoining:
         if items is sentence:
             sentence = chain([first], items)
         if isinstance(first, str) or not isinstance(first, Iterable):
-            return self._join(sentence)
+            return self.join(sentence)
         return (
-            map(self._join, sentence)
+            map(self.join, sentence)
             if isinstance(sentence, Iterator)
             else _Transformed(self, sentence)
         )

@@ -2,33 +2,33 @@
 
 from __future__ import annotations
 
+import logging
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
-from typing import Any, ClassVar, TypeVar
+from functools import cached_property, wraps
+from threading import Event, RLock
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from zipfvec import _core
-from zipfvec._turns import Turn, reads_whole
-from zipfvec._types import Array, Location, Paths, Sentences
-from zipfvec.compat import conversion
+from zipfvec._types import Array, Paths, Sentences
+from zipfvec._watched import WatchedCounter, WatchedDict, watch
+from zipfvec.compat import from_gensim
 from zipfvec.compat.arguments import refuse_hooks, whole
 from zipfvec.compat.phrases import (
     JOINT,
     SCORERS,
-    WatchedCounts,
-    WatchedScores,
     counts_by_reading,
     phrases_by_reading,
     scorer_of,
     utf8,
 )
-from zipfvec.compat.saving import SaveLoad
 from zipfvec.corpus import Input, Reading
 from zipfvec.io.model_file import Stored, key_tensors
-from zipfvec.models.phrase_joining import PhraseJoining, _Transformed  # noqa: F401  In pickles.
+from zipfvec.models.base import Saveable
+from zipfvec.models.phrase_joining import PhraseJoining
 
 ENGLISH_CONNECTOR_WORDS = frozenset({
     "a", "an", "the", "and", "or", "at", "by", "for", "from", "in", "of", "on", "to", "with",
@@ -36,7 +36,21 @@ ENGLISH_CONNECTOR_WORDS = frozenset({
 })  # fmt: skip
 original_scorer, npmi_scorer = SCORERS["original_scorer"], SCORERS["npmi_scorer"]
 _PhrasesTransformation = PhraseJoining
+Method = TypeVar("Method", bound=Callable[..., Any])
 Detector = TypeVar("Detector", bound="_Detector")
+
+
+def _overrides(detector: _Detector, method: str) -> bool:
+    return getattr(type(detector), method) is not getattr(_Detector, method)
+
+
+def _locked(method: Method) -> Method:
+    @wraps(method)
+    def alone(self: _Detector, /) -> Any:
+        with self._lock:
+            return method(self)
+
+    return cast(Method, alone)
 
 
 class _Table:
@@ -52,26 +66,32 @@ class _Table:
         return dict(self.scored)
 
 
-class _Detector(PhraseJoining, SaveLoad):
+class _Detector(PhraseJoining, Saveable):
     """What Phrases and FrozenPhrases share. The core joins, unless a subclass has its own way."""
 
-    _KIND: ClassVar[str]
-    _LOADS = ("Phrases", "FrozenPhrases")
+    LOADS = ("Phrases", "FrozenPhrases")
     _SETTINGS = ("min_count", "threshold", "delimiter", "scoring", "connector_words")
+    _PRIVATE = ("_lock", "_edited", "_selected", "_counts", "_scores", "_view")
     min_count: int
     threshold: float
     delimiter: str
     scoring: Any
-    _turn: Turn
+    _lock: RLock
+    _edited: Event
+    """Whether a program has changed ``_view``, which is ``vocab`` or ``phrasegrams``."""
     _selected: tuple[object, _Table] | None = None
 
     def __new__(cls: type[Detector], *arguments: Any, **options: Any) -> Detector:
-        detector = super().__new__(cls)
-        detector._turn = Turn()
-        return detector
+        self = super().__new__(cls)
+        self._lock, self._edited = RLock(), Event()
+        return self
+
+    def _steady(self) -> RLock:
+        return self._lock
 
     @abstractmethod
-    def _table(self) -> _Table: ...
+    def table(self) -> _Table:
+        """The phrases that the present counts and settings accept."""
 
     @abstractmethod
     def _tensors(self) -> dict[str, Array]: ...
@@ -82,58 +102,55 @@ class _Detector(PhraseJoining, SaveLoad):
     def _connectors(self) -> list[bytes]:
         return sorted(map(utf8, self.connector_words))
 
-    def _overrides(self, method: str) -> bool:
-        return getattr(type(self), method) is not getattr(_Detector, method)
-
     def score_candidate(
         self, word_a: str, word_b: str, in_between: list[str]
     ) -> tuple[Any, float | None]:
         phrase = self.delimiter.join([word_a, *in_between, word_b])
-        score = self._table().scores.get(phrase)
+        score = self.table().scores.get(phrase)
         return None if score is None else phrase, score
 
     def analyze_sentence(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:
-        if self._overrides("score_candidate"):
+        if _overrides(self, "score_candidate"):
             return super().analyze_sentence(sentence)
-        table = self._table()
+        table = self.table()
         return iter(table.phrases.join(sentence, table.scored, lambda token: (token, None)))
 
-    def _join(self, sentence: Iterable[Any]) -> list[Any]:
-        if self._overrides("score_candidate") or self._overrides("analyze_sentence"):
-            return super()._join(sentence)
-        table = self._table()
+    def join(self, sentence: Iterable[Any]) -> list[Any]:
+        if _overrides(self, "score_candidate") or _overrides(self, "analyze_sentence"):
+            return super().join(sentence)
+        table = self.table()
         return table.phrases.join(sentence, table.names, None)
 
     def export_phrases(self) -> dict[str, float]:
-        return dict(self._table().scored)
+        return dict(self.table().scored)
 
-    @reads_whole
+    @_locked
     def __getstate__(self) -> Stored:
-        state = {name: getattr(self, name) for name in self._SETTINGS} | self._extras()
+        state = {name: getattr(self, name) for name in self._SETTINGS}
+        own = (*self._SETTINGS, *self._PRIVATE)
+        state["added"] = {name: value for name, value in vars(self).items() if name not in own}
         state["connector_words"] = sorted(self.connector_words)
-        return Stored(self._KIND, state, self._tensors())
+        return Stored(self.KIND, state, self._tensors())
 
     def __setstate__(self, state: Stored | dict[str, Any]) -> None:
-        stored = state if isinstance(state, Stored) else conversion.phrases(conversion.held(state))
+        stored = (
+            state if isinstance(state, Stored) else from_gensim.phrases(from_gensim.held(state))
+        )
         vars(self).update({name: stored.state[name] for name in self._SETTINGS})
-        self._take_extras(stored)
+        self._take_added(stored)
         self.connector_words = frozenset(self.connector_words)
         self.scoring = scorer_of(self.scoring)
         self._take_tensors(stored)
 
-    def _write(self, location: Location) -> None:
+    def _require_storable(self) -> None:
         if not isinstance(self.scoring, str):
             raise ValueError("a scoring function cannot be stored: save freeze(), or use pickle")
-        self.__getstate__().save(location, self._restore)
 
     @classmethod
-    def _restore(cls, stored: Stored) -> Any:
+    def _class_for(cls, stored: Stored) -> Any:
         """The file decides between the two classes, as in gensim."""
-        kind: Any = FrozenPhrases if "scores" in stored.tensors else Phrases
-        kind = cls if issubclass(cls, kind) else kind
-        detector = kind.__new__(kind)
-        _Detector.__setstate__(detector, stored)
-        return detector
+        kind = FrozenPhrases if "scores" in stored.tensors else Phrases
+        return cls if issubclass(cls, kind) else kind
 
 
 class Phrases(_Detector):
@@ -144,7 +161,7 @@ class Phrases(_Detector):
     function.
     """
 
-    _KIND = "Phrases"
+    KIND = "Phrases"
 
     def __init__(
         self,
@@ -173,10 +190,10 @@ class Phrases(_Detector):
         self.delimiter, self.connector_words = delimiter, frozenset(connector_words)
         self.max_vocab_size, self.progress_per = max_vocab_size, progress_per
         self._reset()
-        self._table()
+        self.table()
         if sentences is not None or corpus_file is not None:
             self.add_vocab(sentences, corpus_file)
-        self._note("created")
+        self.add_lifecycle_event("created", logging.DEBUG)
 
     def __repr__(self) -> str:
         return f"Phrases<min_count={self.min_count}, threshold={self.threshold}>"
@@ -184,24 +201,25 @@ class Phrases(_Detector):
     def _reset(self) -> None:
         self._counts = _core.PhraseCounts(self._connectors(), utf8(self.delimiter))
         self._selected = None
-        self._vocab: WatchedCounts | None = None
+        self._view: Counter[Any] | None = None
 
     def _current_counts(self) -> _core.PhraseCounts:
         """With whatever a program has done to ``vocab``."""
-        vocab, tokens = self._vocab, self.corpus_word_count
-        if vocab is not None and vocab.is_edited:
+        vocab, tokens = self._view, self.corpus_word_count
+        if vocab is not None and self._edited.is_set():
             tensors = counts_by_reading(vocab, tokens, self.delimiter, self.connector_words)
-            self._take_tensors(Stored(self._KIND, {}, tensors))
-            self._vocab, vocab.is_edited = vocab, False
+            self._take_tensors(Stored(self.KIND, {}, tensors))
+            self._view = vocab
+            self._edited.clear()
         return self._counts
 
     def add_vocab(
         self, sentences: Sentences | None = None, corpus_file: Paths | None = None
     ) -> None:
         text = Input(sentences, corpus_file, Reading()).read()
-        with self._turn.steady:
+        with self._lock:
             counts = self._current_counts()
-            self._vocab = None
+            self._view = None
             counts.add(text)
 
     @property
@@ -209,25 +227,25 @@ class Phrases(_Detector):
         return self._counts.tokens
 
     @property
-    @reads_whole
+    @_locked
     def vocab(self) -> Counter[Any]:
         """The counts of every word and candidate phrase. Edits hold."""
-        if self._vocab is None:
+        if self._view is None:
             words = [str(key).replace(JOINT, self.delimiter) for key in self._counts.words.keys()]  # noqa: SIM118
             counts = zip(words, self._counts.words.counts().tolist(), strict=True)
             vocab = Counter({word: count for word, count in counts if count})
             for left, right, count in self._counts.pairs().tolist():
                 vocab[words[left] + self.delimiter + words[right]] += count
-            self._vocab = WatchedCounts(vocab)
-            self._vocab.is_edited = False
-        return self._vocab
+            self._view = watch(WatchedCounter(vocab), self._edited.set)
+        return self._view
 
     @vocab.setter
     def vocab(self, counts: Mapping[str, int]) -> None:
-        self._vocab = WatchedCounts(counts)
+        self._view = watch(WatchedCounter(counts), self._edited.set)
+        self._edited.set()
 
-    @reads_whole
-    def _table(self) -> _Table:
+    @_locked
+    def table(self) -> _Table:
         counts, settings = self._current_counts(), (self.scoring, self.threshold, self.min_count)
         sources = (settings, self.delimiter, self.corpus_word_count)
         if self._selected is None or self._selected[0] != sources:
@@ -249,57 +267,56 @@ class Phrases(_Detector):
         counts = _core.PhraseCounts(self._connectors(), utf8(self.delimiter))
         words = _core.Vocabulary(stored.keys(), stored.tensors["counts"])
         counts.restore(words, stored.tensors["pairs"], int(stored.tensors["tokens"][0]))
-        self._counts, self._selected, self._vocab = counts, None, None
+        self._counts, self._selected, self._view = counts, None, None
 
 
 class FrozenPhrases(_Detector):
     """Only the accepted phrases of a Phrases: small, and closed to more text."""
 
-    _KIND = "FrozenPhrases"
-    _phrasegrams: WatchedScores | None = None
+    KIND = "FrozenPhrases"
+    _view: dict[str, float] | None = None
 
     def __init__(self, phrases_model: Phrases) -> None:
         for name in self._SETTINGS:
             setattr(self, name, getattr(phrases_model, name))
         if not isinstance(self.scoring, str):
             self.scoring = getattr(self.scoring, "__name__", "custom")
-        table = phrases_model._table()
+        table = phrases_model.table()
         self._scores = dict(table.phrases.items())
         """By a phrase's tokens, with JOINT between them."""
-        if phrases_model._overrides("score_candidate"):
+        if _overrides(phrases_model, "score_candidate"):
             candidates = (text.split(JOINT) for text in self._scores)
             judged = (phrases_model.score_candidate(a, b, rest) for a, *rest, b in candidates)
             self.phrasegrams = {phrase: score for phrase, score in judged if score is not None}
-        self._note("created")
+        self.add_lifecycle_event("created", logging.DEBUG)
 
     def __repr__(self) -> str:
         return f"FrozenPhrases<{len(self.phrasegrams)} phrases, threshold={self.threshold}>"
 
     @property
-    @reads_whole
+    @_locked
     def phrasegrams(self) -> dict[str, float]:
         """Each phrase's score. Edits hold."""
-        if self._phrasegrams is None:
-            self._phrasegrams = WatchedScores(
-                (text.replace(JOINT, self.delimiter), score) for text, score in self._scores.items()
-            )
-        return self._phrasegrams
+        if self._view is None:
+            named = ((text.replace(JOINT, self.delimiter), s) for text, s in self._scores.items())
+            self._view = watch(WatchedDict(named), self._edited.set)
+        return self._view
 
     @phrasegrams.setter
     def phrasegrams(self, scores: Mapping[str, float]) -> None:
-        self._phrasegrams = WatchedScores(scores)
-        self._phrasegrams.is_edited = True
+        self._view = watch(WatchedDict(scores), self._edited.set)
+        self._edited.set()
 
     def _current_scores(self) -> dict[str, float]:
-        grams = self._phrasegrams
-        if grams is not None and grams.is_edited:
+        grams = self._view
+        if grams is not None and self._edited.is_set():
             tensors = phrases_by_reading(grams, self.delimiter, self.connector_words)
-            self._take_tensors(Stored(self._KIND, {}, tensors))
-            grams.is_edited = False
+            self._take_tensors(Stored(self.KIND, {}, tensors))
+            self._edited.clear()
         return self._scores
 
-    @reads_whole
-    def _table(self) -> _Table:
+    @_locked
+    def table(self) -> _Table:
         scores, sources = self._current_scores(), (self.threshold, self.delimiter)
         if self._selected is None or self._selected[0] != sources:
             phrases = _core.PhraseSet(self._connectors())

@@ -3,34 +3,53 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from zipfvec import _core
-from zipfvec.models.settings import Setting, for_core
 from zipfvec.training.progress import logger
+from zipfvec.training.settings import Setting, for_core
+
+Number = TypeVar("Number", int, float)
 
 
+class Unchosen:
+    """Marks a default, which a preset may replace. The same value from the user stays."""
+
+
+def unless_preset(default: Number) -> Number:
+    return type("Default", (type(default), Unchosen), {})(default)
+
+
+@dataclass
 class Preset:
-    def __init__(
-        self, name: str, given: Mapping[str, Any], declared: Mapping[str, Setting]
-    ) -> None:
-        self._name = name
-        self._defaults = {name: setting.default for name, setting in declared.items()}
-        left = {name: value for name, value in self._defaults.items() if name not in given}
-        self.values = left | self._choose(given, None)[0]
-        """Of the settings left to the preset. Until a corpus is counted, those for a large text."""
+    name: str
+    values: dict[str, Any]
+    """Of the settings left to the preset. Until a corpus is counted, those for a large text."""
 
-    def adapt(self, settings: Mapping[str, Any], corpus: _core.CorpusShape) -> dict[str, Any]:
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        given: Mapping[str, Any],
+        declared: Mapping[str, Setting],
+        corpus: _core.CorpusShape | None = None,
+    ) -> Preset:
+        left = {n: setting.default for n, setting in declared.items() if n not in given}
+        standard = for_core(left | dict(given))
+        chosen, account = standard.with_preset(name, set(given), corpus)
+        if corpus is not None:
+            logger.info("preset %s: %s", name, account)
+        left |= {"alpha": chosen.first_rate} if "alpha" in left else {}
+        return cls(name, left | dict(chosen.values().items() - standard.values().items()))
+
+    def adapted(
+        self,
+        settings: Mapping[str, Any],
+        declared: Mapping[str, Setting],
+        corpus: _core.CorpusShape | None,
+    ) -> Preset:
         """Choose again, but for the settings that the user has changed since."""
         free = {name for name, value in self.values.items() if settings[name] == value}
-        chosen, account = self._choose({k: v for k, v in settings.items() if k not in free}, corpus)
-        self.values = {name: self._defaults[name] for name in free} | chosen
-        logger.info("preset %s: %s", self._name, account)
-        return self.values
-
-    def _choose(
-        self, given: Mapping[str, Any], corpus: _core.CorpusShape | None
-    ) -> tuple[dict[str, Any], str]:
-        standard = for_core(self._defaults | dict(given))
-        chosen, account = standard.with_preset(self._name, set(given), corpus)
-        return dict(chosen.values().items() - standard.values().items()), account
+        given = {name: value for name, value in settings.items() if name not in free}
+        return self.of(self.name, given, declared, corpus)

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import logging
 import secrets
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
-from typing import Any, ClassVar
+from functools import cached_property
+from itertools import islice
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from zipfvec import _core
+from zipfvec import _core, noise
 from zipfvec._errors import NothingToTrainError
-from zipfvec._turns import changes, takes_turn
-from zipfvec._types import Array, Key, PathLike, Paths, Sentences
-from zipfvec.compat import arguments, conversion
-from zipfvec.compat.vocabulary import recording
-from zipfvec.compat.word2vec import FAST_VERSION, GensimWord2Vec
-from zipfvec.corpus import Corpus, Input
+from zipfvec._types import Array, Floats, Key, PathLike, Paths, Sentences
+from zipfvec.compat import arguments, earlier_pickles, from_gensim, to_gensim
+from zipfvec.corpus import Corpus, Input, Reading, vocabulary
 from zipfvec.corpus.feed import Feed
 from zipfvec.corpus.sentences import (
     MAX_WORDS_IN_BATCH,
@@ -25,17 +26,26 @@ from zipfvec.corpus.sentences import (
     Text8Corpus,
 )
 from zipfvec.corpus.vocabulary import Selection, TrimRule
+from zipfvec.io.model_file import Stored, blamed
 from zipfvec.io.outputs import require_writable
-from zipfvec.models import settings
+from zipfvec.io.saving import flattened
+from zipfvec.models.attributes import ModelVectors, TableOf
+from zipfvec.models.base import Saveable
 from zipfvec.models.keyedvectors import KeyedVectors, load_vectors
-from zipfvec.models.preset import Preset
-from zipfvec.models.word_tables import WordTables
-from zipfvec.noise.zipf import keep_probability
-from zipfvec.training.epochs import Run, train_epochs
-from zipfvec.training.mpi import team_of
+from zipfvec.models.preset import Preset, Unchosen, unless_preset
+from zipfvec.training import likelihood, settings, state, tables
+from zipfvec.training.epochs import train_epochs
+from zipfvec.training.model import Run
+from zipfvec.training.mpi import ranks_of
 from zipfvec.training.progress import logger
-from zipfvec.training.team import Team
-from zipfvec.vectors.search import top
+from zipfvec.training.ranks import Ranks
+from zipfvec.training.words import WordTraining
+from zipfvec.vectors import composition
+from zipfvec.vectors.access import changes, copies, one_at_a_time
+from zipfvec.vectors.description import require_whole
+from zipfvec.vectors.lookup import key_list
+from zipfvec.vectors.weights import Weights
+from zipfvec.zipf import rate_of_sample
 
 __all__ = [
     "FAST_VERSION",
@@ -46,8 +56,12 @@ __all__ = [
     "Word2Vec",
 ]
 
+FAST_VERSION = 1
+"""Programs assert that this is above -1, which in gensim means that its C code is in use."""
+Model = TypeVar("Model", bound="Word2Vec")
 
-class Word2Vec(GensimWord2Vec, WordTables):
+
+class Word2Vec(Saveable):
     """Word vectors by CBOW or skip-gram. Given a corpus, the constructor trains on it.
 
     The arguments that gensim 4 has keep its meanings. docs/python.md describes the others, and
@@ -56,7 +70,7 @@ class Word2Vec(GensimWord2Vec, WordTables):
     Attributes
     ----------
     wv : KeyedVectors
-        The input vectors, which are the word vectors.
+        The word vectors.
     syn1neg, syn1 : ndarray or None
         The output vectors of negative sampling or NCE, and the nodes of hierarchical softmax.
     positions : ndarray or None
@@ -67,21 +81,93 @@ class Word2Vec(GensimWord2Vec, WordTables):
         The noise's sub-sampling rate in the last run, if it has one.
     """
 
-    _KIND = "Word2Vec"
-    _LOADS: ClassVar[tuple[str, ...]] = (_KIND,)
-    _SETTINGS = settings.WORD2VEC
+    KIND = "Word2Vec"
+    LOADS: ClassVar[tuple[str, ...]] = (KIND,)
+    SETTINGS: ClassVar[Mapping[str, settings.Setting]] = settings.WORD2VEC
+    HISTORY: ClassVar[Mapping[str, Any]] = state.HISTORY | {"effective_min_count": 0}
+    _VECTORS: ClassVar[type[KeyedVectors]] = KeyedVectors
 
-    @settings.takes(_SETTINGS)
-    @arguments.by_position(arguments.CONSTRUCTOR_ORDER)
+    wv = ModelVectors[KeyedVectors]()
+    syn1neg = TableOf[Floats | None]("syn1neg")
+    syn1 = TableOf[Floats | None]("syn1")
+    positions = TableOf[Floats | None]("positions")
+
+    vector_size: int
+    window: int
+    sample: float
+    sg: int
+    hs: int
+    negative: int
+    nce: int
+    noise: Any
+    cbow_mean: int
+    position_weights: int
+    add_context: float
+    epochs: int
+    min_count: int
+    max_final_vocab: int | None
+    alpha: float
+    min_alpha: float
+    workers: int
+    seed: int
+    noise_rate: float | None
+    losses: list[float]
+    train_count: int
+    total_train_time: float
+    running_training_loss: float
+    corpus_count: int
+    corpus_total_words: int
+    stop_training: bool
+    progress: bool | None
+    encoding: str | None
+    memory_mb: int | None
+    scratch: PathLike | None
+    batch_words, compute_loss, max_vocab_size = MAX_WORDS_IN_BATCH, False, None
+    hashfxn, null_word, sorted_vocab = staticmethod(hash), 0, 1
+    _preset: Preset | None = None
+    _trim_rule: TrimRule | None = None
+    _pending: tuple[object, _core.Corpus] | None = None
+    """An iterator that build_vocab has spent, and what it gave."""
+
     def __init__(
         self,
         sentences: Sentences | Corpus | None = None,
         corpus_file: Paths | None = None,
-        vector_size: int = _SETTINGS["vector_size"].default,
-        *,
+        vector_size: int = 100,
+        alpha: float | None = None,
+        window: int = 5,
+        min_count: int = 5,
+        max_vocab_size: int | None = None,
+        sample: float = unless_preset(1e-3),
+        seed: int | None = 1,
+        workers: int | None = None,
+        min_alpha: float = 1e-4,
+        sg: int = 0,
+        hs: int = 0,
+        negative: int = unless_preset(5),
+        ns_exponent: float | None = None,
+        cbow_mean: int = 1,
+        hashfxn: object = hash,
+        epochs: int = unless_preset(5),
+        null_word: int = 0,
         trim_rule: TrimRule | None = None,
+        sorted_vocab: int = 1,
+        batch_words: int = MAX_WORDS_IN_BATCH,
+        compute_loss: bool = False,
         callbacks: Iterable[Any] = (),
+        comment: str | None = None,
+        max_final_vocab: int | None = None,
+        shrink_windows: int = unless_preset(1),
+        *,
         preset: str | None = None,
+        noise: noise.NoisePolicy = "sub-l2",
+        nce: int = 0,
+        position_weights: int = unless_preset(0),
+        add_context: float = unless_preset(0.0),
+        init_range: float = unless_preset(1.0),
+        node_range: float = 4.0,
+        deterministic: int = 0,
+        shards: int = 0,
         initial_vectors: Any = None,
         checkpoint: PathLike | None = None,
         progress: bool | None = None,
@@ -89,94 +175,157 @@ class Word2Vec(GensimWord2Vec, WordTables):
         memory_mb: int | None = None,
         scratch: PathLike | None = None,
         comm: Any = None,
-        **given: Any,
+        **gensims: Any,
     ) -> None:
-        trains, team = sentences is not None or corpus_file is not None, team_of(comm)
-        self._as_in_gensim(given, trains, callbacks)
-        given = arguments.translated(given) | {"vector_size": vector_size}
-        if given.get("seed", 0) is None:
-            given["seed"] = team.gathered(secrets.randbits(31))[0]
-        if given.get("workers") is None:
-            given["workers"] = team.workers
-        self._preset = None if preset is None else Preset(preset, given, self._SETTINGS)
-        given |= self._preset.values if self._preset else {}
-        super().__init__(given, progress, encoding, memory_mb, scratch)
+        self._construct(dict(locals()))
+
+    def _construct(self, given: dict[str, Any]) -> None:
+        sources, ranks = (given["sentences"], given["corpus_file"]), ranks_of(given["comm"])
+        trains = any(source is not None for source in sources)
+        own = next(kind for kind in type(self).__mro__ if "KIND" in vars(kind))
+        vars(self).update(arguments.gensims_own(self, own, given, trains))
+        chosen = {
+            name: value
+            for name, value in arguments.settings_in(given, self.SETTINGS).items()
+            if not (isinstance(value, Unchosen) or (value is None and name == "alpha"))
+        }
+        if chosen["seed"] is None:
+            chosen["seed"] = ranks.gathered(secrets.randbits(31))[0]
+        chosen["workers"] = ranks.workers if chosen["workers"] is None else chosen["workers"]
+        if given["preset"] is not None:
+            self._preset = Preset.of(given["preset"], chosen, self.SETTINGS)
+            chosen |= self._preset.values
+        state.begin(self, {n: v for n, v in given.items() if n not in self.SETTINGS} | chosen)
+        noise.resolve(self.noise)
         checked = self._checked()
         self.alpha, self.workers = checked.first_rate, checked.thread_count
-        self._trim_rule = trim_rule
-        self._pending: tuple[object, _core.Corpus] | None = None
-
-        self._note("created")
+        self.effective_min_count, self._trim_rule = self.min_count, given["trim_rule"]
+        self.wv = self._blank_vectors()
+        self.add_lifecycle_event("created", logging.DEBUG)
+        checkpoint, initial_vectors = given["checkpoint"], given["initial_vectors"]
         if not trains:
-            if any(value is not None for value in (initial_vectors, checkpoint, comm)):
+            if any(value is not None for value in (initial_vectors, checkpoint, given["comm"])):
                 raise ValueError(
                     "without a corpus, give checkpoint and comm to train(), and "
                     "initial_vectors to warm_start()"
                 )
             return
-        with team.together():
-            if checkpoint is not None and team.leads:
+        with ranks.together():
+            if checkpoint is not None and ranks.leads:
                 require_writable(checkpoint)
-            source = self._input(sentences, corpus_file)
-            feed = self._feed(source, self._build(source, team, trim_rule, update=False), team)
+            source = self._input(*sources)
+            feed = self._feed(source, self._build(source, ranks, None, update=False), ranks)
             if initial_vectors is not None:
                 self.warm_start(initial_vectors)
             rates = self.alpha, min(self.min_alpha, self.alpha)
-            train_epochs(self, Run(feed, self.epochs, *rates, callbacks, checkpoint, team))
+            self._train(Run(feed, self.epochs, *rates, list(given["callbacks"]), checkpoint, ranks))
+
+    def _blank_vectors(self) -> KeyedVectors:
+        return self._VECTORS(self.vector_size)
+
+    @property
+    def weights(self) -> Weights:
+        return self.wv.weights
 
     def _checked(self, **overrides: Any) -> _core.Settings:
-        """A preset's position weights give way if the model is then made a skip-gram."""
-        is_presets = self._preset is not None and "position_weights" in self._preset.values
-        return super()._checked(
-            **overrides | ({"position_weights": 0} if is_presets and self.sg else {})
-        )
+        return settings.for_core(state.settings_of(self) | overrides)
 
     def __repr__(self) -> str:
         sizes = f"vocab={len(self.wv)}, vector_size={self.vector_size}"
-        return f"{self._KIND}<{sizes}, alpha={self.alpha}>"
+        return f"{self.KIND}<{sizes}, alpha={self.alpha}>"
 
-    def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_trim_rule": None, "_pending": None}
+    @copies
+    def __getstate__(self) -> Stored:
+        stored = state.describe(self, "_preset", "_trim_rule", "_pending")
+        stored.state["preset"] = self._preset and [self._preset.name, self._preset.values]
+        stored.state["live"]["trim_rule"] = self._trim_rule
+        return stored
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "noise" not in state:  # gensim's own pickle, under patch_gensim.
-            state = vars(self._own_kind().from_gensim(conversion.held(state)))
-        super().__setstate__(state)
+    def __setstate__(self, stored: Stored | dict[str, Any]) -> None:
+        stored = stored if isinstance(stored, Stored) else earlier_pickles.model(self, stored)
+        self.wv = stored.state["wv"] if "wv" in stored.state else self._VECTORS.restored(stored)
+        state.restore(self, stored)
+        self._preset = Preset(*preset) if (preset := stored.state.get("preset")) else None
+        self._trim_rule = stored.state.get("live", {}).get("trim_rule")
+        self._take_added(stored)
 
-    @takes_turn
-    @arguments.by_position("progress_per keep_raw_vocab trim_rule")
+    def _require_fit(self) -> None:
+        state.require_fit(self)
+
+    def _require_storable(self) -> None:
+        require_whole(self.weights, self.weights.tables)
+        with blamed("nothing is saved"):
+            self._checked()
+
+    def _steady(self) -> Any:
+        return self.weights.steady
+
+    @classmethod
+    def from_gensim(cls: type[Model], model: Any) -> Model:
+        """Copy gensim's model of this kind, so that its training can go on here."""
+        return cls.restored(from_gensim.copied(from_gensim.word2vec(model, cls.KIND == "FastText")))
+
+    @copies
+    def to_gensim(self) -> Any:
+        """A copy as gensim's model, so that its training can go on there.
+
+        gensim builds its own tree, whose nodes start afresh. It has no position weights.
+        """
+        return to_gensim.model(
+            flattened(self.__getstate__()), self.input_vectors(range(len(self.wv)))
+        )
+
+    def _input(self, sentences: Any, corpus_file: Paths | None) -> Input:
+        if self._preset and not len(self.wv):  # A setting may have been changed since.
+            self._adapt_preset(None)
+        workers = self._checked().thread_count
+        reading = Reading(workers, self.encoding, self.memory_mb, self.scratch, self.wv.tokenizer)
+        return Input(sentences, corpus_file, reading)
+
+    def _adapt_preset(self, corpus: _core.CorpusShape | None) -> None:
+        if self._preset:
+            self._preset = self._preset.adapted(state.settings_of(self), self.SETTINGS, corpus)
+            vars(self).update(self._preset.values)
+
+    @cached_property
+    def raw_vocab(self) -> dict[Key, int]:
+        """Every word's count, after ``scan_vocab`` or with ``keep_raw_vocab``."""
+        return defaultdict(int)
+
+    @one_at_a_time
     def build_vocab(
         self,
         corpus_iterable: Sentences | Corpus | None = None,
         corpus_file: Paths | None = None,
         update: bool = False,
-        *,
-        trim_rule: TrimRule | None = None,
+        progress_per: int = 10_000,
         keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
+        *,
         comm: Any = None,
         **gensims: Any,
     ) -> None:
         """Choose the words and start their vectors. ``update`` adds to the words and counts."""
         if gensims.keys() & {"dry_run", "min_count", "sample"}:
-            gensims |= {"update": update, "keep_raw_vocab": keep_raw_vocab, "trim_rule": trim_rule}
-            self._build_in_steps(corpus_iterable, corpus_file, **gensims)
+            totals = self.scan_vocab(corpus_iterable, corpus_file)
+            self.prepare_vocab(update, keep_raw_vocab, trim_rule, **gensims)
+            self.corpus_total_words, self.corpus_count = totals
             return
         arguments.refuse_unsupported(gensims)
-        team, counts = team_of(comm), dict[Key, int]()
+        ranks, counts = ranks_of(comm), dict[Key, int]()
         if keep_raw_vocab:
-            trim_rule = recording(trim_rule or self._trim_rule, counts)
-        with team.together():
-            corpus = self._build(self._input(corpus_iterable, corpus_file), team, trim_rule, update)
+            trim_rule = vocabulary.recording(trim_rule or self._trim_rule, counts)
+        with ranks.together():
+            corpus = self._build(
+                self._input(corpus_iterable, corpus_file), ranks, trim_rule, update
+            )
         self.raw_vocab = counts
-        # An iterator may now be spent, so what it gave is kept for train().
         self._pending = (corpus_iterable, corpus) if isinstance(corpus_iterable, Iterator) else None
 
-    @takes_turn
-    @arguments.by_position("keep_raw_vocab corpus_count trim_rule update")
+    @one_at_a_time
     def build_vocab_from_freq(
         self,
         word_freq: Mapping[Key, int],
-        *,
         keep_raw_vocab: bool = False,
         corpus_count: int | None = None,
         trim_rule: TrimRule | None = None,
@@ -184,20 +333,82 @@ class Word2Vec(GensimWord2Vec, WordTables):
         **gensims: Any,
     ) -> None:
         arguments.refuse_unsupported(gensims)
-        words, min_count = self._chosen(word_freq, trim_rule, update, self.min_count)
+        words, min_count = self._selection(trim_rule, update, self.min_count).of_counts(word_freq)
         if not update and len(words) < 2:
             raise NothingToTrainError(f"fewer than two words reach min_count {min_count}")
         self._take_words(words, min_count, update, corpus_count or 0)
         self.raw_vocab = dict(word_freq) if keep_raw_vocab else {}
 
-    def _chosen(
-        self, word_freq: Mapping[Key, int], rule: TrimRule | None, update: bool, min_count: int
-    ) -> tuple[_core.Vocabulary, int]:
-        counts = np.array(list(word_freq.values()))
-        if not (counts >= 0).all() or (counts % 1).any():
-            raise ValueError("word_freq must hold whole counts, none of them negative")
-        selection = replace(self._selection(rule, update), min_count=min_count)
-        return selection.apply(_core.Vocabulary(word_freq, counts).ranked)
+    @one_at_a_time
+    def scan_vocab(
+        self,
+        corpus_iterable: Sentences | None = None,
+        corpus_file: Paths | None = None,
+        progress_per: int = 10_000,
+        workers: int | None = None,
+        trim_rule: TrimRule | None = None,
+    ) -> tuple[int, int]:
+        """Count into ``raw_vocab``, and return the numbers of tokens and of sentences."""
+        raw = self._input(corpus_iterable, corpus_file).read()
+        words = raw.count(1)
+        totals = raw.encode(words, None, np.zeros(0, np.uint32)).totals
+        self.raw_vocab = defaultdict(int, zip(words.keys(), words.counts().tolist(), strict=True))
+        return totals.tokens, max(totals.sentences, words.line_ends)
+
+    @changes
+    def prepare_vocab(
+        self,
+        update: bool = False,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
+        min_count: int | None = None,
+        sample: float | None = None,
+        dry_run: bool = False,
+    ) -> dict[str, int]:
+        """Choose the words from ``raw_vocab``, start their vectors, and report what was kept."""
+        least, sample = arguments.least_count(min_count or self.min_count), sample or self.sample
+        self._checked(min_count=least, sample=sample)
+        words, in_effect = self._selection(trim_rule, update, least).of_counts(self.raw_vocab)
+        report = arguments.vocabulary_report(words.counts(), len(self.raw_vocab), sample)
+        self.effective_min_count = in_effect
+        if not dry_run:
+            if not update:
+                self.min_count, self.sample = least, sample
+            self._take_words(words, in_effect, update, self.corpus_count or 0)
+            self.raw_vocab = self.raw_vocab if keep_raw_vocab else defaultdict(int)
+        return report
+
+    @changes
+    def prepare_weights(self, update: bool = False) -> None:
+        """Start the rows that are missing and, unless ``update``, all output vectors."""
+        self.wv.resize_vectors(self.seed)
+        tables.require_words(self.weights)
+        if not update:
+            self.weights.put(syn1neg=None, syn1=None)
+        tables.complete(self.weights, self._checked())
+
+    def init_weights(self) -> None:
+        self.prepare_weights()
+
+    def update_weights(self) -> None:
+        self.prepare_weights(update=True)
+
+    @one_at_a_time
+    def reset_from(self, other_model: Word2Vec) -> None:
+        """Take another model's words and counts, with new weights."""
+        words = _core.Vocabulary(other_model.wv.index_to_key, other_model.wv.expandos["count"])
+        fresh = self._blank_vectors()  # As in gensim, the earlier ones stay as they are.
+        tables.start(fresh.weights, self._checked(), words, tables.NO_TREE)
+        self.wv, self.corpus_count = fresh, other_model.corpus_count
+        self.effective_min_count = other_model.effective_min_count
+
+    def _selection(self, rule: TrimRule | None, update: bool, min_count: int) -> Selection:
+        if update and not len(self.wv):
+            raise RuntimeError(
+                "there is no vocabulary to update: call build_vocab without update first"
+            )
+        known = self.wv.index_to_key if update else ()
+        return Selection(min_count, self.max_final_vocab, rule or self._trim_rule, known)
 
     @changes
     def _take_words(
@@ -206,48 +417,44 @@ class Word2Vec(GensimWord2Vec, WordTables):
         min_count: int,
         update: bool,
         sentences: int,
-        places: Array | None = None,
-        **facts: Any,
+        places: Array = tables.NO_TREE,
+        **facts: int,
     ) -> None:
-        if self._preset and not update:
-            shape = _core.CorpusShape(words.counts(), sentences)
-            vars(self).update(self._preset.adapt(self._settings(), shape))
-            self.alpha = self._checked().first_rate
-        self._install(words, min_count, update, places)
-        vars(self).update({"corpus_count": sentences} | facts)
-        self._note("build_vocab", update=bool(update), words=len(self.wv))
-
-    def _selection(self, rule: TrimRule | None, update: bool) -> Selection:
-        if update and not len(self.wv):
-            raise RuntimeError(
-                "there is no vocabulary to update: call build_vocab without update first"
-            )
-        known = self.wv.index_to_key if update else ()
-        return Selection(self.min_count, self.max_final_vocab, rule or self._trim_rule, known)
+        if update:
+            tables.grow(self.weights, self._checked(), words)
+        else:
+            self._adapt_preset(_core.CorpusShape(words.counts(), sentences))
+            tables.start(self.weights, self._checked(), words, places)
+        vars(self).update({"effective_min_count": min_count, "corpus_count": sentences} | facts)
+        self.add_lifecycle_event(
+            "build_vocab", logging.DEBUG, update=bool(update), words=len(words)
+        )
 
     def _build(
-        self, source: Input, team: Team, rule: TrimRule | None, update: bool
+        self, source: Input, ranks: Ranks, rule: TrimRule | None, update: bool
     ) -> _core.Corpus:
-        selection, encoded = self._selection(rule, update), team.encoded(source)
+        selection, encoded = self._selection(rule, update, self.min_count), ranks.encoded(source)
         words, corpus, min_count = (
-            encoded.select(selection, source) if encoded else team.build(source, selection)
+            encoded.select(selection, source) if encoded else ranks.build(source, selection)
         )
-        totals = team.totals(corpus)
-        facts: dict[str, Any] = {
-            "corpus_count": max(totals.sentences, words.line_ends),
-            "corpus_total_words": totals.tokens,
-        }
+        totals, places = ranks.totals(corpus), tables.NO_TREE
         if self.hs and not update:
-            facts["places"] = team.leaders(corpus.first_places(len(words)))
-        self._take_words(words, min_count, update, totals.sentences, **facts)
+            places = ranks.leaders(corpus.first_places(len(words)))
+        lines = max(totals.sentences, words.line_ends)
+        facts = {"corpus_count": lines, "corpus_total_words": totals.tokens}
+        self._take_words(words, min_count, update, totals.sentences, places, **facts)
         if encoded and encoded.tokenizer:
             self.wv.tokenizer = encoded.tokenizer
         logger.info("%d words from %d tokens of %s", len(self.wv), totals.tokens, source.name)
         return corpus
 
+    def remove_keys(self, keys: Key | Iterable[Key]) -> None:
+        """Drop these words. The others keep all that they learned, and training can go on."""
+        self.wv.remove_keys(keys)
+
     def warm_start(self, vectors: Any, freeze: bool = False) -> int:
         """Start from any vector file or KeyedVectors, and return how many words it covered."""
-        self._require_vocabulary()
+        tables.require_words(self.weights)
         source = vectors if hasattr(vectors, "key_to_index") else load_vectors(vectors)
         return self.wv.intersect(source, lockf=0 if freeze else 1)
 
@@ -255,8 +462,7 @@ class Word2Vec(GensimWord2Vec, WordTables):
         """Keep these words' vectors as they are during training, or free them again."""
         self.wv.lock(keys, 0 if frozen else 1)
 
-    @takes_turn
-    @arguments.by_position("word_count queue_factor report_delay compute_loss callbacks")
+    @one_at_a_time
     def train(
         self,
         corpus_iterable: Sentences | Corpus | None = None,
@@ -266,9 +472,12 @@ class Word2Vec(GensimWord2Vec, WordTables):
         epochs: int | None = None,
         start_alpha: float | None = None,
         end_alpha: float | None = None,
-        *,
+        word_count: int = 0,
+        queue_factor: int = 2,
+        report_delay: float = 1.0,
         compute_loss: bool = True,
         callbacks: Iterable[Any] = (),
+        *,
         checkpoint: PathLike | None = None,
         comm: Any = None,
         **gensims: Any,
@@ -279,40 +488,94 @@ class Word2Vec(GensimWord2Vec, WordTables):
         needed. If ``checkpoint`` holds this same run, training goes on from its last epoch.
         """
         arguments.refuse_unsupported(gensims)
-        self._require_vocabulary()
-        epochs = arguments.whole(self.epochs if epochs is None else epochs)
-        first_rate = self.alpha if start_alpha is None else start_alpha
-        last_rate = min(self.min_alpha, first_rate) if end_alpha is None else end_alpha
-        self._checked(epochs=epochs, alpha=first_rate, min_alpha=last_rate)
-        team = team_of(comm)
-        with team.together():
-            if checkpoint is not None and team.leads:
+        tables.require_words(self.weights)
+        count = arguments.whole(self.epochs if epochs is None else epochs)
+        first = self.alpha if start_alpha is None else start_alpha
+        last = min(self.min_alpha, first) if end_alpha is None else end_alpha
+        self._checked(epochs=count, alpha=first, min_alpha=last)
+        ranks = ranks_of(comm)
+        with ranks.together():
+            if checkpoint is not None and ranks.leads:
                 require_writable(checkpoint)
             source = self._input(corpus_iterable, corpus_file)
-            corpus = self._encode(source, team)
+            corpus = ranks.as_rows(source, self.weights)
             if self._pending and self._pending[0] is corpus_iterable and not corpus.totals.tokens:
                 corpus = self._pending[1]
-            feed = self._feed(source, corpus, team)
-            return train_epochs(
-                self, Run(feed, epochs, first_rate, last_rate, callbacks, checkpoint, team)
-            )
+            feed = self._feed(source, corpus, ranks)
+            return self._train(Run(feed, count, first, last, list(callbacks), checkpoint, ranks))
 
-    def _feed(self, source: Input, corpus: _core.Corpus, team: Team) -> Feed:
-        return Feed(source, corpus, lambda source: self._encode(source, team), team)
+    @one_at_a_time
+    def _train(self, run: Run) -> tuple[int, int]:
+        return train_epochs(self, run, lambda: WordTraining(self, run))
 
-    def _encode(self, source: Input, team: Team) -> _core.Corpus:
-        encoded = team.encoded(source)
-        if encoded is not None and encoded.keys != self.wv.index_to_key:
-            if not encoded.is_whole:
-                raise ValueError(
-                    "the encoded corpus has other words than the model: train on its text"
-                )
-            source, encoded = Input(encoded, None, source.reading), None
-        return encoded.ids if encoded else team.encode(source, self.wv.key_to_index)
+    def _feed(self, source: Input, corpus: _core.Corpus, ranks: Ranks) -> Feed:
+        return Feed(source, corpus, lambda source: ranks.as_rows(source, self.weights), ranks)
+
+    def get_latest_training_loss(self) -> float:
+        """The loss summed over the current or last call of ``train``, as in gensim."""
+        return self.running_training_loss
+
+    @property
+    def sample_rate(self) -> float:
+        return rate_of_sample(self.sample, self.weights.counts)
+
+    @property
+    def cum_table(self) -> Array | None:
+        """The noise's cumulative distribution, scaled to 2**31 - 1. Training does not read it."""
+        if not (len(self.wv) and self.negative):
+            return None
+        totals = state.fit_noise(self, self.weights.counts, self.wv.index_to_key).cumsum()
+        return np.round(totals / totals[-1] * (2**31 - 1)).astype(np.uint32)
+
+    @property
+    def ns_exponent(self) -> float | None:
+        return arguments.exponent_of(self.noise)
+
+    @ns_exponent.setter
+    def ns_exponent(self, exponent: float) -> None:
+        self.noise = f"power:{exponent}"
+
+    @property
+    def layer1_size(self) -> int:
+        return self.vector_size
+
+    def estimate_memory(
+        self, vocab_size: int | None = None, report: dict[str, int] | None = None
+    ) -> dict[str, int]:
+        """Bytes for a vocabulary of this size. The encoded corpus adds 4 a token."""
+        words, report = vocab_size or len(self.wv), report or {}
+        for shape in tables.shapes_of(self.weights, self._checked(), max(words, 1)):
+            if shape.rows:
+                report[shape.name.replace("inputs", "vectors")] = int(shape.bytes) * bool(words)
+        report["vocab"] = words * (400 if self.hs else 250)
+        return report | {"total": sum(report.values())}
+
+    def init_sims(self, replace: bool = False) -> None:
+        self.wv.init_sims(replace)
+
+    def input_vectors(self, rows: Iterable[int]) -> Floats:
+        """Rows of ``wv`` as they were trained, before any ``add_context``."""
+        return composition.input_vectors(self.weights, np.fromiter(rows, np.intp))
+
+    def input_vectors_of(self, keys: Iterable[Key]) -> Floats:
+        rows = self.wv.lookup.rows(keys := key_list(keys))
+        vectors = np.array(self.wv[keys], np.float32)
+        vectors[rows >= 0] = self.input_vectors(rows[rows >= 0])
+        return vectors
+
+    def offset_weights(self, offsets: ArrayLike) -> Floats:
+        """What multiplies a context word's input vector, at each offset from the predicted word.
+
+        An offset beyond the window has the weights of its edge. Without any, all are 1.
+        """
+        if self.positions is None or not self.position_weights:
+            return np.ones((np.size(offsets), self.vector_size), np.float32)
+        return tables.offset_weights(self.positions, offsets)
 
     @property
     def output_vectors(self) -> KeyedVectors:
         """The output vectors by key, without a copy."""
+        self.weights.settle()
         if self.syn1neg is None:
             raise RuntimeError("only a model with negative sampling or NCE has output vectors")
         return KeyedVectors.from_vectors(self.wv.index_to_key, self.syn1neg)
@@ -326,19 +589,25 @@ class Word2Vec(GensimWord2Vec, WordTables):
         """
         if self.syn1neg is None:
             raise RuntimeError("predict_output_word needs negative sampling or NCE")
-        words = list(context_words_list)
+        words: list[Any] = key_list(context_words_list)
         centre = words.index(None) if None in words else len(words) // 2
-        before, after = (
-            [k for k in side if k in self.wv] for side in (words[:centre], words[centre:])
-        )
-        if not (known := before + after):
+        before, after = ([k for k in s if k in self.wv] for s in (words[:centre], words[centre:]))
+        if not (before or after):
             logger.warning("none of the context words is in the vocabulary")
             return None
-        offsets = [*range(-len(before), 0), *range(1, len(after) + 1)]
-        context = self.input_vectors_of(known) * self.offset_weights(offsets)
-        scores = self.syn1neg @ (context.sum(axis=0) / (len(known) if self.cbow_mean else 1))
-        odds = np.exp(scores - scores.max())
-        if self.nce:  # NCE's scores are relative to the words' own frequencies.
-            odds = odds * self._counts * keep_probability(self._counts, self.sample_rate)
-        odds /= odds.sum()
-        return [(self.wv.index_to_key[row], float(odds[row])) for row in top(odds, topn)]
+        return likelihood.centre_words(self, before, after, topn)
+
+    def score(
+        self,
+        sentences: Iterable[Iterable[Key]],
+        total_sentences: int = 1_000_000,
+        chunksize: int = 100,
+        queue_factor: int = 2,
+        report_delay: float = 1,
+    ) -> Floats:
+        """Each sentence's log-likelihood, over full windows of its known words, with ``hs=1``."""
+        tables.require_words(self.weights)
+        if not self.hs:
+            raise RuntimeError("score needs hierarchical softmax: train with hs=1")
+        tables.complete(self.weights, self._checked())
+        return likelihood.sentence_scores(self, islice(sentences, int(total_sentences)))

@@ -10,10 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from zipfvec import _core
+from zipfvec import _core, zipf
 from zipfvec._types import Array, Doubles, Key
 from zipfvec.io.reading import read_bytes
-from zipfvec.noise import zipf
 
 NoisePolicy: TypeAlias = "str | Callable[[Array], ArrayLike]"
 """A spec such as ``"sub-l2"``, or a callable from the counts to weights on any scale."""

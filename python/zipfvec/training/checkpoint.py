@@ -8,65 +8,71 @@ from typing import Any
 
 import numpy as np
 
-from zipfvec import noise
 from zipfvec.io import model_file
 from zipfvec.io.fingerprint import fingerprint
 from zipfvec.io.paths import name_of
 from zipfvec.io.reading import exists
+from zipfvec.training import state
+from zipfvec.training.model import Model, Run
 from zipfvec.training.progress import logger
+from zipfvec.vectors.weights import Weights
 
 # The last two show in the starting vectors.
 _FREE_ON_RESUME = ("workers", "comment", "init_range", "node_range")
 _START = ("earlier_epochs", "starting vectors")
 
 
-def _weights_of(model: Any) -> str:
-    return fingerprint(model.wv.vectors, *model._trained_tables())
+def _fingerprint(weights: Weights) -> str:
+    inputs = "ngrams" if weights.ngrams else "inputs"
+    names = "vectors", inputs, "special_vectors", "hidden", "syn1neg", "syn1", "positions"
+    return fingerprint(*(weights[name] for name in names if name in weights.tables))
 
 
 class Checkpoint:
-    """A run is known by the contents of all that shapes its result. The model holds that record."""
+    """A run is known by the contents of all that shapes its result. The weights hold that record.
 
-    def __init__(self, model: Any, run: Any) -> None:
-        self._model, self._run = model, run
-        self._text = "text" if run.team.size == 1 else f"text on {run.team.size} ranks"
+    ``others`` shape it besides the settings, the text, the noise and the weights.
+    """
+
+    def __init__(self, model: Model, run: Run, others: dict[str, Any]) -> None:
+        self._model, self._run, self._others = model, run, others
+        self._text = "text" if run.ranks.size == 1 else f"text on {run.ranks.size} ranks"
 
     def _identity(self) -> dict[str, Any]:
-        model, run = self._model, self._run
-        packed, ends = model_file.key_tensors(model.wv.index_to_key).values()
-        totals = run.team.totals(run.feed.corpus)
-        own_noise = None if noise.spec_of(model.noise) else model._noise_weights
-        others = model._other_inputs() | {
+        model, run, weights = self._model, self._run, self._model.weights
+        packed, ends = model_file.key_tensors(weights.keys).values()
+        totals, own_noise = run.ranks.totals(run.feed.corpus), weights.get("noise_weights")
+        others = self._others | {
             "words": ends,
             "noise weights": None if own_noise is None else own_noise.astype(np.float32),
         }
         return {
-            **{k: v for k, v in model._settings().items() if k not in _FREE_ON_RESUME},
+            **{k: v for k, v in state.settings_of(model).items() if k not in _FREE_ON_RESUME},
             "epochs": run.epochs,
             "rates": [run.first_rate, run.last_rate],
             "corpus": [totals.tokens, totals.words, totals.sentences],
-            "vocabulary": zlib.crc32(model._counts.tobytes(), zlib.crc32(packed.tobytes())),
+            "vocabulary": zlib.crc32(weights.counts.tobytes(), zlib.crc32(packed.tobytes())),
             **{name: fingerprint(contents) for name, contents in others.items()},
-            self._text: fingerprint(run.team.gathered(fingerprint(run.feed.corpus))),
+            self._text: fingerprint(run.ranks.gathered(fingerprint(run.feed.corpus))),
             "earlier_epochs": len(model.losses),
-            "starting vectors": _weights_of(model),
+            "starting vectors": _fingerprint(weights),
         }
 
     def _differences(self, identity: dict[str, Any], saved: dict[str, Any]) -> list[str]:
         """A checkpoint of an earlier release records less, and is judged by what it has."""
         if not saved:
             return ["settings"]
-        saved = self._model._earlier_settings() | saved
+        saved = state.earlier_settings(self._model) | saved
         return [name for name, value in identity.items() if saved.get(name, value) != value]
 
     def resume(self) -> int:
         """Take up the checkpoint if there is one, and return the epochs already done."""
         model, run, name = self._model, self._run, name_of(self._run.checkpoint)
-        identity, earlier = self._identity(), model._run
-        if not run.team.any(exists(run.checkpoint)):
-            model._run = identity
+        identity, earlier = self._identity(), model.weights.run
+        if not run.ranks.any(exists(run.checkpoint)):
+            model.weights.run = identity
             return 0
-        with model_file.opened(run.checkpoint, [model._KIND]) as stored:
+        with model_file.opened(run.checkpoint, [model.KIND]) as stored:
             saved = stored.state["run"] or {}
             differing = self._differences(identity, saved)
             weights = identity["starting vectors"]
@@ -77,13 +83,13 @@ class Checkpoint:
             if differing == [self._text] and saved["text may vary"] and run.feed.varies():
                 differing = []
             if not differing:
-                model._adopt(stored)
+                state.adopt(model, stored)
         if differing:
             raise ValueError(
                 f"{name} is the checkpoint of another run, with other {differing[0]}: "
                 "remove it, or name another file"
             )
-        model._run = identity
+        model.weights.run = identity
         done = len(model.losses) - identity["earlier_epochs"]
         logger.info("resuming from %s after epoch %d", name, done)
         if done >= run.epochs and earlier:
@@ -91,10 +97,11 @@ class Checkpoint:
         return done
 
     def note_progress(self) -> None:
-        reached = {"reached": _weights_of(self._model), "text may vary": self._run.feed.may_vary}
-        self._model._run = self._model._run | reached
+        weights = self._model.weights
+        reached = {"reached": _fingerprint(weights), "text may vary": self._run.feed.may_vary}
+        weights.run = (weights.run or {}) | reached
 
     def save(self) -> None:
-        if self._run.team.leads:
+        if self._run.ranks.leads:
             self.note_progress()
             self._model.save(self._run.checkpoint)

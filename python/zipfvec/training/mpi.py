@@ -14,13 +14,13 @@ import numpy as np
 
 from zipfvec import _core
 from zipfvec._extras import optional
-from zipfvec._types import Array, Floats
+from zipfvec._types import Array
 from zipfvec.corpus import Corpus, Input, add_file, vocabulary
 from zipfvec.io.paths import plain_path
 from zipfvec.training.cores import Cores
 from zipfvec.training.link import Link
+from zipfvec.training.ranks import Ranks, Report
 from zipfvec.training.rounds import Rounds
-from zipfvec.training.team import Report, Team
 
 _CHUNK_WORDS = 16_384
 """What a thread trains at a time. A round with less for each would leave threads idle."""
@@ -62,7 +62,7 @@ def _free(mpi: Any, *communicators: Any) -> None:
             communicator.Free()
 
 
-class MpiTeam(Team):
+class MpiTeam(Ranks):
     """Every rank holds the whole model, and trains it on its own share of the corpus.
 
     Ranks split ``corpus_file`` among themselves. ``sentences`` are each rank's own share.
@@ -84,10 +84,6 @@ class MpiTeam(Team):
     def bytes_exchanged(self) -> int:
         """The size of the buffers that this rank has given to MPI during training."""
         return self._link.bytes
-
-    @bytes_exchanged.setter
-    def bytes_exchanged(self, count: int) -> None:
-        self._link.bytes = count
 
     def _share_cores(self) -> int:
         node, cores = self.comm.Split_type(self._mpi.COMM_TYPE_SHARED), Cores.here()
@@ -166,25 +162,16 @@ class MpiTeam(Team):
         own = corpus.totals
         return _core.CorpusTotals(*self.sum(np.array([own.tokens, own.words, own.sentences])))
 
-    def combine(self, changes: Floats, workers: Array, effort: float) -> tuple[Floats, float]:
-        """The ranks' summed changes, and the effort by which the core damps them.
-
-        A subclass that has another rule exchanges whole rows, which is several times slower.
-        """
-        return self.sum(changes), effort
-
     def train(
         self, trainer: _core.Trainer, corpus: _core.Corpus, epoch: _core.Pass, report: Report
     ) -> _core.Tally:
         words = self.totals(corpus).words
         threads = int(self.sum(np.array([trainer.thread_count]))[0])
         count = self.rounds or default_rounds(words, self.size, threads)
-        rounds = Rounds(self._link, trainer, corpus, epoch, report, count, words / self.size)
-        is_own_rule = type(self).combine is not MpiTeam.combine
-        return rounds.train_with(self.combine) if is_own_rule else rounds.train()
+        return Rounds(self._link, trainer, corpus, epoch, report, count, words / self.size).train()
 
 
-def team_of(comm: object, rounds: int | None = None) -> Team:
-    if comm is None or isinstance(comm, Team):
-        return comm or Team()
+def ranks_of(comm: object, rounds: int | None = None) -> Ranks:
+    if comm is None or isinstance(comm, Ranks):
+        return comm or Ranks()
     return MpiTeam(comm, rounds)

@@ -38,15 +38,9 @@ class Progress:
         seconds = time.perf_counter() - self._epoch_start
         self._epoch_start += seconds
         logger.info(
-            "epoch %d/%d: loss %.4f, %d words in %.1f s, %.0f words/s",
-            *(
-                self._epoch,
-                self._epochs,
-                mean_loss(tally),
-                tally.words,
-                seconds,
-                tally.words / seconds,
-            ),
+            "epoch %d/%d: loss %.4f, %d words in %.1f s, %.0f words/s, %d threads at work",
+            *(self._epoch, self._epochs, mean_loss(tally)),
+            *(tally.words, seconds, tally.words / seconds, tally.workers),
         )
 
     def close(self) -> None:

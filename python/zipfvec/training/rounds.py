@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
 from zipfvec import _core
-from zipfvec._types import Array, Floats
+from zipfvec._types import Array
 from zipfvec.training.link import Link
-from zipfvec.training.team import Report
+from zipfvec.training.ranks import Report
 
 _STEPS = 8
 """Parts of a round. A new model exchanges after one, then two, and so on."""
-_ROWS_AT_ONCE = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,7 @@ class Rounds:
 
     def __post_init__(self) -> None:
         self._replica, self._total = _core.Replica(self.trainer), np.zeros(4)
+        self._workers = 0
 
     def __iter__(self) -> Iterator[Round]:
         steps, begin, length = _STEPS * self.count, 0, 0 if self.epoch.number == 0 else _STEPS
@@ -59,7 +59,7 @@ class Rounds:
     def _count(self, everyone: Array) -> _core.Tally:
         self._total += everyone
         words, kept, examples, loss = self._total
-        self.report(tally := _core.Tally(int(words), int(kept), int(examples), loss))
+        self.report(tally := _core.Tally(int(words), int(kept), int(examples), loss, self._workers))
         return tally
 
     def train(self) -> _core.Tally:
@@ -79,33 +79,17 @@ class Rounds:
         with ThreadPoolExecutor(1) as thread:
             try:
                 waiting = None
-                for turn in self:
-                    training = thread.submit(self.trainer.train, self.corpus, turn.part, poll)
+                for each in self:
+                    training = thread.submit(self.trainer.train, self.corpus, each.part, poll)
                     results = deliver(*waiting)[0] if waiting else None
                     own = training.result()
+                    self._workers = max(self._workers, own.workers)
                     if results is not None:
-                        exchange.apply(results, turn.effort)
-                    waiting = (*exchange.pack(turn.effort, turn.rate, turn.is_last), own)
+                        exchange.apply(results, each.effort)
+                    waiting = (*exchange.pack(each.effort, each.rate, each.is_last), own)
             finally:
                 stop.set()
         assert waiting is not None
         results, tally = deliver(*waiting)
         exchange.apply(results, 0)
-        return tally
-
-    def train_with(
-        self, combine: Callable[[Floats, Array, float], tuple[Floats, float]]
-    ) -> _core.Tally:
-        """The slow way, for a rule of the caller's: all changed rows, whole, after each round."""
-        replica = self._replica
-        for turn in self:
-            own = self.trainer.train(self.corpus, turn.part, lambda _: None)
-            for table, rows in enumerate(self.trainer.table_rows):
-                for first in range(0, rows, _ROWS_AT_ONCE):
-                    workers = self.link.sum(replica.changed(table, first, first + _ROWS_AT_ONCE))
-                    changed = np.flatnonzero(workers)
-                    ids, workers = changed + first, workers[changed]
-                    sums, effort = combine(replica.pack(table, ids), workers, turn.effort)
-                    replica.apply(table, ids, sums, workers, effort)
-            tally = self._count(self.link.sum(_as_array(own)))
         return tally

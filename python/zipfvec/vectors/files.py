@@ -7,17 +7,20 @@ import io
 import re
 import warnings
 from collections import Counter
-from collections.abc import Sequence
-from typing import IO
+from collections.abc import Callable, Sequence
+from typing import IO, TypeVar
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from zipfvec import _core
 from zipfvec._types import Array, Key, Location
-from zipfvec.io.outputs import atomic_output
+from zipfvec.io.outputs import atomic_output, write_together
 from zipfvec.io.paths import name_of
 from zipfvec.io.reading import open_bytes, open_text, open_utf8
 from zipfvec.vectors.search import suits_core
+
+Loaded = TypeVar("Loaded")
 
 _SPACE = re.compile(r"[ \t\n\r\v\f]")
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
@@ -44,13 +47,12 @@ def _without_repeats(name: str, keys: list[str], vectors: Array) -> tuple[list[s
 
 def read(
     location: Location,
-    *,
     binary: bool,
     no_header: bool,
     limit: int | None,
+    dtype: DTypeLike,
     encoding: str,
     errors: str,
-    as_doubles: bool = False,
 ) -> tuple[list[str], Array]:
     """Keys and vectors. Of a repeated key the first row is kept, with a warning."""
     if limit is not None and limit < 0:
@@ -58,7 +60,7 @@ def read(
     name, transcoded = name_of(location), None if binary else _other_than_utf8(encoding)
     with open_bytes(location) if binary else open_utf8(location, transcoded, errors) as file:
         keys, vectors, blank_line, lost_padding = _core.read_vectors(
-            file.read, name, binary, not no_header, as_doubles, limit or None
+            file.read, name, binary, not no_header, np.dtype(dtype).itemsize > 4, limit or None
         )
     if blank_line:
         warnings.warn(
@@ -69,10 +71,14 @@ def read(
         warnings.warn(f"{name} has white space around every key, which is dropped", stacklevel=3)
     if not transcoded and (_other_than_utf8(encoding) or errors != "surrogateescape"):
         keys = [key.encode("utf-8", "surrogateescape").decode(encoding, errors) for key in keys]
-    return _without_repeats(name, keys, vectors)
+    with np.errstate(over="ignore"):
+        typed = vectors.astype(dtype, copy=False)
+    if typed is not vectors and not np.isfinite(typed).all():
+        raise ValueError(f"{name} has values too large for {np.dtype(dtype)}")
+    return _without_repeats(name, keys, typed)
 
 
-class Replay(io.RawIOBase):
+class _Replay(io.RawIOBase):
     """A file that can go back to its start, while no more than ``most`` bytes have been read."""
 
     def __init__(self, file: IO[bytes], name: str, most: int = 1 << 25) -> None:
@@ -89,6 +95,18 @@ class Replay(io.RawIOBase):
     def rewind(self) -> bool:
         self._head.seek(0)
         return not self._has_passed_head
+
+
+def in_any_layout(file: IO[bytes], location: Location, load: Callable[..., Loaded]) -> Loaded:
+    """``load``, with the option that the file needs. The reader's refusal names it."""
+    replay = _Replay(file, name_of(location))
+    try:
+        return load(replay)
+    except ValueError as error:
+        options = [name for name in ("binary", "no_header") if str(error).endswith(f"{name}=True")]
+        if not (options and replay.rewind()):
+            raise
+    return load(replay, **dict.fromkeys(options, True))
 
 
 def read_counts(location: Location, keys: Sequence[str], encoding: str, errors: str) -> Array:
@@ -128,18 +146,12 @@ def spell(keys: Sequence[Key], prefix: str = "") -> list[bytes]:
     return [name.encode("utf-8", "surrogateescape") for name in names]
 
 
-def write(
-    location: Location,
-    names: list[bytes],
-    vectors: Array,
-    *,
-    binary: bool,
-    header: bytes,
-    append: bool,
+def _write_rows(
+    location: Location, names: list[bytes], vectors: Array, binary: bool, header: str, append: bool
 ) -> None:
     """The binary format holds float32. Text keeps all digits of any type."""
     with atomic_output(location, append=append, text=not binary) as file:
-        file.write(header)
+        file.write(header.encode())
         if not binary and not np.can_cast(vectors.dtype, np.float32):
             for name, row in zip(names, vectors, strict=True):
                 file.write(b"%s %s\n" % (name, " ".join(map(repr, row.tolist())).encode()))
@@ -151,6 +163,25 @@ def write(
         _core.write_rows(names, vectors, binary, file.write)
 
 
-def write_counts(location: Location, names: list[bytes], counts: Array, append: bool) -> None:
-    with atomic_output(location, append=append, text=True) as file:
-        file.writelines(b"%s %d\n" % row for row in zip(names, counts.tolist(), strict=True))
+def write(
+    location: Location,
+    counts_location: Location | None,
+    names: list[bytes],
+    vectors: Array,
+    counts: Array | None,
+    binary: bool,
+    header: str,
+    append: bool,
+) -> None:
+    """By falling counts, which may get a file of their own."""
+    if counts is not None and (counts[1:] > counts[:-1]).any():
+        order = len(names) - 1 - np.argsort(counts[::-1], kind="stable")[::-1]
+        names, vectors, counts = [names[row] for row in order], vectors[order], counts[order]
+
+    def write_both() -> None:
+        _write_rows(location, names, vectors, binary, header, append)
+        if counts_location is not None and counts is not None:
+            with atomic_output(counts_location, append=append, text=True) as file:
+                file.writelines(b"%s %d\n" % n for n in zip(names, counts.tolist(), strict=True))
+
+    write_together(write_both)

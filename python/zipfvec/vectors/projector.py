@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from zipfvec._types import Array, Key, PathLike
+from zipfvec.io.figures import printable
 from zipfvec.io.outputs import atomic_output, write_text, write_together
 from zipfvec.io.paths import inside
-from zipfvec.io.tables import printable
 
 _SPACE = re.compile(r"[ \t\n\r\v\f]")
 _CONFIG = """embeddings {

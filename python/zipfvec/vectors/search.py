@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from zipfvec import _core
 from zipfvec._types import Array, Floats
+from zipfvec.vectors.deferred import Table
 
 _NUMBERS_AT_ONCE = 1 << 22
 
@@ -43,6 +44,14 @@ def bounded(cosines: Any) -> Any:
 def suits_core(vectors: Array) -> bool:
     """Whether the core can read the rows where they lie."""
     return vectors.dtype == np.float32 and vectors.strides[1] == 4 and vectors.strides[0] >= 0
+
+
+def weighted_sums(table: Table, rows: Array, weights: Floats, ends: Array) -> Floats:
+    """Of runs of the table's rows. Each run stops at one of ``ends``."""
+    if not (isinstance(table, np.ndarray) and suits_core(table)):
+        needed, rows = np.unique(rows, return_inverse=True)
+        table = np.ascontiguousarray(table[needed], np.float32)
+    return _core.weighted_sums(table, rows, weights, ends)
 
 
 def _blocks(vectors: Array) -> Iterator[tuple[int, Floats]]:

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from zipfvec import zipf
 from zipfvec._types import Array, Location
 from zipfvec.corpus.prepare import clean
 from zipfvec.evaluation.completion.questions import Question, read_questions
 from zipfvec.evaluation.scores import Accuracy, credit
 from zipfvec.io.paths import is_open
-from zipfvec.noise import zipf
 
 SCORERS = ("cm", "cms", "swm", "pmi", "lm")
 _SCORES_AT_ONCE = 1 << 23

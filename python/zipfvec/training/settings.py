@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from zipfvec import _core
-
-Function = TypeVar("Function", bound=Callable[..., None])
 
 
 @dataclass(frozen=True)
@@ -79,24 +76,3 @@ def for_core(values: Mapping[str, Any]) -> _core.Settings:
     if values.get("max_final_vocab") is not None and values["max_final_vocab"] < 2:
         raise ValueError(f"max_final_vocab must be 2 or more, not {values['max_final_vocab']}")
     return _core.Settings(**{**values, "cbow": 1 - int(values.get("sg", 0)), "noise": ""})
-
-
-def takes(
-    settings: Mapping[str, Setting], like: Callable[..., None] | None = None
-) -> Callable[[Function], Function]:
-    """Spell out a constructor's ``**settings`` in its signature, or in one ``like`` another's."""
-
-    def decorate(constructor: Function) -> Function:
-        signature = inspect.signature(like or constructor)
-        *named, rest = signature.parameters.values()
-        own = inspect.signature(constructor).parameters
-        named = [own.get(each.name, each.replace(kind=each.KEYWORD_ONLY)) for each in named]
-        added = [
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=setting.default)
-            for name, setting in settings.items()
-            if name not in signature.parameters
-        ]
-        vars(constructor)["__signature__"] = signature.replace(parameters=[*named, *added, rest])
-        return constructor
-
-    return decorate

@@ -1,14 +1,16 @@
-"""The log-likelihood of sentences under hierarchical softmax."""
+"""What a trained word2vec model predicts: the likely words, and the likelihood of sentences."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
 from zipfvec._types import Array, Floats, Key
+from zipfvec.training.model import WordModel
+from zipfvec.vectors.search import top
+from zipfvec.zipf import keep_probability
 
 _WORDS_AT_ONCE = 4096
 
@@ -28,7 +30,7 @@ class _Tree:
         return totals
 
 
-def _word_scores(model: Any, tree: _Tree, ids: Array, owners: Array) -> Array:
+def _word_scores(model: WordModel, tree: _Tree, ids: Array, owners: Array) -> Array:
     """``owners`` numbers the sentence of each word."""
     words, places = np.unique(ids, return_inverse=True)
     inputs, scores = model.input_vectors(words), np.zeros(len(ids))
@@ -51,23 +53,29 @@ def _word_scores(model: Any, tree: _Tree, ids: Array, owners: Array) -> Array:
     return scores
 
 
-def score(
-    self: Any,
-    sentences: Iterable[Iterable[Key]],
-    total_sentences: int = 1_000_000,
-    chunksize: int = 100,
-    queue_factor: int = 2,
-    report_delay: float = 1,
-) -> Floats:
-    """Each sentence's log-likelihood, over full windows of its known words. It needs ``hs=1``."""
-    self._require_vocabulary()
-    if not self.hs:
-        raise RuntimeError("score needs hierarchical softmax: train with hs=1")
-    tree, rows = _Tree(self._current_tree(), self._output_tables()[1]), self.wv.key_to_index
-    remaining = islice(sentences, int(total_sentences))
+def sentence_scores(model: WordModel, sentences: Iterator[Iterable[Key]]) -> Floats:
+    """Under hierarchical softmax, over full windows of the known words."""
+    tree, rows = _Tree(model.weights["tree"], model.weights["syn1"]), model.weights.rows
     scores: list[Array] = [np.zeros(0)]
-    while batch := [[rows[k] for k in each if k in rows] for each in islice(remaining, 1000)]:
+    while batch := [[rows[k] for k in each if k in rows] for each in islice(sentences, 1000)]:
         ids = np.array([row for sentence in batch for row in sentence], np.intp)
         owners = np.repeat(np.arange(len(batch)), list(map(len, batch)))
-        scores.append(np.bincount(owners, _word_scores(self, tree, ids, owners), len(batch)))
+        scores.append(np.bincount(owners, _word_scores(model, tree, ids, owners), len(batch)))
     return np.concatenate(scores).astype(np.float32)
+
+
+def centre_words(
+    model: WordModel, before: list[Key], after: list[Key], topn: int
+) -> list[tuple[Key, float]]:
+    """The likeliest words between these, by softmax."""
+    counts, outputs = model.weights.counts, model.weights["syn1neg"]
+    offsets = [*range(-len(before), 0), *range(1, len(after) + 1)]
+    context = model.input_vectors_of(before + after) * model.offset_weights(offsets)
+    scores = outputs @ (context.sum(axis=0) / (len(offsets) if model.cbow_mean else 1))
+    if counts.any():  # A key that was added by hand has no odds until it is trained.
+        scores[(counts == 0) & (scores == 0)] = -np.inf
+    odds = np.exp(scores - scores.max())
+    if model.nce:  # NCE's scores are relative to the words' own frequencies.
+        odds = odds * counts * keep_probability(counts, model.sample_rate)
+    odds /= odds.sum()
+    return [(model.weights.keys[row], float(odds[row])) for row in top(odds, topn)]

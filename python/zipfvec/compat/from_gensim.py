@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import warnings
+from copy import deepcopy
+from itertools import takewhile
 from types import SimpleNamespace
 from typing import Any
 
@@ -10,23 +12,28 @@ import numpy as np
 
 from zipfvec._types import Array
 from zipfvec.compat.phrases import SCORERS, counts_by_reading, phrases_by_reading
-from zipfvec.compat.pickles import StandIn, as_array, plain
-from zipfvec.io.model_file import Stored, attribute_parts, key_tensors
+from zipfvec.compat.pickles import Saved, StandIn, as_array, plain
+from zipfvec.io.model_file import Stored, attribute_parts
+from zipfvec.vectors.description import SUBWORD_LOCKS
+from zipfvec.vectors.ngrams import Ngrams
+from zipfvec.vectors.rearranging import moved
 
 SHARED_SETTINGS = (
     "vector_size", "window", "min_count", "sg", "hs", "negative", "sample", "alpha", "min_alpha",
     "epochs", "workers", "seed", "cbow_mean", "shrink_windows", "max_final_vocab", "comment",
 )  # fmt: skip
-SUBWORD_LOCKS = ("vectors_vocab_lockf", "vectors_ngrams_lockf")
 SHARED_HISTORY = ("corpus_count", "corpus_total_words", "train_count", "total_train_time")
-NO_HISTORY: dict[str, Any] = {
-    "corpus_count": 0,
-    "train_count": 0,
-    "total_train_time": 0.0,
-    "noise_rate": None,
-    "run": None,
-    "_context_added": 0.0,
-}
+_GENSIMS_FIELDS = """__ignoreds __numpys __recursive_saveloads __scipys batch_words bucket
+    buckets_word callbacks common_terms compatible_hash compute_loss connector_words
+    corpus_word_count cum_table delimiter effective_min_count expandos hash2index hashfxn
+    index2entity index2word index_to_key iter key_to_index layer1_size load load_fasttext_format
+    mapfile_path max_n max_vocab_size min_alpha_yet_reached min_n min_reduce norms
+    model_trimmed_post_training next_index
+    ns_exponent null_word num_ngram_vectors phrasegrams progress_per random running_training_loss
+    scoring sorted_vocab syn0 syn0_lockf syn0norm syn1 syn1neg threshold trainables vectors
+    vectors_lockf vectors_ngrams vectors_ngrams_norm vectors_norm vectors_vocab vectors_vocab_norm
+    vocab vocabulary word_ngrams wv lookup weights"""
+_KNOWN = {*_GENSIMS_FIELDS.split(), *SHARED_SETTINGS, *SUBWORD_LOCKS, *SHARED_HISTORY}
 _MISSING: Any = object()
 
 
@@ -46,8 +53,10 @@ def held(state: dict[str, Any]) -> Any:
     return SimpleNamespace(**state)
 
 
-def _events(holder: Any) -> dict[str, Any]:
-    return {"lifecycle_events": plain(_field(holder, "lifecycle_events", default=[]))}
+def _added(holder: Any) -> dict[str, Any]:
+    """What gensim's class does not need, such as the attributes that a user added."""
+    names = holder.names() if isinstance(holder, Saved) else vars(holder)
+    return {name: plain(getattr(holder, name)) for name in names if name not in _KNOWN}
 
 
 def _attributes(wv: Any, keys: list[Any]) -> dict[str, Array]:
@@ -63,18 +72,18 @@ def _attributes(wv: Any, keys: list[Any]) -> dict[str, Array]:
     return attributes
 
 
-def _tree(codes: Array, points: Array) -> Array:
+def _tree(codes: list[Array], points: list[Array]) -> Array:
     """The merges of the tree in which each word has these turns at these nodes."""
     words, lengths = len(codes), np.fromiter(map(len, codes), np.intp)
-    nodes = np.concatenate(list(points)).astype(np.int64)
+    nodes = np.concatenate(points).astype(np.int64)
     children = np.roll(nodes, -1) + words
     children[lengths.cumsum() - 1] = np.arange(words)
     merges = np.zeros(2 * words - 2, np.uint32)
-    merges[2 * nodes + np.concatenate(list(codes))] = children
+    merges[2 * nodes + np.concatenate(codes)] = children
     return merges
 
 
-def _subwords(wv: Any, words: int) -> tuple[dict[str, Any], dict[str, Array]]:
+def _subwords(wv: Any, keys: list[Any]) -> tuple[dict[str, Any], dict[str, Array]]:
     if not _field(wv, "compatible_hash", default=False):
         raise ValueError(
             "its sub-words have the hash of gensim before 3.7, which is not fastText's"
@@ -85,7 +94,7 @@ def _subwords(wv: Any, words: int) -> tuple[dict[str, Any], dict[str, Array]]:
         own = np.zeros((0, _field(wv, "vector_size")), np.float32)
         ngrams = np.zeros((shape["bucket"], own.shape[1]), np.float32)
     tensors = {
-        "inputs": own[:words],
+        "inputs": own[: len(keys)],
         "ngrams": ngrams if 0 < shape["max_n"] >= shape["min_n"] else ngrams[:0],
     }
     if rows := _field(wv, "hash2index", default=None):
@@ -94,11 +103,16 @@ def _subwords(wv: Any, words: int) -> tuple[dict[str, Any], dict[str, Array]]:
     for name in SUBWORD_LOCKS:
         if (locks := as_array(_field(wv, name, default=[1]))).ndim == 1:
             tensors[name] = locks.astype(np.float32)
+    # Only a live object has its composed vectors, of which a program may have set some.
+    if not isinstance(wv, Saved) and np.shape(getattr(wv, "vectors", ()))[:1] == (len(keys),):
+        own = moved(own, np.arange(len(keys)))
+        composed = Ngrams(**shape, of_line_end=True).compose(keys, own, tensors["ngrams"])
+        is_set = ~np.isclose(wv.vectors, composed, 1e-3, 1e-6).all(axis=1)
+        tensors |= {"vectors": wv.vectors, "set_rows": np.flatnonzero(is_set)}
     return {"word_weight": 1.0, "ngrams": shape | {"of_line_end": True}}, tensors
 
 
-def _vectors(wv: Any, subwords: bool) -> tuple[Stored, tuple[Array, ...]]:
-    """Also the words' paths through the tree, if there is one."""
+def vectors(wv: Any, subwords: bool = False) -> Stored:
     if getattr(wv, "bucket", 0) and not subwords:
         warnings.warn(
             "only the vectors of known words are copied: sub-words, and so the vectors of unseen "
@@ -108,23 +122,17 @@ def _vectors(wv: Any, subwords: bool) -> tuple[Stored, tuple[Array, ...]]:
     keys = list(_field(wv, "index_to_key", "index2word", "index2entity"))
     while keys and keys[-1] is None:  # Rows that were reserved and never used.
         keys.pop()
-    attributes = _attributes(wv, keys)
-    has_tree = {"code", "point"} <= attributes.keys()
-    paths = (attributes.pop("code"), attributes.pop("point")) if has_tree else ()
-    state, tensors = attribute_parts(attributes)
+    state, tensors = attribute_parts(_attributes(wv, keys))
     locks = as_array(_field(wv, "vectors_lockf", default=[1])).astype(np.float32)
-    state, tensors = state | _events(wv), tensors | key_tensors(keys) | {"vectors_lockf": locks}
+    state |= {"keys": keys, "added to vectors": _added(wv)}
+    tensors["vectors_lockf"] = locks
     if subwords:
-        more_state, more_tensors = _subwords(wv, len(keys))
-        return Stored("FastTextKeyedVectors", state | more_state, tensors | more_tensors), paths
-    vectors = as_array(_field(wv, "vectors", "syn0"))
-    if vectors.ndim != 2:  # Before any word, gensim 3 has an empty list.
-        vectors = np.zeros((0, _field(wv, "vector_size")), np.float32)
-    return Stored("KeyedVectors", state, tensors | {"vectors": vectors[: len(keys)]}), paths
-
-
-def vectors(wv: Any, subwords: bool = False) -> Stored:
-    return _vectors(wv, subwords)[0]
+        more_state, more_tensors = _subwords(wv, keys)
+        return Stored("FastTextKeyedVectors", state | more_state, tensors | more_tensors)
+    rows = as_array(_field(wv, "vectors", "syn0"))
+    if rows.ndim != 2:  # Before any word, gensim 3 has an empty list.
+        rows = np.zeros((0, _field(wv, "vector_size")), np.float32)
+    return Stored("KeyedVectors", state, tensors | {"vectors": rows[: len(keys)]})
 
 
 def _settings(model: Any) -> dict[str, Any]:
@@ -147,8 +155,9 @@ def _settings(model: Any) -> dict[str, Any]:
 
 
 def word2vec(model: Any, subwords: bool = False) -> Stored:
-    wv, paths = _vectors(_field(model, "wv"), subwords)
-    settings, tensors, words = _settings(model), dict(wv.tensors), len(wv.tensors["keys.ends"])
+    wv = vectors(_field(model, "wv"), subwords)
+    codes, points = (wv.state["attributes"].pop(name, []) for name in ("code", "point"))
+    settings, tensors, words = _settings(model), dict(wv.tensors), len(wv.keys())
     if subwords:
         settings |= {name: wv.state["ngrams"][name] for name in ("min_n", "max_n", "bucket")}
     if (locks := _field(model, "syn0_lockf", "vectors_lockf", default=None)) is not None:
@@ -157,21 +166,21 @@ def word2vec(model: Any, subwords: bool = False) -> Stored:
     outputs, nodes = (_field(model, name, default=None) for name in ("syn1neg", "syn1"))
     if outputs is not None:
         tensors["syn1neg"] = as_array(outputs)[:words]
-    if nodes is not None and paths and words > 1 and all(np.ndim(code) for code in paths[0]):
-        tensors["tree"] = _tree(*paths)
-        tensors["syn1"] = np.roll(as_array(nodes)[:words][::-1], -1, axis=0)  # The root first.
-    state = NO_HISTORY | {name: _field(model, name, default=None) for name in SHARED_HISTORY}
+    # A key that was added by hand has no path.
+    leaves = sum(1 for _ in takewhile(np.ndim, codes))
+    if nodes is not None and leaves > 1:
+        tensors["tree"] = _tree(codes[:leaves], points[:leaves])
+        tensors["syn1"] = np.roll(as_array(nodes)[:leaves][::-1], -1, axis=0)  # The root first.
+    state = {name: _field(model, name, default=None) for name in SHARED_HISTORY}
     state |= {
         "train_count": state["train_count"] or 0,
         "total_train_time": state["total_train_time"] or 0.0,
         "effective_min_count": _field(model, "effective_min_count", "min_count"),
-        "raw_vocab": dict(_field(model, "raw_vocab", default=None) or {}),
         "settings": settings,
-        "losses": [],
+        "added": _added(model)
+        | {"raw_vocab": dict(_field(model, "raw_vocab", default=None) or {})},
     }
-    return Stored(
-        "FastText" if subwords else "Word2Vec", wv.state | state | _events(model), tensors
-    )
+    return Stored("FastText" if subwords else "Word2Vec", wv.state | state, tensors)
 
 
 def phrases(model: Any) -> Stored:
@@ -190,7 +199,9 @@ def phrases(model: Any) -> Stored:
     scoring = _field(model, "scoring", default="default")
     if isinstance(scoring, type) and issubclass(scoring, StandIn):
         scoring = SCORERS[scoring.name]
-    state = {name: _field(model, name) for name in ("min_count", "threshold")} | _events(model)
+    state = {name: _field(model, name) for name in ("min_count", "threshold")} | {
+        "added": _added(model)
+    }
     state |= {"delimiter": delimiter, "connector_words": connectors, "scoring": scoring}
     if (grams := _field(model, "phrasegrams", default=None)) is not None:
         scores = {text(k): v[-1] if isinstance(v, tuple) else v for k, v in grams.items()}
@@ -202,12 +213,13 @@ def phrases(model: Any) -> Stored:
 
 def copied(stored: Stored) -> Stored:
     """Sharing no memory with the live object that it was made from."""
-    tensors = {name: np.array(tensor) for name, tensor in stored.tensors.items()}
-    return Stored(stored.kind, stored.state, tensors)
+    tensors = {name: np.array(tensor, order="C") for name, tensor in stored.tensors.items()}
+    added = {name: deepcopy(part) for name, part in stored.state.items() if "added" in name}
+    return Stored(stored.kind, stored.state | added, tensors)
 
 
-def converted(saved: Any) -> Stored:
-    subwords = saved._kind.startswith("FastText")
-    if saved._kind in ("Word2Vec", "FastText"):
-        return word2vec(saved, subwords)
-    return phrases(saved) if "Phrase" in saved._kind else vectors(saved, subwords)
+def saved(found: Saved) -> Stored:
+    subwords = found.kind.startswith("FastText")
+    if found.kind in ("Word2Vec", "FastText"):
+        return word2vec(found, subwords)
+    return phrases(found) if "Phrase" in found.kind else vectors(found, subwords)

@@ -1,0 +1,150 @@
+"""Word2vec's tables on their way through the core's trainer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from zipfvec import _core
+from zipfvec._types import Array
+from zipfvec.training import state, tables
+from zipfvec.training.model import Run, WordModel
+from zipfvec.training.progress import logger
+from zipfvec.training.settings import for_core
+from zipfvec.vectors import composition
+from zipfvec.vectors.deferred import Deferred, Table, source_of, whole
+from zipfvec.vectors.description import SUBWORD_LOCKS
+from zipfvec.vectors.weights import Weights
+
+_FREE = np.zeros(0, np.uint8)
+
+
+def _locked(weights: Weights, name: str) -> Array:
+    locks = weights[name]
+    if not ((locks == 0) | (locks == 1)).all():
+        raise ValueError(f"{name} supports only 0 (frozen) and 1 (free)")
+    return locks == 0
+
+
+def _frozen_words(weights: Weights) -> Array:
+    frozen = _locked(weights, "vectors_lockf")
+    return np.resize(frozen, len(weights)).astype(np.uint8) if frozen.any() else _FREE
+
+
+@dataclass(eq=False)
+class _Core:
+    """What the core has built. A short call leaves it in the cache for the next."""
+
+    origin: tuple[Any, ...]
+    method: _core.Method
+    subwords: _core.Subwords
+    trainer: _core.Trainer | None = None
+    locks: list[bytes] | None = None
+
+
+class WordTraining:
+    """One call of ``train``. A callback may replace any table between two epochs."""
+
+    def __init__(self, model: WordModel, run: Run) -> None:
+        self._model, self._weights, self._run = model, model.weights, run
+        self._values = state.settings_of(model)
+        self._settings = for_core(self._values)
+        # Building for all words costs less than a text as long as their list.
+        self._is_short = run.feed.corpus.totals.tokens < len(self._weights) and run.ranks.size == 1
+        self._core = self._built()
+
+    def _built(self) -> _Core:
+        model, weights = self._model, self._weights
+        origin = self._values, model.noise, _core.kernel()
+        kept: list[_Core] = weights.cached("trainer", list)
+        if self._is_short and kept and kept[0].origin == origin:
+            return kept[0]
+        seed = self._values["seed"] + self._run.ranks.rank
+        settings = for_core(self._values | {"sample": model.sample_rate, "seed": seed})
+        tables.complete(weights, self._settings)
+        tables.lay_out(weights)
+        noise = np.zeros(0)
+        if settings.noise_count:
+            noise = state.fit_noise(model, weights.counts, weights.keys)
+        logger.info("kernel %s, noise rate %s", _core.kernel(), model.noise_rate)
+        subwords = weights.ngrams.subwords(weights.keys) if weights.ngrams else _core.Subwords()
+        tree = weights["tree"] if self._values["hs"] else tables.NO_TREE
+        method = _core.Word2Vec(settings, weights.counts, noise, tree, subwords)
+        return _Core(origin, method, subwords)
+
+    def identity(self) -> dict[str, Any]:
+        names = SUBWORD_LOCKS if self._weights.ngrams else ()
+        locks = {name: _locked(self._weights, name) for name in names}
+        return {"frozen words": _frozen_words(self._weights)} | locks
+
+    def _trainer(self) -> _core.Trainer:
+        """A frozen word keeps its vector, so its n-grams are frozen with it."""
+        core, weights, locks = self._core, self._weights, list(self.identity().values())
+        if core.trainer is None or core.locks != [each.tobytes() for each in locks]:
+            frozen = locks[:1]
+            if weights.ngrams and any(each.any() for each in locks):
+                words, own, buckets = locks
+                ngrams, rows = core.subwords.rows_of(np.flatnonzero(words)), weights.ngrams.rows()
+                ngrams[rows[np.resize(buckets, len(rows)) & (rows >= 0)]] = 1
+                inputs = np.resize(own, len(weights)) | np.resize(words, len(weights))
+                frozen = [inputs, _FREE, _FREE, _FREE, ngrams]
+            core.trainer = _core.Trainer(core.method, frozen, self._is_short)
+            core.locks = [each.tobytes() for each in locks]
+        return core.trainer
+
+    def _load(self, named: dict[str, Table], corpus: _core.Corpus, epoch: _core.Pass) -> None:
+        """A table that nothing has read stays in the working rows alone."""
+        trainer = self._trainer()
+        given: list[Any] = tables.shapes_of(self._weights, self._settings, len(self._weights))
+        for place, name in [(n, shape.name) for n, shape in enumerate(given) if shape.rows]:
+            source = None if self._is_short else source_of(named[name])
+            if source is trainer:
+                given[place] = None
+            elif isinstance(source, _core.TableShape):
+                given[place], make = source, partial(trainer.array, place)
+                named[name] = Deferred(named[name].shape, make, source=trainer)
+            else:
+                given[place] = named[name] = np.require(whole(named[name]), np.float32, ["C", "W"])
+        trainer.load(given, corpus, epoch)
+
+    @contextmanager
+    def epoch(self, corpus: _core.Corpus, epoch: _core.Pass) -> Iterator[_core.Trainer]:
+        weights, share = self._weights, self._model.add_context
+        inputs = composition.inputs(weights)
+        tables.complete(weights, self._settings)
+        is_composed = bool(share or weights.ngrams)
+        frozen = np.flatnonzero(_frozen_words(weights) if is_composed else _FREE)
+        earlier = composition.earlier_vectors(weights, frozen)
+        if is_composed and "inputs" not in weights.tables and not source_of(inputs):
+            inputs = whole(inputs).copy()
+        named, trainer = weights.tables | {"inputs": inputs}, self._trainer()
+        self._load(named, corpus, epoch)
+
+        def publish() -> None:
+            weights.context_share = share
+            if is_composed:
+                composition.recompose(weights, frozen, earlier, **named)
+            else:
+                weights.put(**named | {"vectors": named["inputs"], "inputs": None, "digests": None})
+
+        try:
+            publish()
+            yield trainer
+        finally:
+            trainer.store(False)
+            publish()
+            if self._is_short:
+                weights.cached("trainer", lambda: [self._core])
+
+    def end(self) -> None:
+        trainer = self._core.trainer
+        if trainer is not None and not self._is_short:
+            trainer.store(True)
+            for table in self._weights.tables.values():
+                if source_of(table) is trainer:
+                    whole(table)

@@ -1,0 +1,77 @@
+"""From what a user asks for to rows and vectors. A key is never taken for a row number."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from zipfvec._types import Array, Floats, Key
+from zipfvec.corpus.tokenizer import LostTokenizer, Tokenizer
+from zipfvec.vectors.access import query
+from zipfvec.vectors.weights import Weights
+
+KEY_TYPES = (str, int, np.integer)
+
+
+def key_list(keys: Any) -> list[Any]:
+    return [keys] if isinstance(keys, KEY_TYPES) else list(keys)
+
+
+@dataclass(eq=False)
+class Lookup:
+    weights: Weights
+    tokenizer: Tokenizer | None = None
+    """What split the raw text, and so splits queries."""
+
+    def tokens_in(self, key: Any) -> list[Any]:
+        """A string that is no key, as the model's text would have it."""
+        tokenizer = self.tokenizer
+        if tokenizer is None or isinstance(tokenizer, LostTokenizer) or not isinstance(key, str):
+            return [key]
+        return [key] if key in self.weights.rows else list(tokenizer(key)) or [key]
+
+    def _spelt(self, key: Any) -> Any:
+        tokens = self.tokens_in(key)
+        return tokens[0] if len(tokens) == 1 else key
+
+    def row(self, key: Any, default: int | None = None) -> int:
+        rows = self.weights.rows
+        row = rows.get(key)
+        if row is None:
+            row = rows.get(self._spelt(key), default)
+        if row is None:
+            raise KeyError(f"Key {key!r} not present")
+        return row
+
+    def can_infer(self, key: object) -> bool:
+        ngrams = self.weights.ngrams
+        return ngrams is not None and ngrams.bucket > 0 and isinstance(key, str)
+
+    def __contains__(self, key: object) -> bool:
+        return self.can_infer(key) or self.row(key, -1) >= 0
+
+    def rows(self, keys: Iterable[Any]) -> Array:
+        """-1 for a word that only its sub-words give a vector."""
+        return np.array([self.row(key, -1 if self.can_infer(key) else None) for key in keys], int)
+
+    def vector(self, key: Key) -> Floats:
+        """A view of its row, where there is one."""
+        row, table = self.weights.rows.get(key), self.weights.tables["vectors"]
+        array = table if isinstance(table, np.ndarray) else table.array
+        return self.vectors([key])[0] if row is None or array is None else array[row]
+
+    @query
+    def vectors(self, keys: Key | Iterable[Key]) -> Floats:
+        """A row for each key. Every query gets its vectors here."""
+        weights, rows = self.weights, self.rows(keys := key_list(keys))
+        known = weights.tables["vectors"][rows[rows >= 0]]
+        if len(known) == len(rows) or weights.ngrams is None:
+            return known
+        vectors = np.empty((len(rows), weights.size), known.dtype)
+        unseen = [self._spelt(keys[place]) for place in np.flatnonzero(rows < 0)]
+        sums, sizes = weights.ngrams.sums(unseen, weights.tables["ngrams"])
+        vectors[rows >= 0], vectors[rows < 0] = known, sums / np.maximum(sizes, 1)
+        return vectors
