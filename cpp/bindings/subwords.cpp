@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "bindings/convert.h"
 #include "model/fasttext_file.h"
+#include "model/unseen_words.h"
 
 namespace zipfvec {
 namespace {
@@ -47,6 +48,13 @@ void bind_subwords(py::module_& module) {
                        const Array<std::int32_t>& row_of_bucket, double word_weight) {
         return Subwords(ngrams, Spelt(keys).words, span_of(row_of_bucket), word_weight);
       }))
+      .def("fit_unseen_words",
+           [](const Subwords& subwords, const Settings& settings, const py::array& inputs,
+              const py::array& outputs, const py::array& ngrams) {
+             const std::array views{rows_view(inputs), rows_view(outputs), rows_view(ngrams)};
+             without_gil(
+                 [&] { fit_unseen_words(settings, subwords, views[0], views[1], views[2]); });
+           })
       .def("rows_of", [](const Subwords& subwords, const Array<WordId>& words) {
         std::vector<std::uint8_t> flags(subwords.row_count());
         for (const WordId word : span_of(words)) {

@@ -36,11 +36,12 @@ void bind_training(py::module_& module) {
   bind_tables(module);
   py::class_<Pass>(module, "Pass")
       .def_readonly("number", &Pass::number)
+      .def_readonly("closes_run", &Pass::closes_run)
       .def("rate_at", [](const Pass& pass, double fraction) { return pass.rates.at(fraction); })
-      .def("part",
-           [](const Pass& pass, std::uint64_t begin, std::uint64_t end, std::uint64_t parts) {
-             return Pass{pass.number, pass.rates, begin, end, parts};
-           });
+      .def("part", [](const Pass& pass, std::uint64_t begin, std::uint64_t end,
+                      std::uint64_t parts) {
+        return Pass{pass.number, pass.rates, begin, end, parts, pass.opens_run, pass.closes_run};
+      });
   py::class_<Run>(module, "Run")
       .def(py::init([](std::uint64_t epochs, double first, double last, std::uint64_t earlier) {
         return Run{epochs, {first, last}, earlier};

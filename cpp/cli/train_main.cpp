@@ -13,6 +13,7 @@
 #include "corpus/text_reader.h"
 #include "io/vector_writer.h"
 #include "model/fasttext_file.h"
+#include "model/unseen_words.h"
 #include "noise/policy.h"
 #include "search/kmeans.h"
 #include "train/trainer.h"
@@ -49,8 +50,7 @@ class Job {
       save_corpus(vocabulary_, *corpus, min_count(), sources_, tokenizer_, corpus_file_->sink());
     if (request_.trains()) {
       tokens_ = corpus->totals().tokens;
-      train(*corpus);
-      corpus.reset();
+      train(corpus);
       write();
     }
     poll_signals();
@@ -129,7 +129,9 @@ class Job {
     say("Preset: ", choice.account);
   }
 
-  void train(const Corpus& corpus) {
+  /// Lets go of the text once it is trained on.
+  void train(std::optional<Corpus>& text) {
+    const Corpus& corpus = *text;
     if (!request_.preset.empty()) apply_preset(corpus);
     words_ = {kLineEndWord};
     for (std::size_t id = 0; id < vocabulary_.size(); ++id)
@@ -164,15 +166,21 @@ class Job {
       progress.update(epoch, tally, true);
       if (epoch + 1 == run.epochs) say(tally.workers, " threads at work");
     }
+    text.reset();
     take_tables(trainer);
+    fit_unseen_words(settings_, method.plan.subwords, trained(kInputs), trained(kOutputs),
+                     trained(kNgrams));
     if (ngrams.any()) ngram_table().compose(words_, tables_[kInputs], settings_.word_weight, pool_);
     if (settings_.add_context != 0) add_context();
     end_phase("training");
   }
 
   [[nodiscard]] NgramTable ngram_table() const {
-    return {ngrams_of(settings_), row_of_bucket_,
-            tables_[kNgrams].slice(1, tables_[kNgrams].rows - 1)};
+    return {ngrams_of(settings_), row_of_bucket_, trained(kNgrams)};
+  }
+
+  [[nodiscard]] MatrixView trained(Role table) const {
+    return tables_[table].slice(1, tables_[table].rows - 1);
   }
 
   void write_fasttext_model() {

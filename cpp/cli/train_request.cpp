@@ -70,6 +70,9 @@ void complete(Request& request, const std::set<std::string>& flags) {
   for (const SettingSpec& spec : setting_specs()) {
     if (flags.contains(spec.flag_name())) request.given.insert(spec.name);
   }
+  // A model with sub-words starts as fastText's does, and any other as word2vec.c's.
+  if (request.settings.has_subwords() && !request.given.contains("init_range"))
+    request.settings.init_range = 1;
   // The preset's name is checked now, and its values wait for the counts.
   if (!request.preset.empty()) choose_preset(request.settings, request.preset, request.given);
   validate(request);

@@ -42,13 +42,17 @@ void plan_ngrams(Plan& plan) {
   const TableUse& inputs = plan.uses[kInputs];
   TableUse& ngrams = plan.uses[kNgrams];
   ngrams = {.activity = std::vector<float>(plan.subwords.row_count()),
-            .hot = first_rows(std::min<std::size_t>(192, plan.subwords.row_count() / 8)),
+            .hot = first_rows(std::min(damping::kHotNgrams, plan.subwords.row_count() / 8)),
             .typical = {},
             .partner = inputs.partner,
-            .gain = {inputs.gain.along, 3 * kAlikeInText * inputs.gain.across}};
+            .gain = {inputs.gain.along, 3 * damping::kAlikeInText * inputs.gain.across}};
   for (WordId word = 0; word < plan.subwords.word_count(); ++word) {
     for (const WordId row : plan.subwords.ngram_rows(word))
       ngrams.activity[row] += inputs.activity[word];
+  }
+  for (const WordId word : inputs.typical) {
+    if (word < plan.subwords.word_count())
+      std::ranges::copy(plan.subwords.ngram_rows(word), std::back_inserter(ngrams.typical));
   }
 }
 
@@ -127,10 +131,11 @@ Plan word2vec_plan(const Settings& settings, std::span<const std::uint64_t> coun
   outputs.gain = {summed * summed, summed};
   nodes.gain = {summed * summed / 4, summed / 4};
   // Every example passes through the top of the tree, so more of its rows are hot.
-  const std::size_t hot = std::min<std::size_t>(96, counts.size() / 8);
+  const std::size_t hot = std::min(damping::kHotWords, counts.size() / 8);
   inputs.hot = first_rows(hot);
   outputs.hot = first_rows(std::min(hot, plan.shapes[kOutputs].rows));
-  nodes.hot = first_rows(std::min(8 * hot, plan.shapes[kNodes].rows));
+  nodes.hot =
+      first_rows(std::min(hot * damping::kHotNodes / damping::kHotWords, plan.shapes[kNodes].rows));
   plan.kept_share = std::reduce(kept.begin(), kept.end()) / total;
   plan_positions(plan);
   plan_ngrams(plan);

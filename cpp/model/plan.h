@@ -5,6 +5,7 @@
 
 #include "examples/subwords.h"
 #include "kernels/kernels.h"
+#include "model/damping.h"
 #include "model/tables.h"
 #include "objectives/huffman.h"
 #include "objectives/noise_source.h"
@@ -13,10 +14,6 @@ namespace zipfvec {
 
 /// The rate of position weights, as a share of the other rows'.
 inline constexpr float kPositionRate = 0.015F;
-
-/// Across the axis, the words that share an n-gram move in unrelated directions, which mostly
-/// cancel. This is the share that adds up: of words that are near each other, and of any words.
-inline constexpr float kAlikeInChunk = 0.3F, kAlikeInText = 0.03F;
 
 /// Of the loss in one row: along the mean of the rows that it is multiplied by, and across that.
 struct Curvature {

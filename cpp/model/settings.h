@@ -31,7 +31,7 @@
   SETTING(Whole, min_count, 5, .help = "Drop words seen fewer times") \
   SETTING(double, alpha, kAutomatic, .help = "First learning rate", .automatic = "0.05 for CBOW, 0.025 for skip-gram") \
   SETTING(double, min_alpha, kAutomatic, .help = "Last learning rate", .automatic = "alpha / 10000", .python_default = 1e-4) \
-  SETTING(double, init_range, 0.5, .help = "Initial weights are within this over the vector size", .most = 1e6, .python_default = 1, .earlier = 0.5) \
+  SETTING(double, init_range, 0.5, .help = "Initial weights are within this over the vector size; 1 with sub-words", .most = 1e6, .python_default = 1, .earlier = 0.5) \
   SETTING(double, node_range, 0, .help = "The same for the nodes of hierarchical softmax", .most = 1e6, .python_default = 4, .earlier = 0) \
   SETTING(double, add_context, 0, .help = "Add this multiple of the output vectors to the word vectors", .most = 1e6) \
   SETTING(Whole, workers, kAutomatic, .help = "Threads", .flag = "threads", .least = 1, .most = kMaxThreads, .automatic = "the usable cores") \

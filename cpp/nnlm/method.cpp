@@ -124,7 +124,7 @@ Cut LanguageModel::cut(const Corpus& /*corpus*/, std::size_t /*workers*/) const 
 }
 
 // tanh keeps a runaway network finite. No vocabulary explains a mean loss this high.
-double LanguageModel::runaway_loss() const { return 50; }
+LossBounds LanguageModel::loss_bounds() const { return {.untrained = 50, .runaway = 50}; }
 
 std::unique_ptr<Learner> LanguageModel::learner(const Model& model) const {
   return std::make_unique<BatchLearner>(network(model), descent_);

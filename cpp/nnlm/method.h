@@ -22,7 +22,7 @@ class LanguageModel final : public Method {
 
   [[nodiscard]] Network network(const Model& model) const;
   [[nodiscard]] Cut cut(const Corpus& corpus, std::size_t workers) const override;
-  [[nodiscard]] double runaway_loss() const override;
+  [[nodiscard]] LossBounds loss_bounds() const override;
   [[nodiscard]] std::unique_ptr<Learner> learner(const Model& model) const override;
 
  private:

@@ -7,9 +7,6 @@
 namespace zipfvec {
 namespace {
 
-// Only the steepest direction across the axis nears the measured bound.
-constexpr float kUsualShareOfBound = 0.4F;
-
 float share_of_sum(float x, float workers) {
   if (workers * x < 0.2F) return 1 / (1 + (workers - 1) * x / 2);  // The same to first order.
   return std::expm1(-workers * x) / (workers * std::expm1(-x));
@@ -22,8 +19,26 @@ Combiner::Combiner(const Plan& plan, const Model& model, std::size_t table)
       activity_(plan.uses[table].activity),
       typical_partners_(plan.uses[plan.uses[table].partner].typical),
       partner_(model[plan.uses[table].partner]),
+      ngrams_(plan.uses[table].partner == kInputs && model.size() > kNgrams ? model[kNgrams]
+                                                                            : Table{}),
+      subwords_(plan.subwords),
+      partners_(typical_partners_.size(), partner_.columns),
       axis_(1, model[table].columns),
       gain_(plan.uses[table].gain) {}
+
+void Combiner::gather_partners() {
+  for (std::size_t index = 0; const WordId word : typical_partners_) {
+    const std::span sum(partners_.row(index++), partners_.stride);
+    std::copy_n(partner_.row(word), sum.size(), sum.begin());
+    if (ngrams_.rows == 0) continue;
+    const std::span weights = subwords_.weights(word);
+    for (float& value : sum) value *= weights[0];
+    for (std::size_t part = 1; const WordId row : subwords_.ngram_rows(word)) {
+      std::transform(sum.begin(), sum.end(), ngrams_.row(row), sum.begin(),
+                     [weight = weights[part++]](float a, float b) { return a + weight * b; });
+    }
+  }
+}
 
 Curvature Combiner::measure_partners() {
   const auto dot = [&](const float* row, const float* query) {
@@ -33,8 +48,9 @@ Curvature Combiner::measure_partners() {
   };
   const std::span axis(axis_.data, axis_.columns);
   std::ranges::fill(axis, 0);
-  for (const WordId word : typical_partners_)
-    std::transform(axis.begin(), axis.end(), partner_.row(word), axis.begin(), std::plus{});
+  gather_partners();
+  for (std::size_t index = 0; index < partners_.rows; ++index)
+    std::transform(axis.begin(), axis.end(), partners_.row(index), axis.begin(), std::plus{});
   const float length = std::sqrt(dot(axis.data(), axis.data()));
   for (float& value : axis) value = length > 0 ? value / length : 0;
 
@@ -42,8 +58,8 @@ Curvature Combiner::measure_partners() {
   Curvature sums{};
   const std::size_t count = typical_partners_.size();
   for (std::size_t index = 0; index < count; ++index) {
-    const float* const row = partner_.row(typical_partners_[index]);
-    const float* const other = partner_.row(typical_partners_[(index * 27 + 11) % count]);
+    const float* const row = partners_.row(index);
+    const float* const other = partners_.row((index * 27 + 11) % count);
     const float along = dot(row, axis.data());
     const float across = dot(row, other) - along * dot(other, axis.data());
     sums.along += along * along;
@@ -56,8 +72,8 @@ Curvature Combiner::measure_partners() {
 void Combiner::prepare(double effort, std::optional<Curvature> foreseen) {
   if (partner_.rows == 0 || activity_.empty()) return;
   const Curvature squares = measure_partners();
-  const Curvature curvature = foreseen.value_or(
-      Curvature{gain_.along * squares.along, gain_.across * squares.across * kUsualShareOfBound});
+  const Curvature curvature = foreseen.value_or(Curvature{
+      gain_.along * squares.along, gain_.across * squares.across * damping::kUsualShareOfBound});
   pull_ = {static_cast<float>(effort) * curvature.along,
            static_cast<float>(effort) * curvature.across};
 }
@@ -82,15 +98,13 @@ void Combiner::merge(std::size_t id, float* row, const float* start,
 
 void Combiner::add_late(std::size_t id, float* row, const float* correction, const float* zeros,
                         float efforts) const {
-  // Some must always arrive, or copies would drift apart where the curvature is overrated.
-  constexpr float kMostWornAlong = 0.3F;
-  constexpr float kMostWornAcross = 0.1F;
   const auto left = [&](float pull, float worn) {
     const float x = pull * efforts * activity_[id];
     return 1 - worn * x / (1 + x);
   };
-  add_changes(row, zeros, {&correction, 1},
-              {left(pull_.along, kMostWornAlong), left(pull_.across, kMostWornAcross)});
+  add_changes(
+      row, zeros, {&correction, 1},
+      {left(pull_.along, damping::kMostWornAlong), left(pull_.across, damping::kMostWornAcross)});
 }
 
 void Combiner::keep_difference(std::size_t id, float* start, const float* merged, const float* copy,

@@ -53,6 +53,8 @@ class Combiner {
   [[nodiscard]] Curvature shares(std::size_t id, std::size_t workers, float efforts = 1) const;
   void add_changes(float* row, const float* start, std::span<const float* const> copies,
                    Curvature weights) const;
+  /// Reads the typical partners as training meets them: a word is composed of its sub-words.
+  void gather_partners();
   /// Finds the axis, and the partners' mean square along it and at most in any other direction.
   Curvature measure_partners();
 
@@ -60,6 +62,9 @@ class Combiner {
   std::span<const float> activity_;
   std::span<const WordId> typical_partners_;
   Table partner_;
+  Table ngrams_;
+  const Subwords& subwords_;
+  Matrix partners_;
   Matrix axis_;
   Curvature gain_;
   Curvature pull_{};

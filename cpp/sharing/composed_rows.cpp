@@ -110,18 +110,17 @@ void ComposedRows::find_shares() {
   }
   const float* const activity = plan_.uses[kNgrams].activity.data();
   const float others = others_ids_ / contexts;
-  constexpr float kCrowding = 100;
   const float per_word = 1 / std::max(everyone, 1.0F);
   shares_.resize(count);
   Share* const shares = shares_.data();
   for (std::size_t part = 0; part < count; ++part) {
     const float here = meetings[counter(ids[part])], elsewhere = others * activity[ids[part]];
-    // One that most words have, such as a common prefix, moves them all alike, and nothing cancels.
-    const float spread = here * per_word, crowding = 1 + kCrowding * spread * spread * spread;
+    const float spread = here * per_word,
+                crowding = 1 + damping::kCrowding * spread * spread * spread;
     shares[part] = {crowding * (here + elsewhere),
-                    crowding * (here + kAlikeInText / kAlikeInChunk * elsewhere)};
+                    crowding * (here + damping::kAlikeInText / damping::kAlikeInChunk * elsewhere)};
   }
-  const float along = moved(pull.along), across = kAlikeInChunk * moved(pull.across);
+  const float along = moved(pull.along), across = damping::kAlikeInChunk * moved(pull.across);
   for (Share& share : shares_)
     share = {1 / (1 + along * share.along), 1 / (1 + across * share.across)};
   for (std::size_t part = 0; !frozen_.empty() && part < count; ++part) {

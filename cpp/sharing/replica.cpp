@@ -19,10 +19,10 @@ Replica::Replica(const Plan& plan, const Model& model, const ThreadPool& pool)
   }
 }
 
-// A round is so long that its start tells little of its curvature. This is trained English text's,
-// but lower for the input rows, which would be under-trained.
 Curvature Replica::curvature(std::size_t table) const {
-  return plan_.uses[table].partner != kInputs ? Curvature{3, 0.03F} : Curvature{3, 0.2F};
+  const bool is_input = plan_.uses[table].partner != kInputs;
+  return {damping::kRoundAlong,
+          is_input ? damping::kRoundAcrossInputs : damping::kRoundAcrossOutputs};
 }
 
 }  // namespace zipfvec

@@ -34,6 +34,12 @@ class Learner {
   [[nodiscard]] virtual Tally tally() const = 0;
 };
 
+/// Mean losses of an example.
+struct LossBounds {
+  double untrained;  ///< At most that of weights which have learnt nothing.
+  double runaway;    ///< One that only weights which have run away can give.
+};
+
 /// What sets one kind of model's training apart from another's.
 class Method {
  public:
@@ -43,8 +49,7 @@ class Method {
   virtual ~Method() = default;
 
   [[nodiscard]] virtual Cut cut(const Corpus& corpus, std::size_t workers) const = 0;
-  /// A mean loss that only weights which have run away can give.
-  [[nodiscard]] virtual double runaway_loss() const = 0;
+  [[nodiscard]] virtual LossBounds loss_bounds() const = 0;
   [[nodiscard]] virtual std::unique_ptr<Learner> learner(const Model& model) const = 0;
 
   const Plan plan;

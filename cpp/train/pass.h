@@ -13,6 +13,10 @@ struct Tally {
   double loss = 0;               ///< Summed over the examples.
   int workers = 0;               ///< The threads that shared the work.
 
+  [[nodiscard]] double mean_loss() const {
+    return loss / static_cast<double>(std::max<std::uint64_t>(examples, 1));
+  }
+
   Tally& operator+=(const Tally& other) {
     words += other.words;
     kept_words += other.kept_words;
@@ -45,6 +49,9 @@ struct Pass {
   std::uint64_t begin = 0;
   std::uint64_t end = 1;
   std::uint64_t parts = 1;
+  /// Whether this is the first epoch of its run, and whether the last.
+  bool opens_run = true;
+  bool closes_run = true;
 };
 
 /// Several epochs, over which the rate falls.
@@ -55,7 +62,10 @@ struct Run {
   std::uint64_t earlier_epochs = 0;
 
   [[nodiscard]] Pass pass(std::uint64_t epoch) const {
-    return {earlier_epochs + epoch, rates.piece(epoch, epochs)};
+    return {.number = earlier_epochs + epoch,
+            .rates = rates.piece(epoch, epochs),
+            .opens_run = epoch == 0,
+            .closes_run = epoch + 1 == epochs};
   }
 };
 

@@ -14,6 +14,7 @@ struct Cut {
   std::size_t chunks_in_piece = 1;
   /// The pieces that an epoch must have for each worker that it uses.
   std::size_t pieces_per_worker = 1;
+  std::size_t most_workers = kMaxThreads;
 };
 
 /// The work of an epoch, in order. It strides across the corpus, so that a sorted corpus does not
@@ -27,7 +28,8 @@ class Pieces {
         piece_length_(length_ * cut.chunks_in_piece),
         chunks_(corpus.chunk_count(length_)),
         count_((chunks_ + cut.chunks_in_piece - 1) / cut.chunks_in_piece),
-        workers_(std::clamp<std::uint64_t>(count_ / cut.pieces_per_worker, 1, most_workers)),
+        workers_(std::clamp<std::uint64_t>(count_ / cut.pieces_per_worker, 1,
+                                           std::min(most_workers, cut.most_workers))),
         first_(random.below(chunks_)),
         stride_(static_cast<std::uint64_t>(static_cast<double>(chunks_) * 0.3819660112501)) {
     while (std::gcd(stride_, chunks_) != 1) ++stride_;

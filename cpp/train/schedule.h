@@ -32,6 +32,8 @@ class PassProgress {
   void record(std::size_t shard, const Tally& tally);
   /// Summed in a fixed order, so that a deterministic run repeats its loss too.
   [[nodiscard]] Tally total();
+  /// The highest mean loss of a shard's first piece.
+  [[nodiscard]] double opening_loss() const;
 
   const Pieces& pieces;
   const std::uint64_t first;
@@ -42,6 +44,7 @@ class PassProgress {
   struct alignas(kCacheLine) SharedTally {
     std::mutex mutex;
     Tally tally;
+    double opening_loss = 0;
   };
 
   Rates rates_;

@@ -37,7 +37,7 @@ void Trainer::choose_rows(const Corpus& corpus, const Pass& pass) {
 Tally Trainer::train(const Corpus& corpus, const Pass& pass, const Report& report) {
   if (corpus.size() == 0) return {};
   const Pieces pieces = pieces_of(corpus, pass);
-  PassProgress progress(pieces, pass, shards_, method_.runaway_loss());
+  PassProgress progress(pieces, pass, shards_, method_.loss_bounds().runaway);
   const auto threads = static_cast<int>(
       std::min<std::uint64_t>({threads_, pieces.workers(), progress.end - progress.first}));
   if (threads > 0) {
@@ -51,9 +51,22 @@ Tally Trainer::train(const Corpus& corpus, const Pass& pass, const Report& repor
     schedule->run(progress, {threads, [&] { report(progress.total()); }});
     schedule_ = std::move(schedule);
   }
-  // The last steps show in no loss.
-  if (pass.end == pass.parts && !model_.is_finite(static_cast<int>(threads_))) throw_divergence();
+  require_sound(progress, pass);
   return progress.total() += {.workers = threads};
+}
+
+// Weights can be ruined and stay finite. The run then ends far worse than it began.
+void Trainer::require_sound(PassProgress& progress, const Pass& pass) {
+  constexpr double kRuinousRise = 1.5;
+  constexpr std::uint64_t kFewestExamples = 10'000;
+  if (!opening_loss_ || (pass.opens_run && pass.begin == 0))
+    opening_loss_ = std::max(progress.opening_loss(), method_.loss_bounds().untrained);
+  if (pass.end < pass.parts) return;
+  const Tally tally = progress.total();
+  const bool is_ruined = pass.closes_run && tally.examples >= kFewestExamples &&
+                         tally.mean_loss() > kRuinousRise * *opening_loss_;
+  // The last steps show in no loss.
+  if (is_ruined || !model_.is_finite(static_cast<int>(threads_))) throw_divergence();
 }
 
 }  // namespace zipfvec

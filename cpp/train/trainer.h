@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "model/working_model.h"
 #include "train/schedule.h"
 
@@ -25,12 +27,14 @@ class Trainer {
 
  private:
   [[nodiscard]] Pieces pieces_of(const Corpus& corpus, const Pass& pass) const;
+  void require_sound(PassProgress& progress, const Pass& pass);
 
   const Method& method_;
   WorkingModel model_;
   std::size_t threads_;
   std::size_t shards_;
-  std::unique_ptr<Learner> scout_;  // Names rows, and trains none.
+  std::optional<double> opening_loss_;  // Of this run.
+  std::unique_ptr<Learner> scout_;      // Names rows, and trains none.
   std::unique_ptr<Schedule> schedule_;
 };
 

@@ -1,6 +1,7 @@
 #include "train/word2vec.h"
 
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "examples/windows.h"
@@ -228,24 +229,37 @@ class WindowLearner final : public Learner {
 
 }  // namespace
 
-// The text that all workers hold at once is what each of them has not seen, so it is kept to a
-// small share of the epoch. Chunks shrink first, and then workers stay idle.
+// What all workers hold at once is bounded. Chunks shrink first, and then workers stay idle.
 Cut Word2Vec::cut(const Corpus& corpus, std::size_t workers) const {
-  const std::size_t pieces = 128 * std::max<std::size_t>(workers, 2);
-  const std::size_t length = std::clamp<std::size_t>(corpus.size() / pieces, 512, 16'384);
+  const auto piece_length = [&](std::size_t pieces) {
+    return std::clamp<std::size_t>(corpus.size() / pieces, 512, 16'384);
+  };
+  Cut cut{.chunk_length = 0, .pieces_per_worker = damping::kFewestPiecesForWorker};
+  workers = std::max<std::size_t>(workers, 2);
+  if (plan.shapes[kNgrams].rows == 0) {
+    cut.chunk_length = piece_length(damping::kPiecesForWorker * workers);
+    return cut;
+  }
   // Sub-words are composed for a chunk at a time, so their pieces have several short ones.
-  constexpr double kComposedWords = 600;
-  const auto chunks = plan.shapes[kNgrams].rows == 0
-                          ? 1
-                          : 1 + static_cast<std::size_t>(static_cast<double>(length) *
-                                                         plan.kept_share / kComposedWords);
-  return {.chunk_length = length / chunks, .chunks_in_piece = chunks, .pieces_per_worker = 32};
+  const double pull = plan.settings.first_rate() * plan.settings.mean_context();
+  const double in_all =
+      std::max(damping::kComposedEffort / std::max(pull, 1e-3), 2 * damping::kMostComposed);
+  cut.most_workers = static_cast<std::size_t>(in_all / damping::kFewestComposed);
+  workers = std::min(workers, cut.most_workers);
+  const double for_each = std::min(in_all / static_cast<double>(workers), damping::kMostComposed);
+  // All words share the n-grams, so these rows move fast, and the hot rows' copies age sooner.
+  const std::size_t length =
+      piece_length(damping::kPiecesForWorker * workers * std::min<std::size_t>(workers / 2, 4));
+  cut.chunks_in_piece +=
+      static_cast<std::size_t>(static_cast<double>(length) * plan.kept_share / for_each);
+  cut.chunk_length = length / cut.chunks_in_piece;
+  return cut;
 }
 
-double Word2Vec::runaway_loss() const {
-  constexpr double kLossOfPair = 50;  // An untrained pair has 0.69.
+LossBounds Word2Vec::loss_bounds() const {
   const double depth = plan.settings.hs != 0 ? std::log2(plan.keep_thresholds.size()) + 1 : 0;
-  return kLossOfPair * (depth + (plan.noise.draws > 0 ? plan.noise.draws + 1 : 0));
+  const double pairs = depth + (plan.noise.draws > 0 ? plan.noise.draws + 1 : 0);
+  return {.untrained = std::numbers::ln2 * pairs, .runaway = 50 * pairs};
 }
 
 std::unique_ptr<Learner> Word2Vec::learner(const Model& model) const {

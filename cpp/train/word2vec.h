@@ -10,7 +10,7 @@ class Word2Vec final : public Method {
   using Method::Method;
 
   [[nodiscard]] Cut cut(const Corpus& corpus, std::size_t workers) const override;
-  [[nodiscard]] double runaway_loss() const override;
+  [[nodiscard]] LossBounds loss_bounds() const override;
   [[nodiscard]] std::unique_ptr<Learner> learner(const Model& model) const override;
 };
 

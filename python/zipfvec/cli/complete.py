@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--scorer",
         choices=completion.SCORERS,
-        help="Default swm; pmi with position weights; lm for an NNLM",
+        help="Default pmi for CBOW, swm for skip-gram and lm for an NNLM",
     )
     common.add_encoding(parser)
     common.add_json(parser)

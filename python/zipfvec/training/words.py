@@ -56,7 +56,7 @@ class WordTraining:
         self._settings = for_core(self._values)
         # Building for all words costs less than a text as long as their list.
         self._is_short = run.feed.corpus.totals.tokens < len(self._weights) and run.ranks.size == 1
-        self._core = self._built()
+        self._core, self._is_open = self._built(), False
 
     def _built(self) -> _Core:
         model, weights = self._model, self._weights
@@ -134,17 +134,34 @@ class WordTraining:
 
         try:
             publish()
+            self._is_open = not self._is_short
             yield trainer
         finally:
             trainer.store(False)
             publish()
             if self._is_short:
                 weights.cached("trainer", lambda: [self._core])
+        if epoch.closes_run:
+            self.end()
 
     def end(self) -> None:
-        trainer = self._core.trainer
-        if trainer is not None and not self._is_short:
-            trainer.store(True)
-            for table in self._weights.tables.values():
-                if source_of(table) is trainer:
-                    whole(table)
+        """Take the tables out of the working rows."""
+        trainer, weights = self._core.trainer, self._weights
+        if trainer is None or not self._is_open:
+            return
+        self._is_open = False
+        trainer.store(True)
+        for table in weights.tables.values():
+            if source_of(table) is trainer:
+                whole(table)
+        if weights.ngrams and not weights.has_diverged:
+            self._fit_unseen_words()
+
+    def _fit_unseen_words(self) -> None:
+        weights = self._weights
+        is_plain = not weights.context_share and self._values["word_weight"] == 1
+        if not (is_plain or any(locks.any() for locks in self.identity().values())):
+            inputs, ngrams = whole(composition.inputs(weights)), weights["ngrams"]
+            outputs = weights["syn1neg"] if "syn1neg" in weights.tables else inputs[:0]
+            self._core.subwords.fit_unseen_words(self._settings, inputs, outputs, ngrams)
+            composition.recompose(weights)

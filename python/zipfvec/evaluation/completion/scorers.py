@@ -164,7 +164,7 @@ def _score_sentences(model: Any, question: Question) -> list[Candidate]:
 def default_scorer(model: Any) -> str:
     if hasattr(model, "word_log_probabilities"):
         return "lm"
-    return "pmi" if getattr(model, "position_weights", 0) else "swm"
+    return "swm" if getattr(model, "sg", 0) else "pmi"
 
 
 def score_all(
