@@ -46,7 +46,7 @@ class Meter(Ranks):
         """A rank's seconds of packing and merging in an epoch, and the megabytes that it sends."""
         self.seconds, self.megabytes = Counter(training=self.seconds["training"]), Counter()
         self._trainer.load([*self.tables, None, None, None], *self._pass)
-        replica = self._timed("once", _core.Replica, self._trainer)
+        replica = self._timed("once", _core.Replica, self._trainer, True)
         exchange = self._timed("once", _core.Exchange, replica, 0, self._ranks, rounds)
         for name in ["once"] + ["rounds"] * SAMPLED_ROUNDS:
             for weights in self.tables:
@@ -88,9 +88,7 @@ def main() -> None:
     scale = model.workers / arguments.cores
     per_token, rows, costs = meter.seconds["training"] / corpus.size * scale, [], {}
     for tokens in arguments.tokens:
-        rounds = default_rounds(
-            int(tokens), arguments.machines, arguments.machines * arguments.cores
-        )
+        rounds = default_rounds(int(tokens), arguments.machines)
         if rounds not in costs:
             costs[rounds] = meter.epoch(rounds, model.alpha / 2)
         alone, merging, gigabytes = (

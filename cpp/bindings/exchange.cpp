@@ -18,12 +18,14 @@ py::array view_of(std::span<const Cell> cells, py::handle owner) {
 
 void bind_exchange(py::module_& module) {
   py::class_<Replica>(module, "Replica")
-      .def(py::init([](ArrayTrainer& arrays) {
+      .def(py::init([](ArrayTrainer& arrays, bool has_long_rounds) {
              const Plan& plan = arrays.trainer.plan();
              WorkingModel& model = arrays.trainer.model();
              if (model.is_partial()) throw Error("ranks must hold every row");
-             return without_gil(
-                 [&] { return std::make_unique<Replica>(plan, model.tables(), pool_of(plan)); });
+             return without_gil([&] {
+               return std::make_unique<Replica>(plan, model.tables(), pool_of(plan),
+                                                has_long_rounds);
+             });
            }),
            py::keep_alive<1, 2>());
   module.def("cpu_quota", [] { return read_quota().cores; });

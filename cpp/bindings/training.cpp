@@ -72,9 +72,6 @@ void bind_training(py::module_& module) {
              return std::make_unique<ArrayTrainer>(method, std::move(flags), is_partial);
            }),
            py::keep_alive<1, 2>())
-      .def_property_readonly(
-          "thread_count",
-          [](const ArrayTrainer& arrays) { return arrays.trainer.plan().settings.thread_count(); })
       .def("load", &ArrayTrainer::load)
       .def("store", &ArrayTrainer::store)
       .def("array", &ArrayTrainer::array)

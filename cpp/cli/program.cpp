@@ -124,7 +124,7 @@ void require_distinct(const std::vector<std::string>& inputs,
   };
   for (const auto& path : inputs) take(path);
   for (const auto& path : outputs) {
-    if (!take(path))
+    if (!take(path == "-" ? "/dev/stdout" : path))
       throw Error(path, " is named twice, so writing it would destroy an input or another output");
   }
 }

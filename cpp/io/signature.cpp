@@ -19,7 +19,8 @@ struct Signature {
 };
 
 constexpr const char* kUtf16 = "UTF-16 text: convert it first, as with `iconv -f UTF-16 -t UTF-8`";
-constexpr const char* kPickle = "a Python pickle: if gensim's save() wrote it, open it with load()";
+constexpr const char* kPickle =
+    "a Python pickle; in Python, load() opens what gensim's save() wrote";
 
 constexpr std::array kSignatures{
     Signature{0, "\xFF\xFE", kUtf16},
@@ -29,8 +30,9 @@ constexpr std::array kSignatures{
     Signature{0, "\xFD\x37zXZ", "xz data: unpack it first, as with `xz -dc`"},
     Signature{0, "\x28\xB5\x2F\xFD", "zstd data: unpack it first, as with `zstd -dc`"},
     Signature{0, "PK\x03\x04", "a zip archive: unpack it first, as with `unzip -p`"},
-    Signature{0, "\xBA\x16\x4F\x2F",
-              "a fastText model: open it with zipfvec.models.fasttext.load_facebook_vectors"},
+    Signature{
+        0, "\xBA\x16\x4F\x2F",
+        "a fastText model; in Python, open it with zipfvec.models.fasttext.load_facebook_vectors"},
     Signature{0, "PAR1\x15", "a Parquet table: name the text's column with --column"},
     Signature{0, "\x80\x02", kPickle},
     Signature{0, "\x80\x03", kPickle},
@@ -38,7 +40,7 @@ constexpr std::array kSignatures{
     Signature{0, "\x80\x05", kPickle},
     Signature{0, "\x89ZVCORP\n",
               "a saved zipfvec corpus, which must be given alone and as a plain file"},
-    Signature{6, "\0\0{\""sv, "a safetensors file: open a zipfvec model with load()"},
+    Signature{6, "\0\0{\""sv, "a safetensors file; in Python, open a zipfvec model with load()"},
 };
 
 }  // namespace

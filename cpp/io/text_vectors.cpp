@@ -60,10 +60,9 @@ Fields parse_row(const Line& line, std::span<Number> row) {
     if (!value) break;
     is_finite &= std::isfinite(row[missing - 1] = static_cast<Number>(*value));
   }
-  // A key may end in a whole number, as in "route 66", but a fraction there is a number too many.
+  // A key such as "route 66" cannot be told from a row with a number too many.
   Fields key{fields.rest};
-  const bool surplus = key.pop_number() && fields.rest.find('.', key.rest.size()) != kNone &&
-                       !trim(key.rest).empty();
+  const bool surplus = std::isfinite(key.pop_number().value_or(NAN)) && !trim(key.rest).empty();
   if (missing > 0 || surplus) {
     throw Error("line ", line.number, " should hold a key and ", row.size(),
                 " numbers, but ends in ", count_trailing_numbers(line.text), ": ",

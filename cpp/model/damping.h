@@ -17,10 +17,11 @@ inline constexpr float kUsualShareOfBound = 0.4F;
 // The text that workers hold at once is text that each of them has not seen. Too much of it makes
 // every worker correct the same error, and the rows swing. See FastText in the short set.
 inline constexpr std::size_t kPiecesForWorker = 128, kFewestPiecesForWorker = 32;
-/// The words that one worker composes from their n-grams at once. Fewer cost speed.
-inline constexpr double kMostComposed = 600, kFewestComposed = 75;
-/// The bound on all workers' composed words, times the rate, times the words in a window.
-inline constexpr double kComposedEffort = 720;
+/// The words that one worker composes from their n-grams at once. Fewer cost speed and quality.
+inline constexpr double kMostComposed = 600, kFewestComposed = 150;
+/// Those of all workers together, and the range of rate times window that this number suits.
+/// Beyond that range the number changes inversely.
+inline constexpr double kComposedInAll = 2400, kGentlePull = 0.3, kStrongPull = 0.8;
 
 // Words that share an n-gram add their changes to it, which could overshoot. See FastText on
 // `german` and `retail` in the short set, and tests/python/test_stability.py.

@@ -6,8 +6,8 @@
 
 namespace zipfvec {
 
-Replica::Replica(const Plan& plan, const Model& model, const ThreadPool& pool)
-    : plan_(plan), live_(model) {
+Replica::Replica(const Plan& plan, const Model& model, const ThreadPool& pool, bool has_long_rounds)
+    : plan_(plan), has_long_rounds_(has_long_rounds), live_(model) {
   double bytes = 0;
   for (const TableShape& shape : plan.shapes) bytes += shape.bytes();
   require_memory(2 * bytes, "the model and its agreed copy");
@@ -19,10 +19,11 @@ Replica::Replica(const Plan& plan, const Model& model, const ThreadPool& pool)
   }
 }
 
-Curvature Replica::curvature(std::size_t table) const {
+std::optional<Curvature> Replica::curvature(std::size_t table) const {
+  if (!has_long_rounds_) return std::nullopt;
   const bool is_input = plan_.uses[table].partner != kInputs;
-  return {damping::kRoundAlong,
-          is_input ? damping::kRoundAcrossInputs : damping::kRoundAcrossOutputs};
+  return Curvature{damping::kRoundAlong,
+                   is_input ? damping::kRoundAcrossInputs : damping::kRoundAcrossOutputs};
 }
 
 }  // namespace zipfvec

@@ -11,16 +11,18 @@ namespace zipfvec {
 /// peers last agreed on it, so that they can exchange changes. The transport is the caller's.
 class Replica {
  public:
-  Replica(const Plan& plan, const Model& model, const ThreadPool& pool = {});
+  Replica(const Plan& plan, const Model& model, const ThreadPool& pool = {},
+          bool has_long_rounds = true);
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] const Model& live() const { return live_; }
   [[nodiscard]] const Model& agreed() const { return agreed_; }
-  /// What a table's Combiner should foresee.
-  [[nodiscard]] Curvature curvature(std::size_t table) const;
+  /// What a table's Combiner should foresee. After a short round it measures instead.
+  [[nodiscard]] std::optional<Curvature> curvature(std::size_t table) const;
 
  private:
   const Plan& plan_;
+  bool has_long_rounds_;
   Model live_;
   std::vector<Matrix> storage_;
   Model agreed_;

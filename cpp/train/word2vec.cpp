@@ -241,9 +241,10 @@ Cut Word2Vec::cut(const Corpus& corpus, std::size_t workers) const {
     return cut;
   }
   // Sub-words are composed for a chunk at a time, so their pieces have several short ones.
-  const double pull = plan.settings.first_rate() * plan.settings.mean_context();
+  const double pull = std::max(plan.settings.first_rate() * plan.settings.mean_context(), 1e-3);
+  const double suited = std::clamp(pull, damping::kGentlePull, damping::kStrongPull);
   const double in_all =
-      std::max(damping::kComposedEffort / std::max(pull, 1e-3), 2 * damping::kMostComposed);
+      std::max(damping::kComposedInAll * suited / pull, 2 * damping::kMostComposed);
   cut.most_workers = static_cast<std::size_t>(in_all / damping::kFewestComposed);
   workers = std::min(workers, cut.most_workers);
   const double for_each = std::min(in_all / static_cast<double>(workers), damping::kMostComposed);

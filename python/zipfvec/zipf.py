@@ -6,13 +6,13 @@ Unigram Distribution for Negative Sampling". Logarithms are natural.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from zipfvec import _core
-from zipfvec._extras import optional
 from zipfvec._types import Doubles
 
 METHODS = ("wlse1", "wlse2", "mandelbrot", "search")
@@ -61,14 +61,24 @@ def _checked(counts: ArrayLike) -> Doubles:
     return values
 
 
+def _lowest(function: Callable[[float], float], low: float, high: float) -> float:
+    """Where a function with one valley is lowest, by golden sections."""
+    while high - low > 1e-9:
+        step = 0.382 * (high - low)
+        low, high = (
+            (low, high - step)
+            if function(low + step) < function(high - step)
+            else (low + step, high)
+        )
+    return low
+
+
 def _mandelbrot_shift(ranked: Doubles) -> float:
     def error(log_first: float) -> float:
         return 1 - _core.fit_zipf(ranked, False, np.expm1(log_first))[3]
 
     # The first shifted rank runs from 0.05 to the number of words.
-    bounds = (-3, np.log(len(ranked)))
-    found = optional("scipy.optimize").minimize_scalar(error, bounds=bounds, method="bounded")
-    return float(np.expm1(found.x))
+    return float(np.expm1(_lowest(error, -3, np.log(len(ranked)))))
 
 
 def fit(counts: ArrayLike, method: str = "wlse2") -> ZipfFit:
@@ -89,9 +99,11 @@ def fit(counts: ArrayLike, method: str = "wlse2") -> ZipfFit:
     if method == "search":
         critical = ranked[np.abs(np.log(ranked / np.arange(1, len(ranked) + 1))).argmin()]
     elif method == "mandelbrot":  # Eq. 11: the rank at which the law's count equals the rank.
-        log_rank = optional("scipy.optimize").brentq(
-            lambda t: np.log(gamma) - beta * np.log(max(np.exp(t) + shift, 1e-300)) - t, -700, 700
-        )
+
+        def gap(t: float) -> float:
+            return abs(np.log(gamma) - beta * np.log(max(np.exp(t) + shift, 1e-300)) - t)
+
+        log_rank = _lowest(gap, -700, 700)
         critical = np.exp(log_rank)
     return ZipfFit(
         method=method,

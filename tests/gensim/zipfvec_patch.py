@@ -5,6 +5,7 @@
 A test that fails must be listed in differences.txt, and one that is listed must fail.
 """
 
+import os
 from pathlib import Path
 
 import pytest
@@ -30,10 +31,17 @@ def name_of(item):
     return ".".join(item.nodeid.split("::")[1:])
 
 
+def is_quick(item):
+    """Most of Doc2Vec's tests train at length. These cover its files and its vectors."""
+    parts = ("persistence", "mmap", "doctags", "similarity_unseen", "word_vec_non_writeable")
+    is_chosen = any(part in item.name for part in parts) or os.environ.get("ALL_GENSIM_TESTS")
+    return is_chosen or "TestDoc2VecModel" not in item.nodeid
+
+
 def pytest_collection_modifyitems(items):
     reasons = differences()
     # One of gensim's modules imports another's tests.
-    items[:] = {name_of(item): item for item in items}.values()
+    items[:] = {name_of(item): item for item in items if is_quick(item)}.values()
     for item in items:
         if reason := reasons.get(name_of(item)):
             item.add_marker(pytest.mark.xfail(reason=reason, strict=True))

@@ -19,11 +19,13 @@ from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, Phraser
 from gensim.models.word2vec import FAST_VERSION, LineSentence
 from gensim.utils import simple_preprocess
 
-assert gensim.models.word2vec.Word2Vec is Word2Vec is zipfvec.Word2Vec
-assert (KeyedVectors, Phrases, Phraser) == (zipfvec.KeyedVectors, zipfvec.Phrases, zipfvec.Phraser)
+assert gensim.models.word2vec.Word2Vec is Word2Vec and issubclass(Word2Vec, zipfvec.Word2Vec)
+assert (Phrases, Phraser) == (zipfvec.Phrases, zipfvec.Phraser)
 assert importlib.metadata.version("gensim") == gensim.__version__ > "4"
 text = [simple_preprocess("The cat sat on the mat.")] * 9
 model = Word2Vec(text, callbacks=[CallbackAny2Vec()], batch_words=4)
+assert "gensim" in str(type(model.wv)) and isinstance(model.wv, KeyedVectors)
+assert (model.wv[0] == model.wv["the"]).all()
 """
 
 
@@ -47,6 +49,8 @@ def test_the_rest_of_an_installed_gensim_still_works(gensim, sentences):
     theirs = gensim.models.Word2Vec(sentences, vector_size=4, epochs=1, hs=1)
     phrases = gensim.models.Phrases(sentences, threshold=0.5)
     Path("pickled").write_bytes(pickle.dumps((theirs, phrases, phrases.export_phrases())))
+    tagged = [gensim.models.doc2vec.TaggedDocument(s, [0]) for s in sentences[:99]]
+    Path("doc2vec").write_bytes(pickle.dumps(gensim.models.Doc2Vec(tagged, epochs=1)))
     rest = """
 import pickle
 from gensim.models.doc2vec import Doc2Vec, TaggedDocument
@@ -55,6 +59,8 @@ documents = Doc2Vec([TaggedDocument(words, [n]) for n, words in enumerate(text)]
 documents.save("documents")
 for copy in (Doc2Vec.load("documents"), pickle.loads(pickle.dumps(documents))):
     assert len(copy.dv.most_similar([copy.infer_vector(text[0])])) == 9
+earlier = pickle.load(open("doc2vec", "rb"))
+assert type(earlier.dv) is type(documents.dv) and isinstance(earlier.dv, KeyedVectors)
 assert type(model.to_gensim().wv).__module__ == "gensim.models.keyedvectors"
 
 model, phrases, found = pickle.load(open("pickled", "rb"))

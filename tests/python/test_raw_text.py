@@ -1,11 +1,9 @@
-"""The tokenizer, tables as people save them, and event logs."""
+"""The tokenizer, pages, and what is a text and what a file."""
 
 # ruff: noqa: RUF001
 
-import gzip
-import json
+import io
 import pickle
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +22,6 @@ TOKENS = [
     ["größe", "zwei", "zeilen"],
     ["last", "one"],
 ]
-FRAME = pd.DataFrame({"id": range(4), "Body": TEXTS, "stars": [1.5, 2, 3, 4]})
 SMALL = {"vector_size": 8, "workers": 1, "min_count": 1, "sample": 0}
 
 
@@ -32,7 +29,17 @@ SMALL = {"vector_size": 8, "workers": 1, "min_count": 1, "sample": 0}
     ("text", "tokens"),
     [
         ("Don't stop_me: 3.5%", "don t stop me 3 5"),
-        ('<a href="x y">link</a><!-- note --><style>p {}</style>R&amp;D &lt;br&gt;', "link r d"),
+        (
+            '<a href="x y">link</a><!-- note --><style>p {}</style>R&amp;D &lt;br&gt;',
+            "link note p r d br",
+        ),
+        ("if a<b and c>d, x<y or y>z", "if a b and c d x y or y z"),
+        ("<p>a<script>if (1 > 0) b('<p>')</script><!-- > c --> &amp;lt;d</p>", "a lt d"),
+        ("猫がコーヒーを飲む。iPhone15は", "猫 が コーヒー を 飲 む iphone15 は"),
+        (
+            "ข้าว ១២ \U0001f1eb\U0001f1f7\U0001f44d\U0001f3fd!",
+            "ข้ า ว ១២ \U0001f1eb\U0001f1f7 \U0001f44d\U0001f3fd",
+        ),
         ("1 < 2 and 3 > 2, AT&T", "1 2 and 3 2 at t"),
         (
             "Cafe\u0301 \uff21\uff22 \ufb01ne Brand\u2122 soft\u00adware",
@@ -40,7 +47,10 @@ SMALL = {"vector_size": 8, "workers": 1, "min_count": 1, "sample": 0}
         ),
         ("ΟΔΟΣ \u0130zmir «Мир»\u00a0x", "οδος izmir мир x"),
         ("हिन्दी, தமிழ்! می\u200cخواهم ٣", "हिन्दी தமிழ் می\u200cخواهم ٣"),
-        ("ok\u2764\ufe0f \U0001f468\u200d\U0001f469 a\u200bb", "ok a b"),
+        (
+            "ok\u2764\ufe0f \U0001f468\u200d\U0001f469 a\u200bb",
+            "ok \u2764 \U0001f468\u200d\U0001f469 a b",
+        ),
     ],
 )
 def test_tokens(text, tokens):
@@ -52,10 +62,44 @@ def test_tokens_are_their_own_tokens(text):
     assert tokenize(" ".join(tokenize(text))) == tokenize(text)
 
 
-def test_text_without_spaces_asks_for_a_tokenizer():
+@given(st.text("ab é\n<>&猫", max_size=200), st.integers(1, 30))
+def test_no_letter_is_lost_wherever_the_blocks_end(text, block):
+    text = text.replace("<", "< ").replace("&", "& ")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(raw_text, "PIECE", block)
+        lines = raw_text.texts_of(raw_text.Files([io.StringIO(text)]), None)
+        letters = "".join(token for line in lines for token in tokenize(line))
+    assert letters == "".join(filter(str.isalpha, text))
+
+
+def test_a_model_keeps_its_own_unspaced_keys_whole():
+    wv = KeyedVectors.from_vectors(["公园", "猫", "x"], np.eye(3))
+    wv.tokenizer = tokenize
+    assert wv["公园。"].tolist() == [1, 0, 0]
+    assert wv.embed(["公园, 小猫"], "equal", whiten=False).tolist() == [[0.5, 0.5, 0]]
+
+
+def test_a_page_goes_through_a_parser_at_any_length(monkeypatch):
+    monkeypatch.setattr(raw_text, "PIECE", 7)
+    page = "<p\nid='a > b'>One &lt;table&gt;</p><![x]><script>\n" + "no <b> " * 99 + "</script>R&D"
+    Path("page.html").write_text(page)
+    assert set(Corpus.from_text("page.html").keys) == {"one", "table", "r", "d"}
+
+
+def test_strings_are_texts_and_paths_are_files():
+    Path("thanks").write_text("private")
+    assert Corpus.from_text(Path().glob("thanks")).keys == ["private"]
+    assert sorted(Corpus.from_text(["thanks", "hello"]).keys) == ["hello", "thanks"]
+    assert len(Corpus.from_text(pd.Series(["a b", "c"], ["read", "columns"])).keys) == 3
+    for texts in (["thanks"], iter(["a.log", "my notes.txt"])):
+        with pytest.raises(ValueError, match=r"pass Path objects .* or lists of tokens"):
+            Corpus.from_text(texts)
+    with pytest.raises(TypeError, match="values"):
+        Corpus.from_text({"id": "text"})
+
+
+def test_a_users_tokenizer_is_set_again_after_loading():
     text = ["我们今天去公园散步 公园"]
-    with pytest.warns(UserWarning, match="tokenizer="):
-        Corpus.from_text(text)
     Word2Vec(Corpus.from_text(text, tokenizer=list), **SMALL).save("model")
     wv = KeyedVectors.load("model")
     with pytest.raises(ValueError, match="function list, which was not stored"):
@@ -64,84 +108,19 @@ def test_text_without_spaces_asks_for_a_tokenizer():
     assert wv.embed(["公园"]).any()
 
 
-TABLES = {
-    "plain.csv": FRAME.to_csv(index=False),
-    "excel.csv": "\ufeffsep=;\r\nBody\r\n\r\n" + FRAME.to_csv(sep=";", decimal=",") + ";;;\r\n",
-    "titled.txt": "Our reviews,,\n,,\n" + FRAME.to_csv(index=False) + FRAME[:0].to_csv(index=False),
-    "tabs.tsv": FRAME.to_csv(sep="\t", index=False),
-    "unquoted.tsv": 'id\tbody\n1\t"The end" Start again he said\n'
-    '2\t"Größe zwei Zeilen\n3\n4\tLast "one"',
-    "alone.csv": 'body\nThe end, start again; he said\n"Größe zwei\nZeilen"\n""\nLast one\n',
-    "rows.jsonl": FRAME.replace("", None).to_json(orient="records", lines=True),
-}
-
-
-@pytest.mark.parametrize("name", TABLES)
-def test_tables_as_people_save_them(name):
-    Path(name).write_bytes(TABLES[name].encode())
-    Path(f"{name}.gz").write_bytes(gzip.compress(TABLES[name].encode()))
-    assert list(Corpus.from_text([name, f"{name}.gz"], column="body")) == TOKENS * 2
-    assert len(list(raw_text.tokenized(name, "body", tokenize))) == len(TEXTS)
-    with pytest.raises(
-        ValueError, match=r"(?i)no column 'bodi': its .*'body'.*did you mean 'body'"
-    ):
-        Corpus.from_text(name, column="bodi")
-
-
-def test_other_sources():
-    pytest.importorskip("pyarrow")
-    FRAME.to_parquet("table.parquet")
-    Path("nested").write_text("".join(json.dumps({"a": {"b": t}}) + "\n" for t in TEXTS))
-    column = FRAME.Body.astype("string").replace("", pd.NA)
-    for source in (
-        ("table.parquet", "body"),
-        (FRAME, "Body"),
-        ("nested", "a.b"),
-        [column],
-        [TEXTS],
-    ):
-        assert list(Corpus.from_text(*source)) == TOKENS
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("id,body\n1,a, b\n", "line 2 has 3 cells"),
-        ('id,body\n1,ok\n2,"open\n3,b\n', "line 3: a quoted cell"),
-        ("body,body\na,b\n", "2 columns named"),
-        ('{"body": "a"}\n{"body": \n', "line 2 is not a JSON object"),
-    ],
-)
-def test_a_broken_table_is_refused_with_its_line(text, cause):
-    Path("table").write_text(text)
-    with pytest.raises(ValueError, match=cause):
-        Corpus.from_text("table", column="body")
-
-
-def test_only_tables_are_warned_of(corpus):
-    for name in ("plain.csv", "tabs.tsv", "rows.jsonl"):
-        Path(name).write_text(TABLES[name])
-        for read in (Corpus.from_text, lambda name: Word2Vec(corpus_file=name, **SMALL)):
-            with pytest.warns(UserWarning, match="--column"):
-                read(name)
-    Path("prose.txt").write_text("Well, yes.\nWell, no.\nPerhaps, then.\nOr, not.\n")
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        Corpus.from_text([corpus, "prose.txt"])
-
-
 def test_another_encoding_is_named():
     Path("old.txt").write_bytes("Größe zwei".encode("cp1252"))
-    with pytest.warns(UserWarning, match="--encoding"):
+    with pytest.raises(ValueError, match=r"old\.txt, line 1 is not UTF-8.*--encoding"):
         Corpus.from_text("old.txt")
+    assert list(Corpus.from_text("old.txt", encoding="utf-8:replace")) == [["gr", "e", "zwei"]]
     assert list(Corpus.from_text("old.txt", encoding="cp1252")) == [["größe", "zwei"]]
 
 
-def test_long_lines_and_tags_across_lines(monkeypatch):
+def test_a_long_line_is_cut_between_words(monkeypatch):
     monkeypatch.setattr(raw_text, "PIECE", 20)
-    Path("text").write_text("<p\nclass=x>One\n\n" + "Word, " * 50 + "\nend")
-    lines = list(raw_text.tokenized("text", None, tokenize, whole_lines=True))
-    assert lines == [[], ["one"], [], ["word"] * 50, ["end"]]
+    Path("text").write_text("One\n\n" + "<a href='x'>Word, " * 50 + "\nend")
+    lines = raw_text.texts_of(raw_text.Files(["text"]), None, whole_lines=True)
+    assert list(map(tokenize, lines)) == [["one"], [], ["word"] * 50, ["end"]]
     assert Corpus.from_text("text").counts.tolist() == [50, 1, 1]
 
 
@@ -170,28 +149,3 @@ def test_the_model_treats_queries_and_new_text_as_its_corpus(kind):
 def test_a_saved_corpus_of_version_2_opens():
     corpus = Corpus.load(Path(__file__).with_name("fixtures") / "corpus-2.ids")
     assert (list(corpus), corpus.tokenizer) == (TOKENS, tokenize)
-
-
-LOG = "who;item;when\nb;Red Hat;{}\na;x;{}\nb;y;{}\n;z;{}\na;w;{}\n"
-
-
-@pytest.mark.parametrize(
-    ("moments", "time_format"),
-    [
-        ((10, 5, 9, 1, 5), None),
-        ([f"2024-01-{day:02} 08:00" for day in (10, 5, 9, 1, 5)], None),
-        (("1/2/2024", "5/1/2024", "9/1/2024", "1/1/2024", "5/1/2024"), "%d/%m/%Y"),
-    ],
-)
-def test_an_event_log_becomes_sessions(moments, time_format):
-    Path("log.csv").write_text(LOG.format(*moments))
-    for source in ("log.csv", pd.read_csv("log.csv", sep=";")):
-        with pytest.warns(UserWarning, match="1 rows are left out"):
-            corpus = Corpus.from_events(source, "item", "who", "when", time_format=time_format)
-        assert list(corpus) == [["y", "Red Hat"], ["x", "w"]]
-
-
-def test_an_ambiguous_date_asks_for_its_layout():
-    Path("log.csv").write_text(LOG.format(*["1/2/2024"] * 5))
-    with pytest.raises(ValueError, match=r"row 1: when '1/2/2024' .* --time-format"):
-        Corpus.from_events("log.csv", "item", "who", "when")

@@ -199,3 +199,15 @@ def test_a_stored_model_gives_what_it_gave():
     assert_allclose(model.wv[["kingly", "king"]], expected, atol=1e-6)
     ((word, odds),) = model.predict_output_word(["man", None, "king"], 1)
     assert (word, odds) == ("king", pytest.approx(0.288249, abs=1e-5))
+
+
+def test_an_unseen_word_lies_near_its_word_whatever_was_added():
+    random = np.random.default_rng(0)
+    words = ["".join(random.choice(list("abcdefghijklmnop"), 9)) for _ in range(200)]
+    text = [
+        [words[10 * topic + n] for n in random.integers(10, size=8)] for topic in [*range(20)] * 40
+    ]
+    given = {"vector_size": 16, "bucket": 50_000, "workers": 1, "sample": 0, "word_weight": 7}
+    plain, added = (FastText(text, add_context=share, **given) for share in (0, 3))
+    assert np.median([added.wv.similarity(word, word + "x") for word in words]) > 0.95
+    np.testing.assert_allclose(added.wv.vectors, plain.wv.vectors + 3 * plain.syn1neg, atol=1e-4)

@@ -42,10 +42,10 @@ def test_cut_characters_stay_distinct():
 
 
 def test_text_keys_may_hold_spaces():
-    assert load(b"2 2\nnew york 0.1 0.2\nroute 66 0.1 0.2\n").index_to_key == [
-        "new york",
-        "route 66",
-    ]
+    assert load(b"1 2\nnew york 0.1 0.2\n").index_to_key == ["new york"]
+    for surplus in (b"66", b"2e-03"):
+        with pytest.raises(ValueError, match="line 2 should hold a key and 2 numbers"):
+            load(b"1 2\nroute " + surplus + b" 0.1 0.2\n")
 
 
 def test_the_first_of_a_repeated_key_is_kept():

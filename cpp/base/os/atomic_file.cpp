@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <charconv>
 #include <cstdio>
 #include <random>
 
@@ -26,6 +27,17 @@ int open_unnamed([[maybe_unused]] const fs::path& folder) {
   return -1;
 }
 
+/// The open descriptor that a name stands for, or -1. Opening it anew would lose its position.
+int descriptor_named(const fs::path& path) {
+  if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  int number = -1;
+  const std::string digits = path.filename();
+  if (path.parent_path() == "/dev/fd" || path.parent_path() == "/proc/self/fd")
+    std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  return number;
+}
+
 // Some file systems cannot sync a folder, and that is no reason to fail.
 void sync_folder(const fs::path& folder) {
   const File opened(open(folder.c_str(), O_RDONLY | O_CLOEXEC), folder);
@@ -39,11 +51,13 @@ AtomicFile::AtomicFile(const fs::path& name) {
   int descriptor = -1;
   struct stat earlier {};
   const bool exists = stat(path.c_str(), &earlier) == 0;
-  if (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT || path.empty()) {
+  const int given = descriptor_named(path);
+  if (given < 0 && (exists ? access(path.c_str(), W_OK) != 0 : errno != ENOENT || path.empty())) {
     throw_system_error("cannot write", path.native());
   }
-  const bool is_descriptor = path == "/dev/stdout" || path.parent_path() == "/dev/fd";
-  if (is_descriptor || (exists && !S_ISREG(earlier.st_mode))) {
+  if (given >= 0) {
+    descriptor = fcntl(given, F_DUPFD_CLOEXEC, 0);
+  } else if (exists && !S_ISREG(earlier.st_mode)) {
     descriptor = open(path.c_str(), kWrite | O_APPEND);
   } else {
     target_ = fs::weakly_canonical(fs::absolute(path));

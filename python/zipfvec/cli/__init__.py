@@ -27,10 +27,12 @@ from zipfvec.cli import (
     train,
     zipf,
 )
-from zipfvec.cli.common import USER_ERRORS, check_outputs, describe
+from zipfvec.cli.common import USER_ERRORS, describe
+from zipfvec.cli.outputs import check_outputs, require_format
 from zipfvec.cli.parser import Parser
 from zipfvec.io.figures import printable
 from zipfvec.io.outputs import write_text
+from zipfvec.io.paths import ending_of
 
 _COMMANDS = {
     "demo": demo, "prepare": prepare, "train": train, "zipf": zipf, "eval": evaluate,
@@ -45,6 +47,10 @@ def _run_into_file(
     """For a command whose result is what it prints."""
     if arguments.printed_to is None:
         return run(arguments)
+    offers_json = hasattr(arguments, "json")
+    require_format(arguments.printed_to, [".json"] * offers_json)
+    if ending_of(arguments.printed_to) == ".json":
+        arguments.json = True
     values = [value for name, value in vars(arguments).items() if name != "printed_to"]
     named = chain.from_iterable(v if isinstance(v, list) else [v] for v in values)
     files = [name for name in named if isinstance(name, str) and os.path.isfile(name)]  # noqa: PTH113

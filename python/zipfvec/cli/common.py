@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import argparse
 import logging
-from collections.abc import Iterable
-from pathlib import Path
+import re
+import sys
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from zipfvec._suggestions import suggestion
 from zipfvec._types import Key
 from zipfvec.evaluation.suite import KINDS, Task
 from zipfvec.io.figures import printable, to_json
-from zipfvec.io.outputs import require_writable
-from zipfvec.io.paths import expand, local_path
 from zipfvec.training import settings
 from zipfvec.training.settings import Setting
 
 USER_ERRORS = (ImportError, LookupError, MemoryError, OSError, RuntimeError, TypeError, ValueError)
 
+_ENGLISH_SETS = ("google", "ws353", "men", "rw", "simlex999")
 TRAINING_OPTIONS = {
     **settings.WORD2VEC,
     "ns_exponent": Setting("ns_exponent", float, None, "The same as --noise power:EXPONENT"),
@@ -32,9 +32,8 @@ def describe(error: BaseException) -> str:
         return printable(
             f"{error.filename}: {error.strerror}" if error.filename else error.strerror
         )
-    return printable(
-        error.args[0] if isinstance(error, KeyError) else str(error) or type(error).__name__
-    )
+    message = error.args[0] if isinstance(error, KeyError) else str(error) or type(error).__name__
+    return printable(message).partition("; in Python, ")[0]
 
 
 def flag(name: str) -> str:
@@ -131,28 +130,26 @@ def add_tasks(parser: argparse.ArgumentParser) -> None:
         )
 
 
-def tasks(arguments: argparse.Namespace, names: Iterable[str] = ()) -> list[Task]:
+def named_tasks(arguments: argparse.Namespace, names: Iterable[str] = ()) -> list[Task]:
     chosen = [Task.of(name) for name in (*names, *(arguments.sets or ()))]
-    chosen += [Task.of(path, kind) for kind in KINDS for path in getattr(arguments, kind) or ()]
-    return chosen or [Task.of(name) for name in ("google", "ws353", "men", "rw", "simlex999")]
+    return chosen + [Task.of(p, kind) for kind in KINDS for p in getattr(arguments, kind) or ()]
 
 
-def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str] = ()) -> None:
-    """Before any work, refuse an output that cannot be written or that would destroy a file."""
-    taken = set(map(_place, expand(list(inputs))))
-    for output in filter(None, outputs):
-        require_writable(output)
-        place = _place(output)
-        if place in taken and not (isinstance(place, Path) and place.is_char_device()):
-            raise ValueError(
-                f"{output} is named twice, so writing it would destroy an input or another output"
-            )
-        taken.add(place)
+def are_words(keys: Sequence[Key], tokenizer: object) -> bool:
+    """Whether the commonest keys are those of a text, and not ids."""
+    words = [key for key in keys[:100] if isinstance(key, str) and not re.search(r"\d", key)]
+    return tokenizer is not str.split and 2 * len(words) > len(keys[:100])
 
 
-def _place(location: str) -> Path | str:
-    path = local_path(location)
-    return location if path is None else path.resolve()
+def default_tasks(is_text: bool) -> list[Task]:
+    if not is_text:
+        raise ValueError(
+            "this is not text, so English test sets cannot score it: name your own, as with "
+            "--similarity PATH"
+        )
+    names = ", ".join(_ENGLISH_SETS)
+    print(f"zipfvec: will fetch the English test sets {names}, unless it has them", file=sys.stderr)
+    return [Task.of(name) for name in _ENGLISH_SETS]
 
 
 def log_to_stderr() -> None:

@@ -54,9 +54,12 @@ def run(arguments: argparse.Namespace) -> None:
         grid = {
             "noise": [settings.pop("noise")] if "noise" in settings else ["power:0.75", "sub-l2"]
         }
-    first_seed, tasks = settings.pop("seed", 1), common.tasks(arguments)
+    first_seed, tasks = settings.pop("seed", 1), common.named_tasks(arguments)
     common.log_to_stderr()
+    if arguments.group_by and not tasks:
+        common.default_tasks(is_text=False)
     corpus = raw_input.corpus(arguments, settings.get("min_count", 5))
+    tasks = tasks or common.default_tasks(common.are_words(corpus.keys, corpus.tokenizer))
     cells = compare(
         corpus,
         grid,

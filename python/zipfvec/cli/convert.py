@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import argparse
 
-from zipfvec.cli.common import check_outputs
+from zipfvec.cli.outputs import (
+    check_outputs,
+    require_format,
+)
 from zipfvec.io.paths import ending_of
 from zipfvec.models.fasttext import load_facebook_model, save_facebook_model
 from zipfvec.models.keyedvectors import load_vectors
@@ -44,6 +47,8 @@ def run(arguments: argparse.Namespace) -> None:
     )
     if arguments.limit is not None and arguments.limit < 1:
         raise ValueError(f"--limit must be 1 or more, not {arguments.limit}")
+    if not arguments.to:
+        require_format(output, [".zipfvec"])
     if target != "projector":
         check_outputs([output], [arguments.input])
     if target == "fasttext":

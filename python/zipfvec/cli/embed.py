@@ -11,6 +11,10 @@ import numpy as np
 
 from zipfvec._types import Floats
 from zipfvec.cli import common, raw_input
+from zipfvec.cli.outputs import (
+    check_outputs,
+    require_format,
+)
 from zipfvec.io.outputs import atomic_output
 from zipfvec.io.paths import ending_of
 from zipfvec.models.keyedvectors import load_vectors
@@ -23,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        default="/dev/stdout",
+        default="-",
         help="By its ending: .npy, .csv, or else numbers between tabs (default: standard output)",
     )
     parser.add_argument("--weights", choices=WEIGHTS, default=WEIGHTS[0], help="Of the words")
@@ -46,7 +50,8 @@ def _write_array(batches: Iterable[Floats], columns: int, output: str) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     output, blanks = arguments.output, Blanks()
-    common.check_outputs([output], [arguments.vectors, *arguments.texts])
+    require_format(output, (".npy", ".csv", ".tsv"))
+    check_outputs([output], [arguments.vectors, *arguments.texts])
     wv = load_vectors(arguments.vectors)
     texts = raw_input.sentences(
         arguments, arguments.texts, text_tokenizer(wv.lookup), whole_lines=True

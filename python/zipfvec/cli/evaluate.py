@@ -73,11 +73,10 @@ def _known_rows(
 
 
 def run(arguments: argparse.Namespace) -> None:
-    tasks = [
-        replace(task, answers=arguments.answers)
-        for task in common.tasks(arguments, arguments.names)
-    ]
+    tasks = common.named_tasks(arguments, arguments.names)
     wv = load_vectors(arguments.vectors)
+    tasks = tasks or common.default_tasks(common.are_words(wv.index_to_key, wv.tokenizer))
+    tasks = [replace(task, answers=arguments.answers) for task in tasks]
     options = {
         "restrict_vocab": arguments.restrict_vocab,
         "case_insensitive": not arguments.case_sensitive,

@@ -6,8 +6,14 @@ import argparse
 
 from zipfvec._types import Key
 from zipfvec.cli import raw_input
-from zipfvec.cli.common import add_encoding, check_outputs
+from zipfvec.cli.common import add_encoding
+from zipfvec.cli.outputs import (
+    check_outputs,
+    is_terminal,
+    require_format,
+)
 from zipfvec.corpus.prepare import prepare
+from zipfvec.io.figures import printable
 from zipfvec.utils import save_as_line_sentence
 
 
@@ -18,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o",
         "--output",
-        default="/dev/stdout",
+        default="-",
         help="The corpus to write (default: standard output)",
     )
     parser.add_argument("--paragraphs", action="store_true", help="Join lines up to a blank line")
@@ -37,12 +43,15 @@ def _as_word(key: Key) -> str:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    require_format(arguments.output)
     check_outputs([arguments.output], arguments.inputs)
     if raw_input.is_asked(arguments):
         if arguments.paragraphs or arguments.lossy:
             raise ValueError("--paragraphs and --lossy do not go with --raw or --column")
         sentences = raw_input.sentences(arguments, arguments.inputs)
-        save_as_line_sentence((map(_as_word, keys) for keys in sentences), arguments.output)
+        spell = printable if is_terminal(arguments.output) else str
+        lines = ([spell(_as_word(key)) for key in keys] for keys in sentences)
+        save_as_line_sentence(lines, arguments.output)
         return
     prepare(
         arguments.inputs,

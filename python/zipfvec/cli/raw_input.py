@@ -9,8 +9,8 @@ from typing import Any
 from zipfvec.cli import common
 from zipfvec.corpus import Corpus
 from zipfvec.corpus.events import sessions
-from zipfvec.corpus.raw_text import Files, tokenized
-from zipfvec.corpus.tokenizer import Tokenizer, tokenize
+from zipfvec.corpus.raw_text import Files, texts_of
+from zipfvec.corpus.tokenizer import Tokenizer, tokenize, tokens_of
 
 _NEEDS = {"group_by": "column", "order_by": "group_by", "time_format": "order_by"}
 
@@ -51,12 +51,17 @@ def _events(arguments: argparse.Namespace) -> dict[str, Any]:
     return common.given(arguments, ("column", *_NEEDS))
 
 
+def groups(arguments: argparse.Namespace, paths: list[str]) -> Iterator[tuple[Any, list[Any]]]:
+    return sessions(paths, **_events(arguments), encoding=arguments.encoding)
+
+
 def sentences(
     arguments: argparse.Namespace, paths: list[str], tokenizer: Tokenizer = tokenize, **options: Any
 ) -> Iterator[Any]:
     if is_asked(arguments) and arguments.group_by:
-        return sessions(paths, **_events(arguments), encoding=arguments.encoding)
-    return tokenized(Files(paths), arguments.column, tokenizer, arguments.encoding, **options)
+        return (items for _, items in groups(arguments, paths))
+    texts = texts_of(Files(paths), arguments.column, arguments.encoding, **options)
+    return (tokens_of(text, tokenizer) for text in texts)
 
 
 def corpus(arguments: argparse.Namespace, min_count: int) -> Corpus:

@@ -9,6 +9,9 @@ from collections.abc import Iterator
 from zipfvec import plots
 from zipfvec._types import Key
 from zipfvec.cli import common
+from zipfvec.cli.outputs import (
+    check_outputs,
+)
 from zipfvec.corpus.sentences import split
 from zipfvec.io.figures import printable, to_json
 from zipfvec.models.keyedvectors import KeyedVectors, load_vectors
@@ -66,7 +69,7 @@ def _queries() -> Iterator[list[str]]:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    common.check_outputs([arguments.plot], [arguments.vectors])
+    check_outputs([arguments.plot], [arguments.vectors])
     wv = load_vectors(arguments.vectors)
     if arguments.words:
         _answer(arguments, wv, arguments.words)

@@ -4,13 +4,21 @@ from __future__ import annotations
 
 import argparse
 import inspect
+import sys
 import warnings
+from contextlib import redirect_stdout
 from typing import Any
 
 from zipfvec import plots
 from zipfvec._extras import optional
 from zipfvec.cli import common, raw_input
 from zipfvec.cli.convert import is_binary
+from zipfvec.cli.outputs import (
+    MODEL_ENDINGS,
+    check_outputs,
+    is_terminal,
+    require_format,
+)
 from zipfvec.corpus.sentences import LineSentence
 from zipfvec.io.outputs import write_together
 from zipfvec.io.paths import ending_of
@@ -67,7 +75,8 @@ def _trains(arguments: argparse.Namespace) -> bool:
 
 def _check_options(arguments: argparse.Namespace) -> None:
     if arguments.output:
-        name = "vectors" if ending_of(arguments.output) in (".bin", ".txt", ".vec") else "save"
+        is_vectors = ending_of(arguments.output) in (".bin", ".txt", ".vec")
+        name = "vectors" if is_vectors or is_terminal(arguments.output) else "save"
         if getattr(arguments, name):
             raise ValueError(f"-o {arguments.output} stands for --{name}, which is given too")
         setattr(arguments, name, arguments.output)
@@ -125,9 +134,13 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
         arguments.save_fasttext,
         *images,
     ]
+    require_format(arguments.vectors)
+    require_format(arguments.save_fasttext)
+    require_format(arguments.save_corpus, [".zipfvec"])
+    require_format(arguments.save, MODEL_ENDINGS)
     checkpoint = None if arguments.checkpoint == arguments.save else arguments.checkpoint
     inputs = [*arguments.corpus, *filter(None, [arguments.validation])]
-    common.check_outputs([*outputs, checkpoint], inputs)
+    check_outputs([*outputs, checkpoint], inputs)
     if any(images):
         optional("matplotlib")
 
@@ -178,4 +191,8 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.validation:
         figures["validation_perplexities"] = model.validation_perplexities
         text += f"; validation perplexity {min(model.validation_perplexities):.2f}"
-    common.show(arguments, figures, text)
+    written = arguments.vectors, arguments.save, arguments.save_corpus, arguments.save_fasttext
+    with redirect_stdout(
+        sys.stderr if {"-", "/dev/stdout", "/dev/fd/1"} & {*written} else sys.stdout
+    ):
+        common.show(arguments, figures, text)

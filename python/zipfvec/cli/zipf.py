@@ -11,6 +11,9 @@ import numpy as np
 from zipfvec import _core, noise, plots, zipf
 from zipfvec._types import Array, Key
 from zipfvec.cli import common, raw_input
+from zipfvec.cli.outputs import (
+    check_outputs,
+)
 from zipfvec.corpus import Corpus, Input, Reading
 from zipfvec.io.figures import table
 from zipfvec.io.outputs import write_together
@@ -108,7 +111,7 @@ def _plot(
 
 
 def run(arguments: argparse.Namespace) -> None:
-    common.check_outputs([arguments.plot, arguments.plot_noise], arguments.corpus)
+    check_outputs([arguments.plot, arguments.plot_noise], arguments.corpus)
     keys, counts = _count(arguments)
     fits = [zipf.fit(counts, method) for method in arguments.method or ("wlse1", "wlse2")]
     words = _information(arguments.word, keys, counts)

@@ -9,8 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from zipfvec._extras import optional
 from zipfvec.io.figures import table
+
+
+def _students_t(freedom: int) -> float:
+    """Its 97.5th percentile. As sqrt(freedom) tan(angle), its density is a power of the cosine."""
+    angles = np.linspace(0, math.pi / 2, 100_001)
+    mass = np.append(0, (np.cos((angles[1:] + angles[:-1]) / 2) ** (freedom - 1)).cumsum())
+    return math.sqrt(freedom) * math.tan(np.interp(0.95, mass / mass[-1], angles))
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,7 @@ class Estimate:
     def of(cls, values: Sequence[float]) -> Estimate:
         if len(values) < 2:
             return cls(values[0], math.nan)
-        t = optional("scipy.stats").t.ppf(0.975, len(values) - 1)
+        t = _students_t(len(values) - 1)
         return cls(
             float(np.mean(values)), float(t * np.std(values, ddof=1) / math.sqrt(len(values)))
         )

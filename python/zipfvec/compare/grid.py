@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from zipfvec import plots
-from zipfvec._extras import optional
 from zipfvec._types import PathLike
 from zipfvec.compare.cells import Cell, Estimate, summary
 from zipfvec.compare.journal import Journal
@@ -34,8 +34,8 @@ def compare(
     """Train every combination of ``grid``, which maps Word2Vec's arguments to lists of values.
 
     Any argument of sub-words, such as ``max_n``, makes the models FastText.
-    Writes results.md, results.json and a plot for each score into ``folder``. Runs that the folder
-    already holds are not repeated, so an interrupted call resumes.
+    Writes results.md, results.json and, with matplotlib, a plot for each score into ``folder``.
+    Runs that the folder already holds are not repeated, so an interrupted call resumes.
     """
     if not (grid and all(grid.values()) and tasks and seeds):
         raise ValueError("a comparison needs values to compare, a test set and a seed")
@@ -43,7 +43,6 @@ def compare(
         raise ValueError(
             "runs are recorded by their settings' names, so define the policy with def"
         )
-    optional("scipy"), optional("matplotlib")
     settings = {"min_count": corpus.min_count} | settings
     combinations = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     for combination in combinations:  # Any mistake shows before the first run.
@@ -82,6 +81,6 @@ def compare(
 def _report(cells: list[Cell], folder: PathLike) -> None:
     write_text(inside(folder, "results.md"), summary(cells) + "\n")
     write_text(inside(folder, "results.json"), to_json([asdict(cell) for cell in cells]))
-    for number, metric in enumerate(cells[0].scores, 1):
+    for number, metric in enumerate(cells[0].scores if find_spec("matplotlib") else (), 1):
         name = "".join(c if c.isalnum() else "-" for c in Path(metric).name)
         plots.save(plots.comparison(cells, metric), inside(folder, f"{number}-{name}.png"))

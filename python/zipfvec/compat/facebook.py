@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import math
+from contextlib import suppress
 from dataclasses import replace
 from typing import IO, Any
 
@@ -15,11 +16,18 @@ from zipfvec.io import fasttext_file
 from zipfvec.io.model_file import Stored
 from zipfvec.io.outputs import atomic_output
 from zipfvec.io.reading import on_disk
+from zipfvec.io.stored_rows import StoredRows
 from zipfvec.training import state, tables
 from zipfvec.training.model import WordModel
 from zipfvec.training.settings import for_core
+from zipfvec.vectors.deferred import Deferred, Table, whole
 from zipfvec.vectors.description import require_whole
 from zipfvec.vectors.ngrams import spelt
+
+READ_AT_ONCE = 1 << 27
+"""The bytes of a file that is small enough to be read when it is opened."""
+_MANY_ROWS = 30_000
+"""Whatever asks for this many rows at once is going through them all."""
 
 
 def _tree(counts: list[int]) -> Array:
@@ -37,33 +45,53 @@ def _tree(counts: list[int]) -> Array:
     return np.array(merges, np.uint32)
 
 
+def _table(rows: StoredRows, file: IO[bytes], mmap: Any) -> Table:
+    """Mapped if that was asked for. Otherwise a large file's rows are read when they are needed."""
+    if mmap and math.prod(rows.shape):
+        return np.memmap(file, "<f4", mmap, rows.start, rows.shape)
+    if rows.file.size <= READ_AT_ONCE:
+        return rows.whole()
+
+    def some(wanted: Array) -> Array:
+        if len(wanted) > _MANY_ROWS:
+            with suppress(MemoryError):
+                return table.whole()[wanted]
+        return rows.some(wanted)
+
+    table = Deferred(rows.shape, rows.whole, some)
+    return table
+
+
 def converted(file: IO[bytes], name: str, mmap: str | None, encoding: str) -> Stored:
     with on_disk(file) as seekable:
-        found = fasttext_file.read(seekable, name, mmap)
-    header, words, encoding = found.header, len(found.words), codecs.lookup(encoding).name
-    has_tree = header.loss == fasttext_file.TREE_LOSS
+        found = fasttext_file.read(seekable, name)
+        header, words = found.header, len(found.words)
+        buckets = header.bucket * (0 < header.maxn >= header.minn)
+        parts = found.inputs.part(0, words), found.inputs.part(words, buckets), found.outputs
+        inputs, ngrams, outputs = (_table(rows, seekable, mmap) for rows in parts)
+    has_tree, encoding = header.loss == fasttext_file.TREE_LOSS, codecs.lookup(encoding).name
     shape = {"min_n": header.minn, "max_n": header.maxn, "bucket": header.bucket}
-    buckets = header.bucket * (0 < header.maxn >= header.minn)
     keys = [word.decode(encoding, "surrogateescape") for word in found.words]
     tensors: dict[str, Any] = {
         "attribute.count": found.counts,
-        "inputs": found.inputs[:words],
-        "ngrams": found.inputs[words : words + buckets],
+        "inputs": inputs,
+        "ngrams": ngrams,
     }
     if not has_tree:
-        tensors["syn1neg"] = found.outputs
+        tensors["syn1neg"] = outputs
     elif words > 1:
         tensors["tree"] = _tree(found.counts.tolist())
-        tensors["syn1"] = np.roll(found.outputs[::-1], -1, axis=0)  # The root first.
+        # The root comes first.
+        tensors["syn1"] = Deferred(outputs.shape, lambda: np.roll(whole(outputs)[::-1], -1, axis=0))
     settings = shape | {
         "vector_size": header.dim,
         "window": header.ws,
-        "epochs": header.epoch,
+        "epochs": header.epoch or 5,
         "min_count": header.min_count,
         "negative": 0 if has_tree else header.neg,
         "hs": int(has_tree),
         "sg": int(header.model == fasttext_file.SKIP_GRAM),
-        "sample": header.t,
+        "sample": header.t if header.t < 1 else 0,  # From 1 on, gensim's is a count.
         "noise": "power:0.5",
     }
     described = {

@@ -27,11 +27,13 @@ def _unpickled(file: io.BufferedReader, location: Location, mmap: str | None) ->
     name = name_of(location)
     try:
         with model_file.blamed(f"{name} is cut short or damaged", *_PICKLE_FAULTS):
-            return from_gensim.saved(pickles.unpickle(file, location, mmap))
-    except pickles.RefusedNameError as error:
+            found = pickles.unpickle(file, location, mmap)
+        with model_file.blamed(f"{name} holds a model that zipfvec cannot use", *_PICKLE_FAULTS):
+            return from_gensim.saved(found)
+    except pickles.UnknownObjectError as error:
         raise ValueError(
             f"{name} is a pickle that names {str(error)!r:.200}, which is refused: only gensim's "
-            "own Word2Vec, FastText, KeyedVectors, Phrases and FrozenPhrases are read"
+            "Word2Vec, FastText, KeyedVectors, Phrases and FrozenPhrases are read"
         ) from None
 
 

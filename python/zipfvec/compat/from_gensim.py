@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Callable
 from copy import deepcopy
 from itertools import takewhile
 from types import SimpleNamespace
@@ -12,7 +13,7 @@ import numpy as np
 
 from zipfvec._types import Array
 from zipfvec.compat.phrases import SCORERS, counts_by_reading, phrases_by_reading
-from zipfvec.compat.pickles import Saved, StandIn, as_array, plain
+from zipfvec.compat.pickles import Saved, StandIn, UnknownObjectError, as_array, plain
 from zipfvec.io.model_file import Stored, attribute_parts
 from zipfvec.vectors.description import SUBWORD_LOCKS
 from zipfvec.vectors.ngrams import Ngrams
@@ -56,12 +57,27 @@ def held(state: dict[str, Any]) -> Any:
 def _added(holder: Any) -> dict[str, Any]:
     """What gensim's class does not need, such as the attributes that a user added."""
     names = holder.names() if isinstance(holder, Saved) else vars(holder)
-    return {name: plain(getattr(holder, name)) for name in names if name not in _KNOWN}
+    if isinstance(holder, Saved):
+        _plain_values({"callbacks": getattr(holder, "callbacks", None)})
+    return _plain_values({name: getattr(holder, name) for name in names if name not in _KNOWN})
+
+
+def _plain_values(values: dict[str, Any], read: Callable[[Any], Any] = plain) -> dict[str, Any]:
+    """No code from a file runs, so an object that needs its own is left out."""
+    kept = {}
+    for name, value in values.items():
+        try:
+            kept[name] = read(value)
+        except (RecursionError, UnknownObjectError) as error:
+            cause = "itself" if isinstance(error, RecursionError) else f"{error!s:.100}"
+            warnings.warn(f"the attribute {name} is left out: it holds {cause!r}", stacklevel=2)
+    return kept
 
 
 def _attributes(wv: Any, keys: list[Any]) -> dict[str, Array]:
     if (expandos := _field(wv, "expandos", default=None)) is not None:
-        return {name: as_array(values)[: len(keys)] for name, values in expandos.items()}
+        # gensim gives no values to the keys that add_vectors adds.
+        return _plain_values(expandos, lambda values: moved(as_array(values), np.arange(len(keys))))
     vocab = _field(wv, "vocab")
     entries = [vocab[key].state for key in keys]
     attributes = {}
@@ -119,7 +135,7 @@ def vectors(wv: Any, subwords: bool = False) -> Stored:
             "words, are lost",
             stacklevel=4,
         )
-    keys = list(_field(wv, "index_to_key", "index2word", "index2entity"))
+    keys = plain(list(_field(wv, "index_to_key", "index2word", "index2entity")))
     while keys and keys[-1] is None:  # Rows that were reserved and never used.
         keys.pop()
     state, tensors = attribute_parts(_attributes(wv, keys))
@@ -151,6 +167,7 @@ def _settings(model: Any) -> dict[str, Any]:
         "epochs": settings["epochs"] or 5,
         "workers": settings["workers"] if settings["workers"] > 0 else None,
         "init_range": 1,
+        "comment": _plain_values({"comment": settings["comment"]}).get("comment"),
     }
 
 
@@ -198,7 +215,7 @@ def phrases(model: Any) -> Stored:
     connectors = sorted(map(text, _field(model, "connector_words", "common_terms", default=())))
     scoring = _field(model, "scoring", default="default")
     if isinstance(scoring, type) and issubclass(scoring, StandIn):
-        scoring = SCORERS[scoring.name]
+        scoring = SCORERS.get(scoring.name, scoring.name)
     state = {name: _field(model, name) for name in ("min_count", "threshold")} | {
         "added": _added(model)
     }
@@ -219,7 +236,14 @@ def copied(stored: Stored) -> Stored:
 
 
 def saved(found: Saved) -> Stored:
-    subwords = found.kind.startswith("FastText")
-    if found.kind in ("Word2Vec", "FastText"):
-        return word2vec(found, subwords)
-    return phrases(found) if "Phrase" in found.kind else vectors(found, subwords)
+    """It is known by its fields, since its class may be a user's subclass."""
+    names = {*found.names(), *getattr(found, "__ignoreds", ())}
+    if names & {"dv", "docvecs", "kv"} or found.kind.startswith("Poincare"):
+        raise UnknownObjectError(found.kind)
+    if "wv" in names:
+        return word2vec(found, hasattr(found.wv, "max_n"))
+    if "delimiter" in names:
+        return phrases(found)
+    if not names & {"index_to_key", "index2word", "index2entity"}:
+        raise UnknownObjectError(found.kind)
+    return vectors(found, "max_n" in names)

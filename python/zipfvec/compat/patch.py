@@ -27,8 +27,20 @@ _REPLACED = {
 _in_gensim = ContextVar("in_gensim", default=False)
 
 
-def _ours(module: str) -> ModuleType:
-    return importlib.import_module(module.replace("gensim", "zipfvec", 1))
+_replaced_classes: dict[str, type] = {}
+
+
+def replaced_class(name: str) -> type | None:
+    """gensim's own, once an installed gensim is patched."""
+    return _replaced_classes.get(name)
+
+
+def _ours(module: str) -> dict[str, Any]:
+    """The names that stand in for those of one of gensim's modules."""
+    names = vars(importlib.import_module(module.replace("gensim", "zipfvec", 1)))
+    thin = vars(importlib.import_module("zipfvec.gensim_classes"))
+    wanted = {*" ".join(_REPLACED.values()).split()} & {*names, *_REPLACED.get(module, "").split()}
+    return names | {name: thin[name] for name in wanted & thin.keys()}
 
 
 class _Overlay(ModuleType):
@@ -37,13 +49,14 @@ class _Overlay(ModuleType):
     def __init__(self, behind: ModuleType) -> None:
         super().__init__(behind.__name__, behind.__doc__)
         self.__spec__, self._behind = behind.__spec__, behind
-        self._names = _REPLACED[behind.__name__].split()
+        ours = _ours(behind.__name__)
+        self._names = {name: ours[name] for name in _REPLACED[behind.__name__].split()}
 
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
             return [each for each in dir(self._behind) if not each.startswith("_")]
         is_ours = name in self._names and not _in_gensim.get()
-        return getattr(_ours(self.__name__) if is_ours else self._behind, name)
+        return self._names[name] if is_ours else getattr(self._behind, name)
 
 
 def _unpatched(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -78,7 +91,7 @@ def _reduce(found: Any) -> Any:
 
 
 def _overlay_installed() -> None:
-    import gensim
+    import gensim.models.poincare  # Its classes must build on gensim's own vectors.
 
     for path, names in _REPLACED.items():
         behind = sys.modules[path]
@@ -89,6 +102,7 @@ def _overlay_installed() -> None:
                 setattr(gensim.models, name, getattr(overlay, name))
             if isinstance(theirs := getattr(behind, name), type):
                 copyreg.pickle(theirs, _reduce)
+                _replaced_classes[name] = theirs
     saving = gensim.utils.SaveLoad
     saving.save, saving.load = (
         _unpatched(saving.save),
@@ -128,7 +142,7 @@ def _add_module(path: str, names: dict[str, Any]) -> None:
 def _stand_in_for_absent() -> None:
     _add_module("gensim", {"__version__": _VERSION})
     for path in ("gensim.utils", "gensim.models", "gensim.models.callbacks", *_REPLACED):
-        names = vars(_ours(path)).items()
+        names = _ours(path).items()
         _add_module(path, {name: each for name, each in names if not name.startswith("__")})
     # Packages name this class in their annotations.
     _add_module("gensim.models.basemodel", {"BaseTopicModel": type("BaseTopicModel", (), {})})

@@ -14,6 +14,22 @@ from zipfvec.io.model_file import key_tensors
 
 JOINT = "\n"
 """Stands between a phrase's tokens in the core."""
+_INTEGER_MARK = "\udcff\0"
+"""Stands before an integer's digits there."""
+
+
+def spelt_phrase(phrase: Any, delimiter: str) -> str:
+    """Of the core's word or phrase."""
+    return str(phrase).replace(_INTEGER_MARK, "").replace(JOINT, delimiter)
+
+
+def tokens_in(phrase: str) -> list[Any]:
+    tokens = phrase.split(JOINT)
+    return [int(t[len(_INTEGER_MARK) :]) if t.startswith(_INTEGER_MARK) else t for t in tokens]
+
+
+def core_text(key: Any) -> str:
+    return key if isinstance(key, str) else f"{_INTEGER_MARK}{key}"
 
 
 class Scorer(str):
@@ -127,5 +143,5 @@ def counts_by_reading(
     }
 
 
-def utf8(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
+def utf8(key: Any) -> bytes:
+    return core_text(key).encode("utf-8", "surrogateescape")

@@ -1,14 +1,16 @@
 """Reading what gensim saved, without gensim and without running anything that the file names.
 
-Each allowed name stands for something inert, and for a new one in every file, since a pickle can
+Every name stands for something inert, and for a new one in every file, since a pickle can
 set attributes on whatever it names. NumPy's own loaders are not used: they trust their input.
 """
 
 from __future__ import annotations
 
+import datetime
 import math
 import pickle
 from collections.abc import Callable
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -22,8 +24,8 @@ def is_pickle(head: bytes) -> bool:
     return head[:2] in (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 
 
-class RefusedNameError(Exception):
-    pass
+class UnknownObjectError(Exception):
+    """An object that only its own code could make."""
 
 
 class StandIn:
@@ -39,6 +41,12 @@ class StandIn:
     def __setstate__(self, state: Any) -> None:
         self.state = state
 
+    def __call__(self, *arguments: Any) -> StandIn:
+        """A pickle may also call an object, or fill it as a container."""
+        return self
+
+    __setitem__ = add = append = extend = __call__
+
 
 def _bytes(data: Any) -> Any:
     return data.encode("latin-1") if isinstance(data, str) else data  # Python 2's strings.
@@ -47,12 +55,20 @@ def _bytes(data: Any) -> Any:
 def _dtype(saved: StandIn) -> np.dtype[Any]:
     dtype = np.dtype(str(saved.arguments[0])).newbyteorder(saved.state[1])
     if dtype.kind not in "biufSUO":
-        raise ValueError(f"it holds an array of {dtype}")
+        raise UnknownObjectError(f"an array of {dtype}")
     return dtype
 
 
 def _scalar(dtype: StandIn, data: Any) -> Any:
     return np.frombuffer(_bytes(data), _dtype(dtype)).item() if data else ""
+
+
+def _value(make: Callable[..., Any], stand_in: type[StandIn], *arguments: Any) -> Any:
+    """One that needs an unknown part, such as a time zone of pytz's, is unknown itself."""
+    try:
+        return make(*arguments)
+    except (TypeError, UnknownObjectError):
+        return stand_in(*arguments)
 
 
 def as_array(saved: Any) -> Array:
@@ -72,12 +88,14 @@ def as_array(saved: Any) -> Array:
 
 
 def plain(value: Any) -> Any:
-    """With arrays in place of their stand-ins."""
+    """With arrays in place of their stand-ins. Any other stand-in is an UnknownObjectError."""
     if isinstance(value, StandIn) and value.name in ("_reconstruct", "_frombuffer"):
         return as_array(value)
+    if isinstance(value, (StandIn, Saved)) or StandIn in getattr(value, "__mro__", ()):
+        raise UnknownObjectError(value.kind if isinstance(value, Saved) else value.name)
     if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    return type(value)(map(plain, value)) if isinstance(value, (list, tuple)) else value
+        return {plain(key): plain(item) for key, item in value.items()}
+    return type(value)(map(plain, value)) if type(value) in (list, tuple, set, frozenset) else value
 
 
 _VALUES: dict[str, Callable[..., Any]] = {
@@ -87,37 +105,23 @@ _VALUES: dict[str, Callable[..., Any]] = {
     "collections.defaultdict": lambda factory=None: {},
     "collections.Counter": lambda counts: dict(counts),
     "collections.OrderedDict": dict,
+    **{
+        f"datetime.{n}": getattr(datetime, n) for n in ("date", "datetime", "timedelta", "timezone")
+    },
+    "pathlib.PosixPath": Path,
     "_codecs.encode": lambda text, encoding: _bytes(text),
     "numpy.core.multiarray.scalar": _scalar,
-}
-_STAND_INS = {
-    "builtins": "hash int long",
-    "gensim.models.fasttext": "FastText FastTextKeyedVectors FastTextTrainables FastTextVocab",
-    "gensim.models.keyedvectors": """CompatVocab EuclideanKeyedVectors FastTextKeyedVectors
-        KeyedVectors Vocab Word2VecKeyedVectors""",
-    "gensim.models.phrases": "FrozenPhrases Phraser Phrases npmi_scorer original_scorer",
-    "gensim.models.word2vec": "Vocab Word2Vec Word2VecTrainables Word2VecVocab",
-    "gensim.models.wrappers.fasttext": "FastText FastTextKeyedVectors",
-    "gensim.utils": "call_on_class_only",
-    "numpy": "dtype memmap ndarray",
-    "numpy.core.multiarray": "_reconstruct",
-    "numpy.core.numeric": "_frombuffer",
-    "numpy.random": "__RandomState_ctor",
-    "numpy.random._mt19937": "MT19937",
-    "numpy.random._pcg64": "PCG64",
-    "numpy.random._pickle": "__bit_generator_ctor __generator_ctor __randomstate_ctor",
-    "numpy.random.bit_generator": "SeedSequence __pyx_unpickle_SeedSequence",
 }
 
 
 class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         home = module.replace("__builtin__", "builtins").replace("numpy._core", "numpy.core")
+        is_known = home.partition(".")[0] in ("gensim", "numpy")
+        stand_in = type("StandIn", (StandIn,), {"name": name if is_known else f"{home}.{name}"})
         if make := _VALUES.get(f"{home}.{name}"):
-            return lambda *arguments: make(*arguments)
-        if name in _STAND_INS.get(home, "").split():
-            return type(name, (StandIn,), {"name": name})
-        raise RefusedNameError(f"{module}.{name}")
+            return lambda *arguments: _value(make, stand_in, *arguments)
+        return stand_in
 
 
 class Saved:
@@ -157,6 +161,6 @@ class Saved:
 
 def unpickle(file: IO[bytes], source: Location, mmap: Any) -> Saved:
     found = _Unpickler(file, encoding="latin-1").load()
-    if not isinstance(found, StandIn):
-        raise RefusedNameError(f"builtins.{type(found).__name__}")
+    if not (isinstance(found, StandIn) and isinstance(found.state, dict)):
+        raise UnknownObjectError(getattr(found, "name", f"builtins.{type(found).__name__}"))
     return Saved(found, source, mmap)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,10 +11,16 @@ import numpy as np
 
 from zipfvec import _core
 from zipfvec._types import Array, Key, Location, Paths, Sentences
-from zipfvec.corpus.events import sessions
+from zipfvec.corpus.events import respelt, sessions
 from zipfvec.corpus.inputs import Input, Reading
-from zipfvec.corpus.raw_text import names_files, tokenized
-from zipfvec.corpus.tokenizer import Tokenizer, name_of_tokenizer, tokenize, tokenizer_named
+from zipfvec.corpus.raw_text import Files, classified, texts_of
+from zipfvec.corpus.tokenizer import (
+    Tokenizer,
+    name_of_tokenizer,
+    tokenize,
+    tokenizer_named,
+    tokens_of,
+)
 from zipfvec.corpus.vocabulary import Builder, Selection
 from zipfvec.io.outputs import atomic_output
 from zipfvec.io.paths import expand, is_open, local_path, name_of, stamp_of
@@ -69,7 +75,8 @@ class Corpus:
 
         With all words kept, it serves a model of any ``min_count``.
         """
-        texts = tokenized(source, column, tokenizer, encoding)
+        source = classified(source, column is not None)
+        texts = (tokens_of(text, tokenizer) for text in texts_of(source, column, encoding))
         return cls._of_raw(source, texts, tokenizer, min_count, reading)
 
     @classmethod
@@ -86,14 +93,15 @@ class Corpus:
         **reading: Any,
     ) -> Corpus:
         """A sentence for each group of a table's rows. Each cell of ``column`` is one key."""
-        texts = sessions(source, column, group_by, order_by, time_format, encoding)
-        return cls._of_raw(source, texts, str.split, min_count, reading)
+        source = classified(source, True)
+        groups = sessions(source, column, group_by, order_by, time_format, encoding)
+        return cls._of_raw(source, (items for _, items in groups), str.split, min_count, reading)
 
     @classmethod
     def _of_raw(
         cls, source: Any, texts: Any, tokenizer: Tokenizer, min_count: int, reading: dict[str, Any]
     ) -> Corpus:
-        stamps = _stamps(expand(source) if names_files(source) else [])
+        stamps = _stamps(expand(source) if isinstance(source, Files) else [])
         corpus = cls.read(texts, min_count=min_count, **reading)
         return replace(corpus, sources=stamps, tokenizer=tokenizer)
 
@@ -101,6 +109,14 @@ class Corpus:
     def is_whole(self) -> bool:
         """Whether it stands for its raw text, so that a model may choose its own words."""
         return self.tokenizer is not None and self.min_count <= 1
+
+    def spelt_like(self, known: Container[Any]) -> Corpus:
+        """An event log's ids as a model has them, which may come from a file of another type."""
+        keys = self.keys if self.tokenizer is str.split else []
+        spelt = [respelt(key, known) for key in keys]
+        if spelt == keys or len(set(spelt)) < len(keys):
+            return self
+        return replace(self, vocabulary=_core.Vocabulary(spelt, self.counts))
 
     def __iter__(self) -> Iterator[list[Key]]:
         """The sentences that have any word."""

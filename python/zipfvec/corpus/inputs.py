@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import os
+import warnings
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from zipfvec import _core
 from zipfvec._types import Location, PathLike, Paths
-from zipfvec.corpus.raw_text import Files, tokenized
+from zipfvec.corpus.raw_text import Files, each_text, texts_of
 from zipfvec.corpus.sentences import LineSentence
 from zipfvec.corpus.tokenizer import Tokenizer, tokens_of
-from zipfvec.io.columns import warn_if_table
-from zipfvec.io.paths import expand, name_of, plain_path, stamp_of
-from zipfvec.io.reading import open_bytes, open_utf8
+from zipfvec.io.frames import is_table
+from zipfvec.io.paths import ending_of, expand, name_of, plain_path
+from zipfvec.io.reading import open_utf8
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,14 @@ class Reading:
 
 
 def warn_of_tables(files: list[Any]) -> None:
-    """Looks into the first few that can be read twice."""
-    for path in filter(stamp_of, files[:5]):
-        with open_bytes(path, may_grow=True) as file:
-            warn_if_table(path, file.read(10_000).decode(errors="replace"))
+    """A file of tokens may have any name, as in word2vec.c, so it is not refused."""
+    for path in files[:5]:
+        if ending_of(path) in (".csv", ".tsv", ".json", ".jsonl"):
+            warnings.warn(
+                f"{name_of(path)} is named like a table, but is read as plain text: name the "
+                "text's column with --column, or with Corpus.from_text(column=)",
+                stacklevel=1,
+            )
 
 
 def add_file(reader: _core.TextReader, location: Location, encoding: str | None) -> None:
@@ -61,7 +67,7 @@ class Input:
                 f"corpus_file={sentences!r:.80}"
                 ", and for text pass [text.split()]"
             )
-        if hasattr(sentences, "columns"):
+        if is_table(sentences):
             raise TypeError(
                 "sentences is a table: pass one column, or table.to_numpy() for its rows"
             )
@@ -79,15 +85,19 @@ class Input:
             return "the sentences"
         return name_of(self.files[0]) if len(self.files) == 1 else f"{len(self.files)} files"
 
-    def read(self) -> _core.RawCorpus:
-        raw = self.reading.start()
-        tokenizer = self.reading.tokenizer
-        if self.files is None:
-            split = (tokens_of(text, tokenizer) for text in self.sentences) if tokenizer else None
-            raw.add_sentences(split or self.sentences)
-            return raw
+    def read(self, share: int = 0, shares: int = 1) -> _core.RawCorpus:
+        """Of files that need a tokenizer, it takes one line in every ``shares``."""
+        raw, tokenizer = self.reading.start(), self.reading.tokenizer
         if tokenizer:
-            raw.add_sentences(tokenized(Files(self.files), None, tokenizer, self.encoding))
+            texts = (
+                each_text(self.sentences)
+                if self.files is None
+                else islice(texts_of(Files(self.files), None, self.encoding), share, None, shares)
+            )
+            raw.add_sentences(tokens_of(text, tokenizer) for text in texts)
+            return raw
+        if self.files is None:
+            raw.add_sentences(self.sentences)
             return raw
         warn_of_tables(self.files)
         reader = _core.TextReader(raw)

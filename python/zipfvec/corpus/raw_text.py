@@ -1,92 +1,111 @@
-"""Raw texts, from files, a table's column or memory, as lists of tokens."""
+"""Raw texts, from files, a table's column or memory."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
-from typing import IO, Any
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any
 
 from zipfvec._types import Location
-from zipfvec.corpus.tokenizer import Tokenizer, split_words, tokenize, tokens_of, without_markup
-from zipfvec.io.columns import read_columns, warn_if_table, warning_of_stray_bytes
-from zipfvec.io.paths import expand, is_open, name_of
-from zipfvec.io.reading import open_text
+from zipfvec.corpus.markup import PAGE_ENDINGS, PAGE_START, Visible, page_text
+from zipfvec.io import frames
+from zipfvec.io.columns import TABLE_ENDINGS, read_columns
+from zipfvec.io.paths import ending_of, expand, is_location, is_open, listed, name_of
+from zipfvec.io.reading import open_text, whole_text
 
 PIECE = 1 << 20
-_FILE_NAME = re.compile(r"\S+\.(txt|text|csv|tsv|jsonl?|parquet|html?|md|gz|bz2|xz|zst)", re.I)
+_LONGEST_TAG = 2000
+_FILE_NAME = re.compile(
+    r"[^\n]{1,1000}\.(txt|text|log|[ct]sv|jsonl?|parquet|x?html?|xml|md|rst|gz|bz2|xz|zst)", re.I
+)
 
 
 class Files(list[Any]):
-    """Paths, whatever their names."""
+    """Paths, whatever their type."""
 
 
-def _is_location(item: Any) -> bool:
-    if isinstance(item, str):
-        return bool(_FILE_NAME.fullmatch(item)) or os.path.exists(item)  # noqa: PTH110  Path's raises.
-    return isinstance(item, os.PathLike) or is_open(item)
+def _is_file(item: Any) -> bool:
+    return is_location(item) and not isinstance(item, str)
 
 
-def names_files(source: Any) -> bool:
-    """A list holds paths if each of its strings exists or is named like a file, and else texts."""
-    if isinstance(source, (list, tuple)):
-        return isinstance(source, Files) or all(map(_is_location, source))
-    return isinstance(source, (str, os.PathLike)) or is_open(source)
+def _is_like_a_file(text: Any) -> bool:
+    return isinstance(text, str) and bool(_FILE_NAME.fullmatch(text) or os.path.exists(text))  # noqa: PTH110  Path's raises.
 
 
-def _pieces(text: IO[str]) -> Iterator[str]:
-    """Whole lines, where those are short, and else whole words."""
-    held = ""
-    while fresh := text.read(PIECE) + text.readline(PIECE):
-        piece, held = held + fresh, ""
-        if not piece.endswith("\n") and len(fresh) > PIECE and (gap := piece.rfind(" ")) > 0:
-            piece, held = piece[:gap], piece[gap:]
-        yield piece
-    if held:
-        yield held
+def each_text(texts: Any) -> Iterator[Any]:
+    """The items of a container of texts, which is known by its type."""
+    if frames.is_table(texts):
+        raise TypeError(f"choose one of the table's columns: {frames.header_of(texts)!r:.300}")
+    if isinstance(texts, Mapping):
+        raise TypeError("the texts are a mapping: pass its values()")
+    if isinstance(texts, (str, bytes)):
+        raise TypeError("expected a list of texts: for one text, pass [text]")
+    return frames.cells_of(texts)
 
 
-def _lines_of(
-    location: Location, encoding: str | None, tokenizer: Tokenizer, whole: bool
-) -> Iterator[Any]:
-    strip, split = (without_markup, split_words) if tokenizer is tokenize else (str, tokenizer)
+def classified(source: Any, has_column: bool) -> Any:
+    """``Files``, a table, or an iterator of texts. A string among texts is never opened."""
+    if isinstance(source, Files) or (has_column and frames.is_table(source)):
+        return source
+    if is_location(source) or (has_column and not isinstance(source, Mapping)):
+        return Files(listed(source))
+    texts, seen = each_text(source), []
+    for text in texts:
+        seen.append(text)
+        if not (_is_file(text) or _is_like_a_file(text)):
+            return chain(seen, texts)
+    if all(map(_is_file, seen)):
+        return Files(seen)
+    raise ValueError(
+        f"the texts all look like names of files, such as {seen[0]!r:.80}: pass Path objects to "
+        "read the files, or lists of tokens to train on these words"
+    )
+
+
+def _gap(line: str) -> int:
+    """Where a long line may be cut: at its last space that is in no tag, or else at its end."""
+    tag = line.rfind("<", -_LONGEST_TAG)
+    gap = tag if tag > line.rfind(">") else line.rfind(" ")
+    return gap if gap > 0 else len(line)
+
+
+def _lines(pieces: Iterable[str], whole: bool) -> Iterator[str]:
+    begun: list[str] = []
+    for piece in pieces:
+        *lines, rest = piece.split("\n")
+        if lines:
+            lines[0], begun = "".join([*begun, lines[0]]), []
+            yield from lines
+        begun.append(rest)
+        if not whole and len(begun) > 2:
+            gap = _gap(line := "".join(begun))
+            yield line[:gap]
+            begun = [line[gap:]]
+    if last := "".join(begun):
+        yield last
+
+
+def _lines_of(location: Location, encoding: str | None, whole: bool) -> Iterator[str]:
+    name, ending = name_of(location), ending_of(location)
+    if ending in TABLE_ENDINGS and not is_open(location):
+        raise ValueError(f"{name} is a table: name the text's column with --column, or column=")
     with open_text(location, encoding) as text:
-        begun: list[Any] | None = None
-        for number, piece in enumerate(warning_of_stray_bytes(name_of(location), _pieces(text))):
-            if number == 0:
-                warn_if_table(location, piece[:10_000])
-            *lines, unfinished = strip(piece).split("\n")
-            for line in lines:
-                tokens = tokens_of(line, split)
-                yield [*begun, *tokens] if begun else tokens
-                begun = None
-            if unfinished and whole:
-                begun = begun or []
-                begun += tokens_of(unfinished, split)
-            elif unfinished:
-                yield tokens_of(unfinished, split)
-        if begun is not None:
-            yield begun
+        start = text.read(PIECE)
+        pieces = whole_text(name, chain([start], iter(lambda: text.read(PIECE), "")))
+        if ending in PAGE_ENDINGS or PAGE_START.match(start):
+            yield from map(Visible, _lines(page_text(pieces), whole))
+        else:
+            yield from _lines(pieces, whole)
 
 
-def tokenized(
-    source: Any,
-    column: str | None,
-    tokenizer: Tokenizer,
-    encoding: str | None = None,
-    *,
-    whole_lines: bool = False,
+def texts_of(
+    source: Any, column: str | None, encoding: str | None = None, *, whole_lines: bool = False
 ) -> Iterator[Any]:
-    """The tokens of each line or row. A huge line comes in parts, unless ``whole_lines``."""
+    """Each line or row of what ``classified`` gave. A huge line is cut, unless ``whole_lines``."""
     if column is not None:
-        if not (hasattr(source, "columns") or names_files(source)):
-            raise TypeError("column needs a table: files, or a DataFrame")
-        return (tokens_of(cell, tokenizer) for (cell,) in read_columns(source, [column], encoding))
-    if hasattr(source, "columns"):
-        raise TypeError(
-            f"name one of the table's columns with column=: {list(source.columns)!r:.300}"
-        )
-    if not names_files(source):
-        return (tokens_of(text, tokenizer) for text in source)
-    files = expand(source)
-    return (line for path in files for line in _lines_of(path, encoding, tokenizer, whole_lines))
+        return (cells[0] for _, _, cells in read_columns(source, [column], encoding))
+    if isinstance(source, Files):
+        return chain.from_iterable(_lines_of(p, encoding, whole_lines) for p in expand(source))
+    return source

@@ -2,29 +2,39 @@
 
 from __future__ import annotations
 
-import html
+import numbers
 import re
 import unicodedata
-import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, TypeAlias
 
 from zipfvec._types import Key
+from zipfvec.corpus.markup import visible_text
+from zipfvec.io.frames import is_missing
 
 Tokenizer: TypeAlias = Callable[[str], Iterable[Key]]
 
 JOINERS = "\u200c\u200d"
 _EMOJI_MARKS = "\ufe0e\ufe0f\u20e3"
-_ENTITY = re.compile(r"&#?\w{1,32};")
-_MARKUP = re.compile(
-    r"<(script|style)\b[^<>]*>[^<]*(?:<(?!/?\1)[^<]*)*</\1\s*>"
-    r"|</?[a-z][\w:-]*(?:[\s/][^<>]*)?>|<[!?][^<>]*>",
-    re.IGNORECASE,
+_PICTURE = (
+    "[\u231a\u231b\u23e9-\u23fa\u2600-\u2767\u2794-\u27bf\u2b1b\u2b1c\u2b50\u2b55"
+    "\U0001f000-\U0001faff]"
 )
-_UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]{6}"
-)  # Thai, Lao, Burmese, Khmer, kana and Han.
+_EMOJI = re.compile(
+    "([\U0001f1e6-\U0001f1ff]{2}"  # A flag.
+    f"|{_PICTURE}(?:[\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]|\u200d{_PICTURE})*"
+    "|[\xa9\xae\u203c-\u2bff\u3030\u303d]\ufe0f)"  # A sign that asks to be drawn as an emoji.
+)
+_KATAKANA = "\u30a1-\u30ff"
+_UNSPACED = (  # Thai, Lao, Burmese, Khmer, hiragana and Han, without their digits.
+    "\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1050-\u108f\u1780-\u17dd\u3005-\u3007\u3041-\u309f"
+    "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+)
+_MARK = r"[^\w\s]"  # Among a word's characters.
+_UNITS = re.compile(rf"[{_UNSPACED}]{_MARK}*|[{_KATAKANA}]+{_MARK}*|[^{_UNSPACED}{_KATAKANA}]+")
+_HAS_UNITS = re.compile(rf"(?=\w)[{_UNSPACED}{_KATAKANA}]")
+_MANY_MARKS = re.compile(rf"((?:{_MARK}|[\uff9e\uff9f]){{64}})")
 _ASCII_WORDS = bytes(
     byte if byte > 127 else ord(chr(byte).lower() if chr(byte).isalnum() else " ")
     for byte in range(256)
@@ -56,24 +66,37 @@ def _in_word(character: str) -> str | None:
 _WORDS = Translation(_in_word)
 
 
-@lru_cache(1 << 16)
-def _normalised(piece: str) -> list[str]:
-    # Symbols go first, or a trade mark sign would become letters of its word.
-    plain = unicodedata.normalize("NFKC", piece.translate(_WORDS)).lower().replace("i\u0307", "i")
-    words = (word.strip(JOINERS) for word in plain.translate(_WORDS).split())
+def _words(piece: str) -> list[str]:
+    # Symbols go first, or a trade mark sign would become letters of its word. Normalising takes
+    # quadratic time on a run of marks, so a long run goes in parts.
+    parts = _MANY_MARKS.split(piece.translate(_WORDS))
+    plain = "".join(unicodedata.normalize("NFKC", part) for part in parts).lower()
+    words = (
+        word.strip(JOINERS) for word in plain.replace("i\u0307", "i").translate(_WORDS).split()
+    )
     return [word for word in words if any(map(str.isalnum, word))]
 
 
-def without_markup(text: str) -> str:
-    """HTML's entities as characters, and its tags as spaces. The lines stay as many."""
-    if "&" in text:
-        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]).replace("\n", " "), text)
-    if "<" in text:
-        text = _MARKUP.sub(lambda tag: " " + "\n" * tag[0].count("\n"), text)
-    return text
+def _units(word: str) -> list[str]:
+    if not _HAS_UNITS.search(word):
+        return [word]
+    return [unit.strip(JOINERS) for unit in _UNITS.findall(word) if any(map(str.isalnum, unit))]
 
 
-def split_words(text: str) -> list[str]:
+@lru_cache(1 << 16)
+def _normalised(piece: str) -> list[tuple[str, list[str]]]:
+    """Each word or emoji, with its tokens."""
+    found = []
+    for place, part in enumerate(_EMOJI.split(piece)):
+        if place % 2 == 0:
+            found += [(word, _units(word)) for word in _words(part)]
+        else:
+            bare = part.replace("\ufe0f", "")
+            found.append((part, [bare if _EMOJI.fullmatch(bare) else part]))
+    return found
+
+
+def split_words(text: str, known: Container[Any] = ()) -> list[str]:
     """``tokenize``, for text without markup."""
     spaced = text.encode("utf-8", "replace").translate(_ASCII_WORDS).decode()
     if spaced.isascii():
@@ -83,19 +106,28 @@ def split_words(text: str) -> list[str]:
         if piece.isascii():
             tokens.append(piece)
             continue
-        tokens += _normalised(piece) if len(piece) < 100 else _normalised.__wrapped__(piece)
-        if _UNSPACED.search(piece):
-            warnings.warn(
-                "some text has no spaces between its words, as in Chinese, so whole phrases become "
-                "tokens: pass Corpus.from_text a tokenizer= for that language, or split it first",
-                stacklevel=1,
-            )
+        for word, units in (_normalised if len(piece) < 100 else _normalised.__wrapped__)(piece):
+            tokens += [word] if word in known else units
     return tokens
 
 
-def tokenize(text: str) -> list[str]:
-    """Runs of any script's letters, marks and digits, in NFKC and lower case, without HTML."""
-    return split_words(without_markup(text))
+def tokenize(text: str, known: Container[Any] = ()) -> list[str]:
+    """Split raw text into tokens.
+
+    A token is a run of letters, marks and digits, in NFKC and lower case, or an emoji. In scripts
+    that have no spaces it is one character, or one run of katakana. HTML is dropped.
+
+    Parameters
+    ----------
+    text : str
+    known : container of str, optional
+        Runs that stay whole in scripts without spaces, such as a model's keys.
+
+    Returns
+    -------
+    list of str
+    """
+    return split_words(visible_text(text), known)
 
 
 _BUILT_IN: dict[str, Tokenizer] = {"words": tokenize, "keys": str.split}
@@ -125,23 +157,19 @@ def tokenizer_named(name: str) -> Tokenizer | None:
     return _BUILT_IN.get(name) or (LostTokenizer(name) if name else None)
 
 
-def is_missing(value: Any) -> bool:
-    """None, or what pandas has for an empty cell."""
-    is_nan = isinstance(value, float) and value != value
-    return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
-
-
 def tokens_of(text: Any, tokenizer: Tokenizer) -> Any:
     """A raw text's tokens, or else the tokens that were given."""
     if isinstance(text, (list, tuple)):
         return text
-    if is_missing(text):
-        return []
-    if isinstance(text, (str, int, float)):
-        tokens = tokenizer(str(text))
-        if isinstance(tokens, str):
-            raise TypeError("a tokenizer must return a list of tokens, not a string")
-        return tokens if isinstance(tokens, list) else list(tokens)
-    if isinstance(text, (bytes, dict)) or not isinstance(text, Iterable):
-        raise TypeError(f"a text must be a string or a list of tokens, not {text!r:.60}")
-    return list(text)
+    if not isinstance(text, str):
+        if is_missing(text):
+            return []
+        if isinstance(text, Iterable) and not isinstance(text, (bytes, Mapping)):
+            return list(text)
+        if not isinstance(text, numbers.Number):
+            raise TypeError(f"a text must be a string or a list of tokens, not {text!r:.60}")
+        text = str(text)
+    tokens = tokenizer(text)
+    if isinstance(tokens, str):
+        raise TypeError("a tokenizer must return a list of tokens, not a string")
+    return tokens if isinstance(tokens, list) else list(tokens)

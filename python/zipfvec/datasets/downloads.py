@@ -6,6 +6,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+from zipfvec.io import remote
+
 _PAUSES = (0.5, 1, 2, 4, 8, 16)
 _BUSY = (408, 429, 500, 502, 503, 504)
 _LONGEST_PAUSE = 300
@@ -35,7 +37,8 @@ def download(url: str, sha256: str, target: Path) -> None:
     tries = 0
     while True:
         try:
-            pooch.retrieve(url, sha256, target.name, target.parent)
+            patient = pooch.HTTPDownloader(timeout=remote.TIMEOUT)  # pooch 1.7 has no limit.
+            pooch.retrieve(url, sha256, target.name, target.parent, downloader=patient)
             return
         except RequestException as error:
             pause = _pause(error, tries := tries + 1)

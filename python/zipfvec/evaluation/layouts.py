@@ -44,7 +44,7 @@ def number(field: str) -> float | None:
     return float(field.replace(",", ".")) if _NUMBER.fullmatch(field) else None
 
 
-def _separator(lines: Collection[str]) -> str | None:
+def separator_of(lines: Collection[str]) -> str | None:
     """The separator that most lines have, or None for spaces."""
     for separator in "\t|;,":
         # A comma between digits alone may be a decimal mark.
@@ -88,7 +88,7 @@ def read_rows(source: Location | Text) -> list[Row]:
     }
     doubtful = {index for index, line in lines.items() if _HASHTAG.match(line)}
     plain = [line for index, line in lines.items() if index not in doubtful and line[0] != ":"]
-    separator = _separator(plain or lines.values())
+    separator = separator_of(plain or lines.values())
     rows = []
     for index, line in lines.items():
         try:

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from zipfvec._types import Location
-from zipfvec.evaluation.layouts import Row, drop_row_numbers, number, split_header
+from zipfvec.evaluation.layouts import Row, drop_row_numbers, number, separator_of, split_header
 from zipfvec.evaluation.word_similarity import SimilarityResult
 from zipfvec.io import delimited
-from zipfvec.io.columns import HEAD_LINES
 from zipfvec.io.reading import Text
 from zipfvec.vectors.embedding import Blanks
 from zipfvec.vectors.search import bounded, unit
@@ -42,7 +41,7 @@ def read_sentence_pairs(source: Location, encoding: str | None) -> list[tuple[st
     """Two sentences and a score, under a header or none; or the STS benchmark's own layout."""
     text = Text.of(source, encoding)
     lines = [f"{line}\n" for line in text.lines]
-    separator, _ = delimited.layout(lines[:HEAD_LINES])
+    separator = separator_of([line for line in lines if line.strip()]) or ","
     rows = []
     for line, cells in delimited.records(lines, separator, text.name):
         fields = [cell.strip() for cell in cells]

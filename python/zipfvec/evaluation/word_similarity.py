@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from zipfvec._extras import optional
 from zipfvec._types import Doubles, Location
 from zipfvec.evaluation.layouts import Row, drop_row_numbers, number, pick, read_rows, split_header
 from zipfvec.evaluation.lookup import Lookup
@@ -32,6 +31,12 @@ _SCORE = (
     "mean",
 )
 _PART_OF_SPEECH = re.compile(r"-[nvja]$", re.IGNORECASE)
+
+
+def _ranks(values: Doubles) -> Doubles:
+    """Equal values share the mean of their ranks."""
+    _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - counts / 2)[which]
 
 
 def _correlation(a: Doubles, b: Doubles) -> float:
@@ -65,8 +70,7 @@ class SimilarityResult:
 
     @property
     def spearman(self) -> float:
-        ranks = optional("scipy.stats").rankdata
-        return _correlation(ranks(self.ratings), ranks(self.cosines))
+        return _correlation(_ranks(self.ratings), _ranks(self.cosines))
 
     def _fisher(self, correlation: float, variance: float) -> tuple[float, float]:
         if self.answered <= 3:

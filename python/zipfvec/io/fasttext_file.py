@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+import re
 import struct
 from dataclasses import dataclass
-from mmap import ACCESS_COPY, ACCESS_READ, mmap
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from zipfvec import _core
-from zipfvec._types import Array, Floats
+from zipfvec._types import Array
+from zipfvec.io.stored_rows import OpenFile, StoredRows
 
 _MAGIC = struct.pack("<i", 793_712_314)
 _NEWEST_VERSION = 12
 _SETTINGS = struct.Struct("<12id")
-_ENTRY = struct.Struct("<qb")
+_ENTRY = re.compile(rb"([^\0]*)\0(.{8}).", re.DOTALL)
+"""A word, its count and its type."""
 TREE_LOSS, SKIP_GRAM, _SUPERVISED = 1, 2, 3
 
 
@@ -43,9 +44,9 @@ class Contents:
     words: list[bytes]
     counts: Array
     tokens: int
-    inputs: Floats
+    inputs: StoredRows
     """The words' own rows, and then a row for each bucket."""
-    outputs: Floats
+    outputs: StoredRows
 
 
 def is_fasttext(head: bytes) -> bool:
@@ -57,17 +58,24 @@ def is_fasttext(head: bytes) -> bool:
 
 
 class _Reader:
-    def __init__(self, data: mmap, name: str) -> None:
-        self._data, self._name, self._at = data, name, 0
+    def __init__(self, file: IO[bytes], name: str) -> None:
+        self._file, self._name, self._at = file, name, 0
+        self._stored = OpenFile(file, name)
 
     def _skip(self, size: int) -> int:
-        if self._at + size > len(self._data):
+        if self._at + size > self._stored.size:
             raise ValueError(f"{self._name} is a fastText model that is cut short")
         self._at += size
         return self._at - size
 
+    def _peek(self, size: int) -> bytes:
+        self._file.seek(self._at)
+        return self._file.read(size)
+
     def _numbers(self, layout: str) -> Any:
-        return struct.unpack_from(layout, self._data, self._skip(struct.calcsize(layout)))
+        data = self._peek(size := struct.calcsize(layout))
+        self._skip(size)
+        return struct.unpack(layout, data)
 
     def _require(self, holds: bool, fault: str) -> None:
         if not holds:
@@ -79,21 +87,24 @@ class _Reader:
         )
 
     def _entries(self, count: int) -> tuple[list[bytes], list[int]]:
-        words, counts, data = [], [], self._data
-        for _ in range(count):
-            end = data.find(b"\0", self._at)
-            words.append(data[self._skip((len(data) if end < 0 else end) + 1 - self._at) : end])
-            counts.append(_ENTRY.unpack_from(data, self._skip(_ENTRY.size))[0])
+        words, counts, size = list[bytes](), list[int](), 1 << 16
+        while len(words) < count:
+            data, end = self._peek(size := min(2 * size, 1 << 26)), 0
+            while len(words) < count and (entry := _ENTRY.match(data, end)):
+                words.append(entry[1])
+                counts.append(int.from_bytes(entry[2], "little", signed=True))
+                end = entry.end()
+            self._require(end > 0 or len(data) < 1 << 26, "a word has no end")
+            self._skip(end if end or len(data) == size else size)
         return words, counts
 
-    def _matrix(self, rows: int, columns: int) -> Floats:
+    def _matrix(self, rows: int, columns: int) -> StoredRows:
         shape = self._numbers("<2q")
         self._require(shape == (rows, columns), f"a matrix is {shape}, not {(rows, columns)}")
-        start = self._skip(4 * rows * columns)
-        return np.frombuffer(self._data, "<f4", rows * columns, start).reshape(shape)
+        return StoredRows(self._stored, self._skip(4 * rows * columns), rows, columns)
 
     def read(self) -> Contents:
-        is_marked = self._data[:4] == _MAGIC
+        is_marked = self._peek(4) == _MAGIC
         version = self._numbers("<2i")[1] if is_marked else 0
         if version > _NEWEST_VERSION:
             raise ValueError(f"{self._name} has fastText's format {version}, newer than any known")
@@ -111,16 +122,11 @@ class _Reader:
         inputs = self._matrix(known + header.bucket, header.dim)
         self._skip(is_marked)
         outputs = self._matrix(known, header.dim)
-        self._require(self._at == len(self._data), "it has bytes after its end")
+        self._require(self._at == self._stored.size, "it has bytes after its end")
         seen = np.array(counts[:known], np.int64)
         return Contents(header, version, words[:known], seen, tokens, inputs, outputs)
 
 
-def read(file: IO[bytes], name: str, mode: str | None) -> Contents:
-    """With a ``mode`` of "r" or "c", the matrices stay in the file, which must be on disk."""
-    data = mmap(file.fileno(), 0, access=ACCESS_COPY if mode == "c" else ACCESS_READ)
-    found = _Reader(data, name).read()
-    if mode is None:
-        _core.require_memory(len(data), "a fastText model that is not opened with mmap='r'")
-        found.inputs, found.outputs = np.array(found.inputs), np.array(found.outputs)
-    return found
+def read(file: IO[bytes], name: str) -> Contents:
+    """The matrices stay in the file, which must be on disk."""
+    return _Reader(file, name).read()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,8 +14,9 @@ from typing import IO, Any
 
 from zipfvec import _core
 from zipfvec._types import Location
-from zipfvec.io.paths import compression_of, is_open, local_path, name_of
+from zipfvec.io.paths import compression_of, is_open, is_standard_stream, local_path, name_of
 from zipfvec.io.reading import exists, is_text, open_stored
+from zipfvec.io.remote import open_remote, store_errors
 
 _PIECE = 1 << 20
 
@@ -41,9 +43,8 @@ def _deliver(contents: IO[bytes], location: Any) -> None:
     elif is_open(location):
         shutil.copyfileobj(contents, location, _PIECE)
     else:
-        import smart_open
-
-        with smart_open.open(name_of(location), "wb", compression="disable") as remote:
+        remote = open_remote(name_of(location), "wb")
+        with store_errors(name_of(location)), remote:
             shutil.copyfileobj(contents, remote, _PIECE)
 
 
@@ -101,11 +102,14 @@ def atomic_output(
         if path is None:
             file = group.cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         else:
+            if is_standard_stream(location) and sys.stdout:
+                sys.stdout.flush()
             file = _core.AtomicFile(path)
             group.cleanup.callback(file.discard)
         output: Any = io.BufferedWriter(_Output(file, name), _PIECE)
         with output, ExitStack() as packing:
-            if append and not is_open(location) and (path.is_file() if path else exists(location)):
+            is_file = not (is_open(location) or is_standard_stream(location))
+            if append and is_file and (path.is_file() if path else exists(location)):
                 # Packed streams may follow one another.
                 with open_stored(location) as earlier:
                     shutil.copyfileobj(earlier, output, _PIECE)

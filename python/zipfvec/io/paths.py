@@ -15,7 +15,7 @@ _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 def is_open(location: object) -> bool:
     is_named = isinstance(location, (str, bytes, os.PathLike))
-    return not is_named and (hasattr(location, "read") or hasattr(location, "write"))
+    return not is_named and any(callable(getattr(location, n, None)) for n in ("read", "write"))
 
 
 def name_of(location: Any) -> str:
@@ -71,15 +71,28 @@ def stamp_of(location: Location) -> _core.Source | None:
     return None if path is None else _core.Source.of(path)
 
 
-def expand(paths: Paths) -> list[Any]:
-    """The files that the paths name. A folder gives those beneath it, sorted, hidden ones aside."""
-    listed: Any = [paths] if isinstance(paths, (str, os.PathLike)) or is_open(paths) else paths
-    found = []
-    for path in listed:
-        if not (isinstance(path, (str, os.PathLike)) or is_open(path)):
+def is_location(value: object) -> bool:
+    return isinstance(value, (str, os.PathLike)) or is_open(value)
+
+
+def listed(paths: Any) -> list[Any]:
+    found = [paths] if is_location(paths) else list(paths)
+    for path in found:
+        if not is_location(path):
             raise TypeError(
                 f"expected a path, not {type(path).__name__}: pass tokens as sentences="
             )
+    return found
+
+
+def is_standard_stream(location: Location) -> bool:
+    return not is_open(location) and name_of(location) in ("-", "/dev/stdout", "/dev/stderr")
+
+
+def expand(paths: Paths) -> list[Any]:
+    """The files that the paths name. A folder gives those beneath it, sorted, hidden ones aside."""
+    found = []
+    for path in listed(paths):
         folder = local_path(path)
         if folder is None or not folder.is_dir():
             found.append(path if is_open(path) else os.fspath(path))

@@ -9,15 +9,18 @@ import shutil
 import stat
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import IO, Any
+
+import webencodings
 
 from zipfvec import _core
 from zipfvec._errors import CutShortError
 from zipfvec._types import Location
 from zipfvec.io.paths import compression_of, is_open, local_path, name_of
+from zipfvec.io.remote import RemoteReader, open_remote
 
 HEAD_BYTES = 1024
 
@@ -68,10 +71,8 @@ def open_stored(location: Any, may_grow: bool = False) -> Iterator[io.BufferedRe
     if is_open(location):
         yield _borrowed(location, name)
     elif path is None:
-        import smart_open
-
-        with smart_open.open(name, "rb", compression="disable") as remote:
-            yield _borrowed(remote, name)
+        with open_remote(name, "rb") as remote:
+            yield _borrowed(RemoteReader(remote, name), name)
     else:
         with open(0, "rb", closefd=False) if location == "-" else path.open("rb") as file:
             before = os.fstat(file.fileno())
@@ -124,7 +125,7 @@ def exists(location: Location) -> bool:
     try:
         with open_stored(location):
             return True
-    except OSError:  # Each kind of store has its own way to say that a file is missing.
+    except FileNotFoundError:
         return False
 
 
@@ -135,13 +136,24 @@ def is_text(location: Location) -> bool:
 
 @contextmanager
 def decoded(
-    file: io.BufferedReader, location: Location, encoding: str | None, errors: str = "strict"
+    file: io.BufferedReader,
+    location: Location,
+    encoding: str | None,
+    errors: str = "strict",
+    newline: str | None = None,
 ) -> Iterator[IO[str]]:
-    """Without an encoding it is UTF-8, and stray bytes survive as surrogates."""
+    """Without an encoding it is UTF-8 or what a BOM says, and stray bytes survive as surrogates.
+
+    An encoding may name its way with errors, as in ``utf-8:replace``.
+    """
     if encoding is None or is_text(location):
-        _core.require_text(file.peek(HEAD_BYTES), name_of(location))
-        encoding, errors = "utf-8-sig", "surrogateescape"
-    text = io.TextIOWrapper(file, encoding, errors)
+        head = file.peek(HEAD_BYTES)
+        start, marked = webencodings.decode(head, "utf-8")
+        is_wide = marked.name != "utf-8"
+        _core.require_text(start.encode() if is_wide else head, name_of(location))
+        encoding = "utf-16" if is_wide else "utf-8-sig:surrogateescape"
+    encoding, _, chosen = encoding.partition(":")
+    text = io.TextIOWrapper(file, encoding, chosen or errors, newline)
     try:
         yield text
     except UnicodeDecodeError as error:
@@ -171,6 +183,22 @@ def open_utf8(
     if encoding is None:
         return open_bytes(location, may_grow)
     return _transcoded(location, encoding, errors, may_grow)
+
+
+def whole_text(name: str, pieces: Iterable[str]) -> Iterator[str]:
+    """Refuses stray bytes, which would split words."""
+    line = 1
+    for piece in pieces:
+        try:
+            piece.isascii() or piece.encode()
+        except UnicodeEncodeError as error:
+            line += piece.count("\n", 0, error.start)
+            raise ValueError(
+                f"{name}, line {line} is not UTF-8: give its encoding, as in --encoding cp1252; "
+                "utf-8:replace passes over damaged bytes"
+            ) from None
+        line += piece.count("\n")
+        yield piece
 
 
 def read_bytes(location: Location) -> bytes:

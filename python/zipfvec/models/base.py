@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import platform
 import sys
-from abc import ABC, abstractmethod
+from abc import ABCMeta, abstractmethod
 from copy import deepcopy
 from datetime import datetime
 from functools import cached_property
@@ -24,7 +24,7 @@ _EVENTS_AT_EACH_END = 500
 _EARLIER = {"lifecycle_events", "raw_vocab"}
 
 
-class Saveable(ABC):
+class Saveable(metaclass=ABCMeta):
     """``__getstate__`` describes the object once, for its file, its pickle and its copies."""
 
     KIND: ClassVar[str]

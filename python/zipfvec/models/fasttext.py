@@ -105,7 +105,8 @@ class FastText(Word2Vec):
 
     @classmethod
     def load_fasttext_format(cls, model_file: Location, encoding: str = "utf-8") -> FastText:
-        return load_facebook_model(model_file, encoding)
+        with files.opened(model_file, [cls.KIND], None, encoding) as stored:
+            return cls.restored(stored)
 
 
 def model_for(corpus: Corpus | None = None, **given: Any) -> Word2Vec:
@@ -118,15 +119,15 @@ def ft_ngram_hashes(word: str, minn: int, maxn: int, num_buckets: int) -> list[i
 
 
 def load_facebook_model(
-    path: Location, encoding: str = "utf-8", *, mmap: Literal["r", "c"] | None = "c"
+    path: Location, encoding: str = "utf-8", *, mmap: Literal["r", "c"] | None = None
 ) -> FastText:
-    """Open fastText's ``.bin``. The weights stay in the file until training goes on."""
+    """Open fastText's ``.bin``. A large file's rows are read when they are needed."""
     with files.opened(path, [FastText.KIND], mmap, encoding) as stored:
         return FastText.restored(stored)
 
 
 def load_facebook_vectors(
-    path: Location, encoding: str = "utf-8", *, mmap: Literal["r", "c"] | None = "c"
+    path: Location, encoding: str = "utf-8", *, mmap: Literal["r", "c"] | None = None
 ) -> Any:
     """The ``wv`` of ``load_facebook_model``."""
     with files.opened(path, [FastText.KIND], mmap, encoding) as stored:

@@ -13,8 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from zipfvec._types import Array, Floats, Key, Location, PathLike
 from zipfvec.compat import earlier_pickles, evaluation, files, from_gensim, to_gensim
 from zipfvec.compat.arguments import whole
-from zipfvec.corpus.tokenizer import Tokenizer, name_of_tokenizer, tokenizer_named
-from zipfvec.io.fasttext_file import is_fasttext
+from zipfvec.corpus.tokenizer import Tokenizer, name_of_tokenizer, tokenizer_named, tokens_of
 from zipfvec.io.model_file import Stored
 from zipfvec.io.reading import HEAD_BYTES, open_bytes
 from zipfvec.io.saving import Live
@@ -44,6 +43,7 @@ class KeyedVectors(Saveable):
     KIND = "KeyedVectors"
     LOADS: ClassVar[tuple[str, ...]] = (KIND, "Word2Vec", "NNLM", *_WITH_SUBWORDS)
     _ADDED = "added to vectors"
+    _LOOKUP: ClassVar[type[Lookup]] = Lookup
 
     index_to_key = Container[list[Any]]("keys")
     key_to_index = Container[dict[Any, int]]("rows")
@@ -54,7 +54,7 @@ class KeyedVectors(Saveable):
         self._hold(Weights([None] * count, np.zeros((count, vector_size), dtype)))
 
     def _hold(self, weights: Weights, tokenizer: Tokenizer | None = None) -> None:
-        self.weights, self.lookup = weights, Lookup(weights, tokenizer)
+        self.weights, self.lookup = weights, self._LOOKUP(weights, tokenizer)
 
     @classmethod
     def from_vectors(cls: type[Vectors], keys: Iterable[Key], vectors: ArrayLike) -> Vectors:
@@ -666,17 +666,16 @@ class FastTextKeyedVectors(KeyedVectors):
         """Compose the words' vectors anew, after a change to their own rows or their n-grams'."""
         self._replace(self._ngrams)
 
-    def get_sentence_vector(self, sentence: Sequence[Key]) -> Array:
-        return self.get_mean_vector(sentence)
+    def get_sentence_vector(self, sentence: str | Sequence[Key]) -> Array:
+        return self.get_mean_vector(tokens_of(sentence, embedding.text_tokenizer(self.lookup)))
 
 
 def load_vectors(path: Location) -> KeyedVectors:
     """Open any vector file: zipfvec's, gensim's, fastText's, word2vec's or GloVe's."""
     with open_bytes(path) as file:
-        if not files.is_saved(head := file.peek(HEAD_BYTES)):
+        if not files.is_saved(file.peek(HEAD_BYTES)):
             return vector_files.in_any_layout(file, path, KeyedVectors.load_word2vec_format)
-        mmap = "c" if is_fasttext(head) else None
-        with files.contents(file, path, KeyedVectors.LOADS, mmap) as stored:
+        with files.contents(file, path, KeyedVectors.LOADS) as stored:
             return KeyedVectors.restored(stored)
 
 
@@ -686,8 +685,3 @@ def pseudorandom_weak_vector(
     """Small random numbers, which are the same for the same hash of ``seed_string``."""
     seed = hashfxn(seed_string) % 2**32 if seed_string else None
     return (np.random.Generator(np.random.SFC64(seed)).random(size).astype(REAL) - 0.5) / size
-
-
-def _load_word2vec_format(cls: type[KeyedVectors], *arguments: Any, **options: Any) -> Any:
-    options.pop("binary_chunk_size", None)
-    return cls.load_word2vec_format(*arguments, **options)

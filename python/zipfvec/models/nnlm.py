@@ -232,7 +232,7 @@ class NNLM(Saveable):
 
     def _input(self, sentences: Any, corpus_file: Paths | None) -> Input:
         reading = Reading(
-            self.workers, self.encoding, self.memory_mb, self.scratch, self.wv.tokenizer
+            self.workers, self.encoding, self.memory_mb, self.scratch, self.wv.lookup.split
         )
         corpus = Corpus.of(source := Input(sentences, corpus_file, reading))
         if corpus is None:

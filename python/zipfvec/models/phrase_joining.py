@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
 from zipfvec._types import Sentences
+from zipfvec.corpus import Corpus
+from zipfvec.io.frames import is_missing
+from zipfvec.vectors.lookup import key_list
 
 
 class _Transformed:
@@ -16,20 +20,22 @@ class _Transformed:
         self._detector, self.corpus = detector, corpus
 
     def __iter__(self) -> Iterator[list[Any]]:
-        return map(self._detector.join, self.corpus)
+        return map(self._detector.join_row, self.corpus)
 
     def __len__(self) -> int:
         return len(self.corpus)
 
-    def __getitem__(self, index: int) -> list[Any]:
-        return self._detector.join(self.corpus[index])
+    def __getitem__(self, index: int | slice) -> Any:
+        part = self.corpus[index]
+        is_many = isinstance(index, (slice, Iterable)) and not isinstance(index, str)
+        return _Transformed(self._detector, part) if is_many else self._detector.join_row(part)
 
 
 class PhraseJoining:
     """Joins, greedily from the left, whatever a subclass's ``score_candidate`` accepts."""
 
     def __init__(self, connector_words: Iterable[str]) -> None:
-        self.connector_words = frozenset(connector_words)
+        self.connector_words = frozenset(key_list(connector_words))
 
     def score_candidate(
         self, word_a: str, word_b: str, in_between: list[str]
@@ -55,18 +61,27 @@ class PhraseJoining:
     def join(self, sentence: Iterable[Any]) -> list[Any]:
         return [token for token, _ in self.analyze_sentence(sentence)]
 
+    def join_row(self, row: Any) -> list[Any]:
+        """A table's empty cell is a sentence without words."""
+        return [] if is_missing(row) else self.join(row)
+
     def __getitem__(self, sentence: Any) -> Any:
-        """A sentence with its phrases joined, or a whole corpus, lazily."""
+        """A sentence with its phrases joined, or a whole corpus, lazily. A Corpus gives another."""
+        if isinstance(sentence, Corpus):
+            joined = Corpus.read(_Transformed(self, sentence), min_count=1)
+            return replace(joined, tokenizer=sentence.tokenizer)
         items = sentence if isinstance(sentence, Iterator) else iter(sentence)
-        first = next(items, None)
-        if first is None:
-            return []
+        start = list(islice(items, 1))
         if items is sentence:
-            sentence = chain([first], items)
-        if isinstance(first, str) or not isinstance(first, Iterable):
+            sentence = chain(start, items)
+        if not start:
+            return []
+        if isinstance(first := start[0], str) or not (
+            isinstance(first, Iterable) or is_missing(first)
+        ):
             return self.join(sentence)
         return (
-            map(self.join, sentence)
+            map(self.join_row, sentence)
             if isinstance(sentence, Iterator)
             else _Transformed(self, sentence)
         )

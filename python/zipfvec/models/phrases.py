@@ -18,17 +18,20 @@ from zipfvec._watched import WatchedCounter, WatchedDict, watch
 from zipfvec.compat import from_gensim
 from zipfvec.compat.arguments import refuse_hooks, whole
 from zipfvec.compat.phrases import (
-    JOINT,
     SCORERS,
+    core_text,
     counts_by_reading,
     phrases_by_reading,
     scorer_of,
+    spelt_phrase,
+    tokens_in,
     utf8,
 )
-from zipfvec.corpus import Input, Reading
+from zipfvec.corpus import Corpus, Input, Reading
 from zipfvec.io.model_file import Stored, key_tensors
 from zipfvec.models.base import Saveable
 from zipfvec.models.phrase_joining import PhraseJoining
+from zipfvec.vectors.lookup import key_list
 
 ENGLISH_CONNECTOR_WORDS = frozenset({
     "a", "an", "the", "and", "or", "at", "by", "for", "from", "in", "of", "on", "to", "with",
@@ -58,7 +61,7 @@ class _Table:
 
     def __init__(self, phrases: _core.PhraseSet, delimiter: str) -> None:
         self.phrases = phrases
-        self.scored = [(text.replace(JOINT, delimiter), score) for text, score in phrases.items()]
+        self.scored = [(spelt_phrase(text, delimiter), score) for text, score in phrases.items()]
         self.names = [name for name, _ in self.scored]
 
     @cached_property
@@ -105,7 +108,7 @@ class _Detector(PhraseJoining, Saveable):
     def score_candidate(
         self, word_a: str, word_b: str, in_between: list[str]
     ) -> tuple[Any, float | None]:
-        phrase = self.delimiter.join([word_a, *in_between, word_b])
+        phrase = self.delimiter.join(map(str, [word_a, *in_between, word_b]))
         score = self.table().scores.get(phrase)
         return None if score is None else phrase, score
 
@@ -129,7 +132,7 @@ class _Detector(PhraseJoining, Saveable):
         state = {name: getattr(self, name) for name in self._SETTINGS}
         own = (*self._SETTINGS, *self._PRIVATE)
         state["added"] = {name: value for name, value in vars(self).items() if name not in own}
-        state["connector_words"] = sorted(self.connector_words)
+        state["connector_words"] = sorted(self.connector_words, key=utf8)
         return Stored(self.KIND, state, self._tensors())
 
     def __setstate__(self, state: Stored | dict[str, Any]) -> None:
@@ -187,7 +190,7 @@ class Phrases(_Detector):
         if not isinstance(delimiter, str):
             raise TypeError(f"delimiter must be a str, not {delimiter!r}")
         self.min_count, self.threshold, self.scoring = min_count, threshold, scoring
-        self.delimiter, self.connector_words = delimiter, frozenset(connector_words)
+        self.delimiter, self.connector_words = delimiter, frozenset(key_list(connector_words))
         self.max_vocab_size, self.progress_per = max_vocab_size, progress_per
         self._reset()
         self.table()
@@ -216,7 +219,9 @@ class Phrases(_Detector):
     def add_vocab(
         self, sentences: Sentences | None = None, corpus_file: Paths | None = None
     ) -> None:
-        text = Input(sentences, corpus_file, Reading()).read()
+        source = Input(sentences, corpus_file, Reading())
+        encoded = Corpus.of(source)
+        text = (Input(encoded, None, Reading()) if encoded else source).read()
         with self._lock:
             counts = self._current_counts()
             self._view = None
@@ -231,7 +236,7 @@ class Phrases(_Detector):
     def vocab(self) -> Counter[Any]:
         """The counts of every word and candidate phrase. Edits hold."""
         if self._view is None:
-            words = [str(key).replace(JOINT, self.delimiter) for key in self._counts.words.keys()]  # noqa: SIM118
+            words = [spelt_phrase(key, self.delimiter) for key in self._counts.words.keys()]  # noqa: SIM118
             counts = zip(words, self._counts.words.counts().tolist(), strict=True)
             vocab = Counter({word: count for word, count in counts if count})
             for left, right, count in self._counts.pairs().tolist():
@@ -285,7 +290,7 @@ class FrozenPhrases(_Detector):
         self._scores = dict(table.phrases.items())
         """By a phrase's tokens, with JOINT between them."""
         if _overrides(phrases_model, "score_candidate"):
-            candidates = (text.split(JOINT) for text in self._scores)
+            candidates = map(tokens_in, self._scores)
             judged = (phrases_model.score_candidate(a, b, rest) for a, *rest, b in candidates)
             self.phrasegrams = {phrase: score for phrase, score in judged if score is not None}
         self.add_lifecycle_event("created", logging.DEBUG)
@@ -298,7 +303,7 @@ class FrozenPhrases(_Detector):
     def phrasegrams(self) -> dict[str, float]:
         """Each phrase's score. Edits hold."""
         if self._view is None:
-            named = ((text.replace(JOINT, self.delimiter), s) for text, s in self._scores.items())
+            named = ((spelt_phrase(text, self.delimiter), s) for text, s in self._scores.items())
             self._view = watch(WatchedDict(named), self._edited.set)
         return self._view
 
@@ -332,7 +337,7 @@ class FrozenPhrases(_Detector):
 
     def _take_tensors(self, stored: Stored) -> None:
         scores = stored.tensors["scores"].tolist()
-        self._scores = dict(zip(map(str, stored.keys()), scores, strict=True))
+        self._scores = dict(zip(map(core_text, stored.keys()), scores, strict=True))
         self._selected = None
 
 

@@ -279,7 +279,11 @@ class Word2Vec(Saveable):
         if self._preset and not len(self.wv):  # A setting may have been changed since.
             self._adapt_preset(None)
         workers = self._checked().thread_count
-        reading = Reading(workers, self.encoding, self.memory_mb, self.scratch, self.wv.tokenizer)
+        reading = Reading(
+            workers, self.encoding, self.memory_mb, self.scratch, self.wv.lookup.split
+        )
+        if isinstance(sentences, Corpus):
+            sentences = sentences.spelt_like(self.weights.rows)
         return Input(sentences, corpus_file, reading)
 
     def _adapt_preset(self, corpus: _core.CorpusShape | None) -> None:

@@ -22,15 +22,16 @@ from zipfvec.training.link import Link
 from zipfvec.training.ranks import Ranks, Report
 from zipfvec.training.rounds import Rounds
 
-_CHUNK_WORDS = 16_384
-"""What a thread trains at a time. A round with less for each would leave threads idle."""
-_FEWEST_ROUNDS, _MOST_ROUNDS = 48, 384
+_LONG_EPOCH = 32_000_000
+"""Words. A shorter epoch has no training to spare, so its ranks wait for each other's changes."""
+_FEWEST_WORDS_IN_ROUND = 512
 
 
-def default_rounds(words: int, ranks: int, threads: int) -> int:
-    """Two ranks lose little by drifting apart. More exchange after a chunk for each thread."""
-    chunks = words // (_CHUNK_WORDS * threads) if ranks > 2 else 0
-    return max(_FEWEST_ROUNDS, min(chunks, _MOST_ROUNDS))
+def default_rounds(words: int, ranks: int) -> int:
+    """In a long epoch, two ranks lose little by drifting apart."""
+    if words >= _LONG_EPOCH:
+        return 48 if ranks == 2 else 376
+    return max(1, min(256, words // (_FEWEST_WORDS_IN_ROUND * ranks)))
 
 
 class _GlobalCounter:
@@ -120,8 +121,8 @@ class MpiTeam(Ranks):
         return None
 
     def read(self, source: Input) -> _core.RawCorpus:
-        if source.files is None:
-            return source.read()
+        if source.files is None or source.reading.tokenizer:
+            return source.read(self.rank, self.size)
         raw = source.reading.start()
         reader = _core.TextReader(raw)
         plain = [None if source.encoding else plain_path(path) for path in source.files]
@@ -166,9 +167,9 @@ class MpiTeam(Ranks):
         self, trainer: _core.Trainer, corpus: _core.Corpus, epoch: _core.Pass, report: Report
     ) -> _core.Tally:
         words = self.totals(corpus).words
-        threads = int(self.sum(np.array([trainer.thread_count]))[0])
-        count = self.rounds or default_rounds(words, self.size, threads)
-        return Rounds(self._link, trainer, corpus, epoch, report, count, words / self.size).train()
+        count, overlaps = self.rounds or default_rounds(words, self.size), words >= _LONG_EPOCH
+        share = words / self.size
+        return Rounds(self._link, trainer, corpus, epoch, report, count, share, overlaps).train()
 
 
 def ranks_of(comm: object, rounds: int | None = None) -> Ranks:

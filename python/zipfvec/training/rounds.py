@@ -41,9 +41,11 @@ class Rounds:
     count: int
     words: float
     """Of the average rank."""
+    overlaps: bool
+    """Whether a round's changes travel while the next round trains, and so come a round late."""
 
     def __post_init__(self) -> None:
-        self._replica, self._total = _core.Replica(self.trainer), np.zeros(4)
+        self._replica, self._total = _core.Replica(self.trainer, self.overlaps), np.zeros(4)
         self._workers = 0
 
     def __iter__(self) -> Iterator[Round]:
@@ -63,7 +65,6 @@ class Rounds:
         return tally
 
     def train(self) -> _core.Tally:
-        """Each round's changes travel while the next round trains, on another thread."""
         exchange = _core.Exchange(self._replica, self.link.rank, self.link.size, self.count)
         stop = threading.Event()
 
@@ -80,6 +81,9 @@ class Rounds:
             try:
                 waiting = None
                 for each in self:
+                    if waiting and not self.overlaps:
+                        exchange.apply(deliver(*waiting)[0], 0)
+                        waiting = None
                     training = thread.submit(self.trainer.train, self.corpus, each.part, poll)
                     results = deliver(*waiting)[0] if waiting else None
                     own = training.result()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Any
 
 from zipfvec import _core
@@ -34,6 +35,8 @@ _NOISE = replace(
     help="sub-l2, sub-l1, sub-mandelbrot, sub-search, sub-l2*MULTIPLE, sub:RATE, power:EXPONENT, "
     "unigram, uniform or file:PATH",
 )
+_WIDEST_WINDOW = 1_000_000
+"""Far more than the words that are trained on at once."""
 _MOST_WORDS = Setting("max_final_vocab", int, None, "Keep at most this many words", automatic="all")
 
 SUBWORDS = _by_name(_CORE[name] for name in ("min_n", "max_n", "bucket", "word_weight"))
@@ -75,4 +78,6 @@ def for_core(values: Mapping[str, Any]) -> _core.Settings:
         raise ValueError(f"sg must be 0 or 1, not {values['sg']!r}")
     if values.get("max_final_vocab") is not None and values["max_final_vocab"] < 2:
         raise ValueError(f"max_final_vocab must be 2 or more, not {values['max_final_vocab']}")
+    if isinstance(window := values.get("window"), Integral):  # Programs ask for whole sentences.
+        values = {**values, "window": min(int(window), _WIDEST_WINDOW)}
     return _core.Settings(**{**values, "cbow": 1 - int(values.get("sg", 0)), "noise": ""})

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +27,12 @@ def recall(found: Array, exact: Array) -> float:
     return float((found >= exact[:, -1:] - 1e-6).mean())
 
 
+def _on_new_thread(call: Callable[..., Any], *arguments: Any) -> Any:
+    """OpenMP keeps a pool for each thread that calls it. In a forked child, an old one hangs."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(call, *arguments).result()
+
+
 class Index:
     """Inverted lists of 4-bit codes pick candidates, and their true cosines rank them."""
 
@@ -35,11 +44,12 @@ class Index:
         recipe = f"IVF{self._lists},PQ{self._width // 2}x4fs,RFlat"
         self._index = self._faiss.index_factory(self._width, recipe)
         random = np.random.default_rng(0)
-        self._index.train(
-            self._units(vectors[np.sort(random.permutation(count)[: 40 * self._lists])])
+        _on_new_thread(
+            self._index.train,
+            self._units(vectors[np.sort(random.permutation(count)[: 40 * self._lists])]),
         )
         for first in range(0, count, _ROWS_AT_ONCE):
-            self._index.add(self._units(vectors[first : first + _ROWS_AT_ONCE]))
+            _on_new_thread(self._index.add, self._units(vectors[first : first + _ROWS_AT_ONCE]))
         self._trials = unit(vectors[random.integers(count, size=_TRIAL_QUERIES)])
         self._efforts: dict[int, int] = {}
         self._lock = Lock()
@@ -47,7 +57,7 @@ class Index:
     def _units(self, vectors: Array) -> Floats:
         """With a spare dimension, in which a zero row gets length 1 and keeps its cosine of 0."""
         units = np.zeros((len(vectors), self._width), np.float32)
-        units[:, : vectors.shape[1]] = unit(vectors)
+        units[:, : vectors.shape[1]] = np.nan_to_num(unit(vectors), posinf=0, neginf=0)
         units[~units.any(axis=1), -1] = 1
         return units
 
@@ -55,7 +65,7 @@ class Index:
         with self._lock:
             self._faiss.extract_index_ivf(self._index).nprobe = probes
             self._index.k_factor = 10 + probes / 32
-            distances, rows = self._index.search(self._units(queries), topn)
+            distances, rows = _on_new_thread(self._index.search, self._units(queries), topn)
         return rows, np.where(rows < 0, -np.inf, bounded(1 - distances / 2))
 
     def _effort(self, topn: int) -> int:
@@ -73,4 +83,10 @@ class Index:
             self._efforts[topn] = self._effort(topn + 1)
         rows, cosines = self._search(queries, topn + 1, self._efforts[topn])
         others = np.argsort(rows == own_rows[:, None], axis=1, kind="stable")[:, :topn]
-        return np.take_along_axis(rows, others, 1), np.take_along_axis(cosines, others, 1)
+        rows, cosines = np.take_along_axis(rows, others, 1), np.take_along_axis(cosines, others, 1)
+        # faiss gives -1 where the lists that it probed ran out, and no direction is near zero.
+        unsure = np.flatnonzero((rows < 0).any(axis=1) | ~(np.abs(queries).sum(axis=1) > 0))
+        if len(unsure):
+            exact = nearest(self._vectors, queries[unsure], topn, excluded=own_rows[unsure, None])
+            rows[unsure], cosines[unsure] = exact
+        return rows, cosines

@@ -6,11 +6,15 @@ from collections.abc import Callable
 from threading import RLock
 from typing import TypeAlias
 
+import numpy as np
+
 from zipfvec._types import Array
 
 
 class Deferred:
     """``some`` gives a few rows without making all. ``source`` is for whoever deferred it."""
+
+    dtype = np.dtype(np.float32)
 
     def __init__(
         self,

@@ -12,7 +12,9 @@ import numpy as np
 
 from zipfvec import _core
 from zipfvec._types import Array, Doubles, Floats, Key
-from zipfvec.corpus.tokenizer import Tokenizer, split_words, tokens_of, without_markup
+from zipfvec.corpus.markup import visible_text
+from zipfvec.corpus.raw_text import each_text
+from zipfvec.corpus.tokenizer import Tokenizer, split_words, tokens_of
 from zipfvec.corpus.vocabulary import index_of
 from zipfvec.vectors.deferred import Table
 from zipfvec.vectors.lookup import Lookup
@@ -96,10 +98,14 @@ def text_tokenizer(lookup: Lookup) -> Tokenizer:
     """Without one of its own, a model keeps what it knows as written and tokenises the rest."""
 
     def split(text: str) -> list[str]:
-        pieces, known = without_markup(text).split(), lookup.weights.rows
-        return [t for piece in pieces for t in ([piece] if piece in known else split_words(piece))]
+        pieces, known = visible_text(text).split(), lookup.weights.rows
+        return [
+            t
+            for piece in pieces
+            for t in ([piece] if piece in known else split_words(piece, known))
+        ]
 
-    return lookup.tokenizer or split
+    return lookup.split or split
 
 
 def _word_index(weights: Weights) -> tuple[_core.Vocabulary, Array]:
@@ -140,11 +146,9 @@ def embed(
     """The texts' rows, a batch at a time. It counts into ``blanks``."""
     if kind not in WEIGHTS:
         raise ValueError(f"weights must be one of {', '.join(WEIGHTS)}, not {kind!r}")
-    if isinstance(texts, (str, bytes)) or hasattr(texts, "columns"):
-        raise TypeError("embed takes a list of texts, or one column: for one text, pass [text]")
     weights = lookup.weights
     word_weights = weights.cached(kind, lambda: _word_weights(weights, kind))
-    for batch in _batches(texts, text_tokenizer(lookup)):
+    for batch in _batches(each_text(texts), text_tokenizer(lookup)):
         sums, totals = _sums(lookup, batch, word_weights)
         is_blank, empty = totals == 0, sum(not len(tokens) for tokens in batch)
         sums /= (totals + is_blank).astype(np.float32)[:, None]

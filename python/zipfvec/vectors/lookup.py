@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from zipfvec._types import Array, Floats, Key
-from zipfvec.corpus.tokenizer import LostTokenizer, Tokenizer
+from zipfvec.corpus.events import respelt
+from zipfvec.corpus.tokenizer import LostTokenizer, Tokenizer, tokenize
 from zipfvec.vectors.access import query
 from zipfvec.vectors.weights import Weights
 
@@ -26,12 +28,20 @@ class Lookup:
     tokenizer: Tokenizer | None = None
     """What split the raw text, and so splits queries."""
 
+    @property
+    def split(self) -> Tokenizer | None:
+        """The tokenizer, which keeps the model's own keys whole."""
+        is_built_in = self.tokenizer is tokenize
+        return partial(tokenize, known=self.weights.rows) if is_built_in else self.tokenizer
+
     def tokens_in(self, key: Any) -> list[Any]:
-        """A string that is no key, as the model's text would have it."""
-        tokenizer = self.tokenizer
-        if tokenizer is None or isinstance(tokenizer, LostTokenizer) or not isinstance(key, str):
+        """What is no key, as the model's text would have it."""
+        split, rows = self.split, self.weights.rows
+        if split is str.split:
+            key = respelt(key, rows)
+        if split is None or isinstance(split, LostTokenizer) or not isinstance(key, str):
             return [key]
-        return [key] if key in self.weights.rows else list(tokenizer(key)) or [key]
+        return [key] if key in rows else list(split(key)) or [key]
 
     def _spelt(self, key: Any) -> Any:
         tokens = self.tokens_in(key)

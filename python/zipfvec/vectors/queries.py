@@ -123,7 +123,7 @@ def centralities(lookup: Lookup, words: list[Key], of_units: bool) -> list[tuple
 
 def movers_distance(lookup: Lookup, documents: Iterable[Iterable[Key]], of_units: bool) -> float:
     transport, distance = optional("ot"), optional("scipy.spatial.distance")
-    bags = [Counter(key for key in each if key in lookup) for each in documents]
+    bags = [Counter(key for key in key_list(each) if key in lookup) for each in documents]
     if not all(bags):
         return math.inf
     shares = [np.fromiter(bag.values(), float) / bag.total() for bag in bags]

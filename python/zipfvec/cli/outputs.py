@@ -1,0 +1,85 @@
+"""Where a command's result goes, and in which format."""
+
+from __future__ import annotations
+
+import csv
+import io
+import os
+import re
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from zipfvec.io.figures import printable, to_json
+from zipfvec.io.outputs import atomic_output, require_writable
+from zipfvec.io.paths import ending_of, expand, is_standard_stream, local_path
+
+_FORMATS = """
+    .arrow .csv .feather .h5 .html .json .jsonl .ndjson .npy .npz .onnx .parquet .pdf .png .pt
+    .safetensors .svg .tsv .xls .xlsx .xml .zip .zipfvec
+""".split()  # noqa: SIM905
+MODEL_ENDINGS = (".zipfvec", ".safetensors")
+TABLE_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson")
+_FORMULA = re.compile(r"\s*[=+@-]|[\t\r']")
+
+
+def require_format(output: str | None, offered: Collection[str] = ()) -> None:
+    """Refuse an ending that names a format which would not be written."""
+    if output and (ending := ending_of(output)) in _FORMATS and ending not in offered:
+        choices = ", ".join(offered) or "another ending, such as .txt"
+        raise ValueError(f"{output}: this result cannot be written as {ending}: use {choices}")
+
+
+def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str] = ()) -> None:
+    """Before any work, refuse an output that cannot be written or that would destroy a file."""
+    taken = {_place(name) for name in expand(list(inputs)) if name != "-"}
+    for output in filter(None, outputs):
+        require_writable(output)
+        place = _place("/dev/stdout" if output == "-" else output)
+        if place in taken and not (isinstance(place, Path) and place.is_char_device()):
+            raise ValueError(
+                f"{output} is named twice, so writing it would destroy an input or another output"
+            )
+        taken.add(place)
+
+
+def _place(location: str) -> Path | str:
+    path = local_path(location)
+    return location if path is None else path.resolve()
+
+
+def is_terminal(output: str) -> bool:
+    is_stream = is_standard_stream(output)
+    return output == "/dev/tty" or (is_stream and os.isatty(2 if output == "/dev/stderr" else 1))
+
+
+def write_rows(output: str, header: Sequence[str], batches: Iterable[Iterable[Any]]) -> None:
+    """As JSON Lines, CSV or TSV. No cell acts in a spreadsheet or on a terminal."""
+    ending, spell = ending_of(output), printable if is_terminal(output) else str
+
+    def inert(cell: Any) -> Any:
+        if not isinstance(cell, str):
+            return cell
+        return spell(f"'{cell}" if _FORMULA.match(cell) else cell)
+
+    def as_json(rows: Iterable[Any]) -> str:
+        return "".join(to_json(dict(zip(header, row, strict=True)), None) + "\n" for row in rows)
+
+    def as_cells(rows: Iterable[Any]) -> str:
+        # csv quotes a carriage return only if lines end in one, so that is taken off afterwards.
+        lines = _Lines()
+        csv.writer(lines, delimiter="," if ending == ".csv" else "\t").writerows(
+            map(inert, row) for row in rows
+        )
+        return lines.getvalue()
+
+    is_json = ending in (".jsonl", ".ndjson")
+    texts = map(as_json, batches) if is_json else map(as_cells, chain([[header]], batches))
+    with atomic_output(output, text=True) as file:
+        file.writelines(text.encode("utf-8", "surrogateescape") for text in texts)
+
+
+class _Lines(io.StringIO):
+    def write(self, line: str) -> int:
+        return super().write(line.removesuffix("\r\n") + "\n")
