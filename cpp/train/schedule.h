@@ -34,6 +34,8 @@ class PassProgress {
   [[nodiscard]] Tally total();
   /// The highest mean loss of a shard's first piece.
   [[nodiscard]] double opening_loss() const;
+  /// The mean loss of each shard's last ten pieces or so.
+  [[nodiscard]] double closing_loss() const;
 
   const Pieces& pieces;
   const std::uint64_t first;
@@ -45,6 +47,7 @@ class PassProgress {
     std::mutex mutex;
     Tally tally;
     double opening_loss = 0;
+    double recent_loss = 0, recent_examples = 0;
   };
 
   Rates rates_;

@@ -62,9 +62,10 @@ void Trainer::require_sound(PassProgress& progress, const Pass& pass) {
   if (!opening_loss_ || (pass.opens_run && pass.begin == 0))
     opening_loss_ = std::max(progress.opening_loss(), method_.loss_bounds().untrained);
   if (pass.end < pass.parts) return;
-  const Tally tally = progress.total();
-  const bool is_ruined = pass.closes_run && tally.examples >= kFewestExamples &&
-                         tally.mean_loss() > kRuinousRise * *opening_loss_;
+  // While the rate is high, so may the loss of sound weights be.
+  const bool has_settled = pass.closes_run && pass.rates.last < plan().settings.first_rate() / 10;
+  const bool is_ruined = has_settled && progress.total().examples >= kFewestExamples &&
+                         progress.closing_loss() > kRuinousRise * *opening_loss_;
   // The last steps show in no loss.
   if (is_ruined || !model_.is_finite(static_cast<int>(threads_))) throw_divergence();
 }

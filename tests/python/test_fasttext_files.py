@@ -106,7 +106,7 @@ def test_training_goes_on_from_where_fasttext_stopped(fasttext, corpus, loss):
 
 
 def test_loading_and_looking_up_copy_nothing(theirs):
-    wv = load_facebook_model(theirs / "lee_fasttext_new.bin").wv
+    wv = load_facebook_model(theirs / "lee_fasttext_new.bin", mmap="c").wv
     assert wv[["the", "unseen"]].any(axis=1).all()
     assert not (wv.vectors_vocab.flags.owndata or wv.vectors_ngrams.flags.owndata)
     assert wv.weights.tables["vectors"].array is None

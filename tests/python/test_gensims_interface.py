@@ -135,7 +135,7 @@ def test_tables_change_as_in_gensim(gensim):
     for pair in (("aab", "cdex"), ("ab", "ba"), ("a", "a"), ("a", "x")):
         for norm in (True, False):
             expected = theirs.wmdistance(*pair, norm=norm)
-            assert ours.wmdistance(*pair, norm=norm) == pytest.approx(expected, abs=1e-6)
+            assert ours.wmdistance(*map(list, pair), norm=norm) == pytest.approx(expected, abs=1e-6)
 
 
 def test_a_callback_sets_the_rate(sentences):

@@ -118,3 +118,12 @@ def test_interleaved_workers_repeat_themselves_and_are_not_one_worker(monkeypatc
 def test_a_run_that_blows_up_says_so(options):
     with pytest.raises(DivergenceError):
         Word2Vec(baskets("plain", 4), alpha=50, **SMALL | options)
+
+
+def test_a_run_that_ends_worse_than_it_began_says_so():
+    class Ruin:
+        def on_epoch_end(self, model):
+            model.syn1neg = -3 * model.syn1neg if len(model.losses) == 2 else model.syn1neg
+
+    with pytest.raises(DivergenceError):
+        Word2Vec(baskets("plain", 4), callbacks=[Ruin()], **SMALL)

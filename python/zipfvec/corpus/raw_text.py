@@ -67,7 +67,8 @@ def classified(source: Any, has_column: bool) -> Any:
 def _gap(line: str) -> int:
     """Where a long line may be cut: at its last space that is in no tag, or else at its end."""
     tag = line.rfind("<", -_LONGEST_TAG)
-    gap = tag if tag > line.rfind(">") else line.rfind(" ")
+    gap = line.rfind(" ")
+    gap = tag if tag > line.rfind(">", 0, gap) else gap
     return gap if gap > 0 else len(line)
 
 

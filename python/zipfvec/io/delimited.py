@@ -91,7 +91,8 @@ class Line:
     @property
     def shapes_table(self) -> bool:
         widths = [len(row) for row in self.below()]
-        return 2 * widths.count(len(self.cells)) >= len(widths)
+        has_row_names = set(widths) == {len(self.cells) + 1} and self.separator == "\t"
+        return has_row_names or 2 * widths.count(len(self.cells)) >= len(widths)
 
     @property
     def is_set_apart(self) -> bool:

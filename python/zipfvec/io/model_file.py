@@ -184,8 +184,8 @@ def contents(
     if not is_model(head):
         _core.refuse_known_format(head, name)
         raise ValueError(
-            f"{name} is not a whole model, though it may hold vectors; in Python, those open with "
-            "load_word2vec_format"
+            f"{name} is not a zipfvec model, nor gensim's or fastText's; in Python, word2vec's "
+            "formats open with load_word2vec_format"
         )
     with on_disk(source) as file:
         with blamed(f"{name} is cut short or damaged"):
