@@ -29,7 +29,8 @@ double best_seconds(const Work& work) {
   return best;
 }
 
-/// From a matrix product that fits the cache, which keeps the multiply-add units full.
+/// From a matrix product that fits the cache, which keeps the multiply-add units full. 16-bit rows
+/// have this limit too: an instruction takes twice the numbers, but multiplying and adding are two.
 double peak_flops() {
   constexpr std::size_t kRows = 192, kWidth = 32, kDepth = 256, kRepeats = 5000;
   const Matrix a(1, kDepth), b(kDepth, kWidth), c(kRows, kWidth);
@@ -68,9 +69,11 @@ void report(const Vocabulary& vocabulary, const Corpus& corpus, bool cbow, doubl
   const Word2Vec method(
       word2vec_plan(settings, vocabulary.counts, parse_noise("power:0.75")(vocabulary).weights));
   const Plan& plan = method.plan;
-  const double row_rate = peak_rows(plan, Matrix(vocabulary.size(), kColumns));
   Trainer trainer(method);
-  trainer.model().start(kInputs, plan.shapes[kInputs], 1);
+  const std::vector<TableSource> sources(plan.shapes.begin(), plan.shapes.end());
+  trainer.load(sources, corpus, {0, {settings.first_rate(), 0}});
+  const Table inputs = trainer.model().tables()[kInputs];
+  const double row_rate = peak_rows(plan, inputs.blank_rows(inputs.rows));
   Tally tally;
   const double seconds = best_seconds([&] {
     tally = trainer.train(corpus, {0, {settings.first_rate(), 0}}, [](const Tally&) {});

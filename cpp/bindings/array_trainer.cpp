@@ -8,25 +8,25 @@ std::unique_lock<std::mutex> ArrayTrainer::locked() {
   return without_gil([&] { return std::unique_lock(mutex_); });
 }
 
-void ArrayTrainer::load(const py::sequence& tables, const Corpus& corpus, const Pass& pass) {
+void ArrayTrainer::load(const py::sequence& tables, const Corpus& corpus, const Pass& pass,
+                        float least_range) {
   const auto lock = locked();
-  const int threads = trainer.plan().settings.thread_count();
   has_news_ = false;
-  trainer.choose_rows(corpus, pass);
+  std::vector<TableSource> sources(arrays_.size());
   for (std::size_t table = 0; table < arrays_.size(); ++table) {
     const py::object given = tables[table];
     if (py::isinstance<TableShape>(given)) {
-      const auto shape = given.cast<TableShape>();
+      sources[table] = given.cast<TableShape>();
       arrays_[table].reset();
-      without_gil([&] { trainer.model().start(table, shape, threads); });
     } else if (!given.is_none()) {
       const auto array = given.cast<py::array>();
       if (!array.writeable()) throw Error("the rows are read-only");
-      const MatrixView floats = rows_view(array);
-      without_gil([&] { trainer.model().load(table, floats, threads); });
+      sources[table] = rows_view(array);
       arrays_[table] = array;
     }
   }
+  const float finest = std::max(kFinestUnit, least_range / (kMostUnits + 1));
+  without_gil([&] { trainer.load(sources, corpus, pass, finest); });
   has_news_ = true;
 }
 

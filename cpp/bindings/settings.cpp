@@ -17,7 +17,9 @@ Settings make_settings(const py::kwargs& given) {
             settings.*field = value.cast<Value>();
           } catch (const py::cast_error&) {
             throw py::type_error(concat(spec.name, " must be ",
-                                        std::is_integral_v<Value> ? "a whole number" : "a number",
+                                        std::is_integral_v<Value>     ? "a whole number"
+                                        : std::is_arithmetic_v<Value> ? "a number"
+                                                                      : "a string",
                                         ", not ", py::repr(value).cast<std::string>()));
           }
         },

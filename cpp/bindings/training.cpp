@@ -38,22 +38,25 @@ void bind_training(py::module_& module) {
       .def_readonly("number", &Pass::number)
       .def_readonly("closes_run", &Pass::closes_run)
       .def("rate_at", [](const Pass& pass, double fraction) { return pass.rates.at(fraction); })
-      .def("part", [](const Pass& pass, std::uint64_t begin, std::uint64_t end,
-                      std::uint64_t parts) {
-        return Pass{pass.number, pass.rates, begin, end, parts, pass.opens_run, pass.closes_run};
-      });
+      .def("part",
+           [](const Pass& pass, std::uint64_t begin, std::uint64_t end, std::uint64_t parts) {
+             return Pass{pass.number, pass.rates,     begin,           end,
+                         parts,       pass.opens_run, pass.closes_run, pass.run_rate};
+           });
   py::class_<Run>(module, "Run")
       .def(py::init([](std::uint64_t epochs, double first, double last, std::uint64_t earlier) {
         return Run{epochs, {first, last}, earlier};
       }))
       .def("epoch", &Run::pass);
   py::class_<Tally>(module, "Tally")
-      .def(py::init<std::uint64_t, std::uint64_t, std::uint64_t, double, int>())
+      .def(py::init<std::uint64_t, std::uint64_t, std::uint64_t, double, int, bool, bool>())
       .def_readonly("words", &Tally::words)
       .def_readonly("kept_words", &Tally::kept_words)
       .def_readonly("examples", &Tally::examples)
       .def_readonly("loss", &Tally::loss)
-      .def_readonly("workers", &Tally::workers);
+      .def_readonly("workers", &Tally::workers)
+      .def_readonly("is_int16", &Tally::is_int16)
+      .def_readonly("has_saturated", &Tally::has_saturated);
 
   const py::class_<Method> method(module, "Method");
   py::class_<Word2Vec, Method>(module, "Word2Vec")

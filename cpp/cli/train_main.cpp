@@ -153,18 +153,22 @@ class Job {
     say("Kernel: ", method.plan.kernels.name, ", threads: ", pool_.threads);
 
     Trainer trainer(method);
-    for (std::size_t table = 0; table < method.plan.shapes.size(); ++table)
-      trainer.model().start(table, method.plan.shapes[table], pool_.threads);
+    std::vector<TableSource> sources(method.plan.shapes.begin(), method.plan.shapes.end());
     const Run run{static_cast<std::uint64_t>(settings_.epochs),
                   {settings_.first_rate(), settings_.last_rate()}};
     ProgressLine progress(corpus.totals().words, run.epochs, request_.debug > 1);
     for (std::uint64_t epoch = 0; epoch < run.epochs; ++epoch) {
+      trainer.load(sources, corpus, run.pass(epoch));
+      std::ranges::fill(sources, TableSource{});
       const Tally tally = trainer.train(corpus, run.pass(epoch), [&](const Tally& so_far) {
         poll_signals();
         progress.update(epoch, so_far, false);
       });
       progress.update(epoch, tally, true);
-      if (epoch + 1 == run.epochs) say(tally.workers, " threads at work");
+      if (tally.has_saturated)
+        say("Some numbers met the end of their 16-bit range: -precision float32 avoids that");
+      if (epoch + 1 == run.epochs)
+        say(tally.workers, " threads at work, on ", tally.is_int16 ? "int16" : "float32");
     }
     text.reset();
     take_tables(trainer);

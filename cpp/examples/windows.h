@@ -28,8 +28,8 @@ struct Window {
 class Windows {
  public:
   /// A word survives sub-sampling if 32 random bits are at most its threshold.
-  Windows(std::span<const std::uint32_t> keep_thresholds, int window, bool shrinks)
-      : thresholds_(keep_thresholds), window_(window), shrinks_(shrinks) {}
+  Windows(std::span<const std::uint32_t> keep_thresholds, int window, bool shrinks, bool left_only)
+      : thresholds_(keep_thresholds), window_(window), shrinks_(shrinks), left_only_(left_only) {}
 
   /// Takes a chunk, and sub-samples it.
   void load(std::span<const WordId> ids, Random random);
@@ -48,13 +48,13 @@ class Windows {
   /// The centre words at this place of the lanes that have a context. `found` has room for one a
   /// lane.
   [[nodiscard]] std::span<const Window> walk(int place, int lanes, std::span<Window> found) const {
-    const int reach = this->reach(place);
+    const int reach = this->reach(place), ahead = left_only_ ? 0 : reach;
     std::size_t size = 0;
     for (int centre = place, step = lane_length(lanes), end = this->size(); centre < end;
          centre += step) {
       const Sentence sentence = sentence_of_[static_cast<std::size_t>(centre)];
       const int first = std::max(sentence.begin, centre - reach);
-      const int count = std::min(sentence.end, centre + reach + 1) - first - 1;
+      const int count = std::min(sentence.end, centre + ahead + 1) - first - 1;
       found[size] = {centre, first, count};
       size += count > 0 ? 1 : 0;
     }
@@ -72,6 +72,7 @@ class Windows {
   std::span<const std::uint32_t> thresholds_;
   int window_;
   bool shrinks_;
+  bool left_only_;
   std::uint64_t words_read_ = 0;
   std::vector<WordId> words_;
   std::vector<Sentence> sentence_of_;

@@ -9,12 +9,12 @@ namespace zipfvec {
 namespace {
 
 /// Writes each shared row's scores with `Count` examples, as one vector.
-template <int Count>
-[[gnu::noinline]] void score_noise(const StepState& state, int first_example, float* scores) {
+template <int Count, class N>
+[[gnu::noinline]] void score_noise(const StepState<N>& state, int first_example, float* scores) {
   for (int k = 0; k < state.step.shared_count; ++k, scores += kMaxExamples) {
     Floats products[kLanes] = {};
     multiply_hidden<1, Count>(state, state.step.shared + k, first_example, products);
-    *vectors(scores) = transposed_sums(products);
+    *vectors(scores) = state.scores(transposed_sums(products));
   }
 }
 
@@ -24,7 +24,8 @@ ZIPFVEC_INLINE int tag(const float* row) {
 }
 
 /// Returns the loss.
-[[gnu::noinline]] inline float find_gradients_at_once(StepState& state) {
+template <class N>
+[[gnu::noinline]] float find_gradients_at_once(StepState<N>& state) {
   const Step& step = state.step;
   const bool has_offsets = step.shared_offsets != nullptr;
   const bool skips_own = state.has_targets && step.skip_own_target;
@@ -34,7 +35,7 @@ ZIPFVEC_INLINE int tag(const float* row) {
   for (int n = 0; has_offsets && n < step.example_count; ++n)
     offsets[n] = step.examples[n].target_offset;
 
-  const Floats zero = {}, floor = state.lowest_margin(), rate = splat(step.rate);
+  const Floats zero = {}, floor = state.lowest_margin(), pace = splat(state.pace());
   const Floats settled = splat(kSigmoidRange);  // A margin that gives no loss and no gradient.
   LogisticLoss loss;
   const auto slope = [&](Floats margin, Floats head_start) ZIPFVEC_INLINE_LAMBDA {
@@ -52,16 +53,16 @@ ZIPFVEC_INLINE int tag(const float* row) {
     const Ints is_example = lane_numbers(EveryLane{}) < step.example_count - first;
     if (state.has_targets) {
       for (int n = step.example_count; n < first + kLanes; ++n) state.own_products[n] = zero;
-      const Floats scores = transposed_sums(state.own_products + first);
+      const Floats scores = state.scores(transposed_sums(state.own_products + first));
       *vectors(state.gradients + first) =
-          rate * slope(is_example ? scores : settled, *vectors(offsets + first));
+          N::weights(pace * slope(is_example ? scores : settled, *vectors(offsets + first)));
     }
     const Ints own = *reinterpret_cast<const Ints*>(tags + first);
     for (int k = 0; k < step.shared_count; ++k) {
       Floats& pairs = *vectors(noise + k * kMaxExamples + first);
       const Ints counts = skips_own ? is_example & (own != tag(step.shared[k])) : is_example;
       const Floats head_start = has_offsets ? splat(-step.shared_offsets[k]) : zero;
-      pairs = -rate * slope(counts ? -pairs : settled, counts ? head_start : zero);
+      pairs = N::weights(-pace * slope(counts ? -pairs : settled, counts ? head_start : zero));
     }
   }
   return loss.total();

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "kernels/kernels.h"
-#include "kernels/simd.h"
+#include "kernels/numbers.h"
 
 namespace zipfvec {
 namespace {
@@ -16,15 +15,16 @@ ZIPFVEC_INLINE void prefetch_block(const float* row, int column) {
     __builtin_prefetch(row + column * kLanes + at, 0, 2);
 }
 
-template <int Width>
+template <class N, int Width>
 ZIPFVEC_INLINE void blend_block(const Blend& job, const float* weights, std::ptrdiff_t index,
                                 int column) {
   Floats sum[Width] = {};
   for (std::ptrdiff_t part = job.ends[index - 1]; part < job.ends[index]; ++part) {
     prefetch_block<Width>(job.parts[part + kPartsAhead], column);
     const Floats* const row = opaque(vectors(job.parts[part]) + column);
+    const Floats weight = N::weight(weights[part]);
     ZIPFVEC_UNROLL
-    for (int i = 0; i < Width; ++i) sum[i] += weights[part] * row[i];
+    for (int i = 0; i < Width; ++i) sum[i] = N::small_plus(sum[i], N::times(weight, row[i]));
   }
   Floats* const blend = vectors(job.blends + index * job.stride) + column;
   Floats* const start = vectors(job.starts + index * job.stride) + column;
@@ -32,48 +32,66 @@ ZIPFVEC_INLINE void blend_block(const Blend& job, const float* weights, std::ptr
   for (int i = 0; i < Width; ++i) blend[i] = start[i] = sum[i];
 }
 
-inline void blend(const Blend& given, const float* weights) {
+template <class N>
+void blend(const Blend& given, const float* weights) {
   const Blend job = given;
   for (std::ptrdiff_t index = 0; index < job.count; ++index) {
-    for_blocks<kBlendBlock>(ceil_divide(job.columns, kLanes), [&](auto size, int column) {
-      blend_block<size.kValue>(job, weights, index, column);
+    for_blocks<kBlendBlock>(ceil_divide(job.columns, N::kInVector), [&](auto size, int column) {
+      blend_block<N, size.kValue>(job, weights, index, column);
     });
   }
 }
 
-template <int Width>
-ZIPFVEC_INLINE void spread_block(const Blend& job, const Floats* axis, float length,
-                                 const Share* shares, std::ptrdiff_t index, int column) {
-  const Floats* const change = vectors(job.blends + index * job.stride) + column;
+/// In 16 bits a change is spread at this many times its size, which keeps parts of a unit.
+template <class N>
+constexpr float kMagnified = N::kIsFixed ? 8 : 1;
+
+/// The blend holds the change across the axis by now, and its start the change along it.
+template <class N, int Width>
+ZIPFVEC_INLINE void spread_block(const Blend& job, const Share* shares, std::ptrdiff_t index,
+                                 int column) {
+  const Scaler<N> scaler(1 / kMagnified<N>, job.dice + 64 * static_cast<std::uint32_t>(index));
   Floats along[Width], across[Width];
   ZIPFVEC_UNROLL
   for (int i = 0; i < Width; ++i) {
-    along[i] = length * axis[column + i];
-    across[i] = change[i] - along[i];
+    along[i] = vectors(job.starts + index * job.stride)[column + i];
+    across[i] = vectors(job.blends + index * job.stride)[column + i];
   }
   for (std::ptrdiff_t part = job.ends[index] - 1, first = job.ends[index - 1]; part >= first;
        --part) {
     prefetch_block<Width>(job.parts[part - kPartsAhead], column);
     Floats* const row = opaque(vectors(job.parts[part]) + column);
-    const Share share = shares[part];
+    const Floats of_along = N::weight(shares[part].along),
+                 of_across = N::weight(shares[part].across);
     ZIPFVEC_UNROLL
-    for (int i = 0; i < Width; ++i)
-      row[i] = row[i] + share.across * across[i] + share.along * along[i];
+    for (int i = 0; i < Width; ++i) {
+      const Floats change = N::plus(N::times(of_across, across[i]), N::times(of_along, along[i]));
+      row[i] = N::plus(row[i], scaler(change));
+    }
   }
 }
 
 // From the last blend to the first, since its parts are the likeliest to be in the cache still.
-inline void spread(const Blend& given, const float* axis, const Share* shares) {
+template <class N>
+void spread(const Blend& given, const float* axis, const Share* shares) {
   const Blend job = given;
   const int width = ceil_divide(job.columns, kLanes);
   for (std::ptrdiff_t index = job.count - 1; index >= 0; --index) {
-    Floats* const change = vectors(job.blends + index * job.stride);
-    const Floats* const start = vectors(job.starts + index * job.stride);
+    float* const blend = job.blends + index * job.stride;
+    float* const start = job.starts + index * job.stride;
+    const auto change = [&](int i) {
+      return kMagnified<N> * (N::read(blend, i) - N::read(start, i));
+    };
     Floats products = {};
-    for (int i = 0; i < width; ++i) products += (change[i] -= start[i]) * vectors(axis)[i];
+    for (int i = 0; i < width; ++i) products += change(i) * vectors(axis)[i];
     const float length = sum_lanes(products);
-    for_blocks<kBlendBlock>(width, [&](auto size, int column) {
-      spread_block<size.kValue>(job, vectors(axis), length, shares, index, column);
+    for (int i = 0; i < width; ++i) {
+      const Floats along = length * vectors(axis)[i];
+      N::write(blend, i, change(i) - along);
+      N::write(start, i, along);
+    }
+    for_blocks<kBlendBlock>(ceil_divide(job.columns, N::kInVector), [&](auto size, int column) {
+      spread_block<N, size.kValue>(job, shares, index, column);
     });
   }
 }

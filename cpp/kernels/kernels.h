@@ -12,6 +12,12 @@ inline constexpr int kMaxExamples = 16;
 inline constexpr int kMaxShared = 32;
 inline constexpr int kPartsAhead = 10;
 
+// A row holds floats, or else 16-bit multiples of a unit, two in each float's place.
+inline constexpr float kMostUnits = 32'767;
+/// In 16 bits, a step sums its slopes at this share of their size, and then applies the rate. So
+/// the rate must be below it.
+inline constexpr float kSlopeShare = 0.25F;
+
 /// One prediction: from the mean of some input rows (one in skip-gram), tell the target's output
 /// row from the step's shared rows.
 struct Example {
@@ -51,6 +57,13 @@ struct Step {
   /// `positions[i - gap]`, with i counted as if the gap were closed.
   float* const* positions;
   float position_rate;  ///< Theirs, as a share of `rate`.
+  /// Null, or a weight for each offset, laid out as `positions`. The context is then their weighted
+  /// mean, and each row takes its weight's share of the gradient.
+  const float* recency = nullptr;
+  /// Inputs and targets also lose this share of themselves, times the rate. For floats alone.
+  float decay = 0;
+  float unit = 0;          ///< Of 16-bit rows.
+  std::uint32_t dice = 0;  ///< Decides how their changes are rounded.
 };
 
 /// c = keep * c + scale * a b. Rows of `b` and `c` are aligned and padded to 64 bytes; `a` has any
@@ -91,6 +104,7 @@ struct Blend {
   std::ptrdiff_t stride;
   float* blends;
   float* starts;  ///< The blends, as they were when they were made.
+  std::uint32_t dice = 0;
 };
 
 /// How much of a change a row takes: along an axis, and across it.
@@ -131,12 +145,25 @@ struct Narrowing {
   std::int8_t* bytes;
 };
 
-struct Kernels {
-  const char* name;
+/// The kernels that are written for each type of number.
+struct RowKernels {
   /// Returns the step's summed loss.
   float (*step)(const Step&);
-  void (*multiply)(const Product&);
   void (*merge)(const Merge&);
+  /// Makes the blends and their starts. `weights` has one for each part.
+  void (*blend)(const Blend&, const float* weights);
+  /// Adds to each part its share of its blend's change, and spoils the blends. `axis` has length 1.
+  void (*spread)(const Blend&, const float* axis, const Share* shares);
+  /// floats = unit * row, and the reverse. The floats are aligned and padded too.
+  void (*to_floats)(const float* row, float unit, int columns, float* floats);
+  void (*from_floats)(const float* floats, float unit, int columns, float* row);
+};
+
+struct Kernels {
+  const char* name;
+  RowKernels float32;
+  RowKernels int16;  ///< All null where the instruction set lacks their arithmetic.
+  void (*multiply)(const Product&);
   /// In place, on whole aligned cache lines.
   void (*tanh)(float* values, std::size_t count);
   void (*softmax)(const Softmax&);
@@ -144,10 +171,6 @@ struct Kernels {
   /// The first index from `first` on whose score, times `scale`, is above its bar; or `count`.
   std::size_t (*find_above)(const float* scores, float scale, const float* bars, std::size_t first,
                             std::size_t count);
-  /// Makes the blends and their starts. `weights` has one for each part.
-  void (*blend)(const Blend&, const float* weights);
-  /// Adds to each part its share of its blend's change, and spoils the blends. `axis` has length 1.
-  void (*spread)(const Blend&, const float* axis, const Share* shares);
   /// Returns what the bytes are multiples of, or 0 if there are none. Those multiples are exact in
   /// a float, so every instruction set widens them alike.
   float (*narrow)(const Narrowing&);

@@ -12,16 +12,17 @@ namespace zipfvec {
 namespace {
 
 /// Sums the lanes of each of `count` products. Whole vectors are written.
-ZIPFVEC_INLINE void sum_products(Floats* products, int count, float* sums) {
+ZIPFVEC_INLINE void sum_products(Floats* products, int count, Floats scale, float* sums) {
   for (int pair = count; pair % kLanes != 0; ++pair) products[pair] = Floats{};
   for (int pair = 0; pair < count; pair += kLanes)
-    *vectors(sums + pair) = transposed_sums(products + pair);
+    *vectors(sums + pair) = scale * transposed_sums(products + pair);
 }
 
 /// Writes a row of products for each of `Count` examples.
-template <int Count>
-[[gnu::noinline]] void multiply_nodes(const StepState& state, int first_example, Floats* products) {
-  constexpr int kRows = smaller(4, (kRegisters - 1) / (Count + 1));
+template <int Count, class N>
+[[gnu::noinline]] void multiply_nodes(const StepState<N>& state, int first_example,
+                                      Floats* products) {
+  constexpr int kRows = smaller(4, (kRegisters - (N::kIsFixed ? 2 : 1)) / (Count + 1));
   const std::ptrdiff_t nodes = state.step.shared_count;
   for_blocks<kRows>(state.step.shared_count, [&](auto rows, int first) ZIPFVEC_INLINE_LAMBDA {
     Floats tile[rows.kValue * Count];
@@ -32,12 +33,13 @@ template <int Count>
   });
 }
 
-template <int Vectors>
-[[gnu::noinline]] float descend_in_sequence(StepState& state, const float* scores) {
+template <int Vectors, class N>
+[[gnu::noinline]] float descend_in_sequence(StepState<N>& state, const float* scores) {
   const Step& step = state.step;
   const int examples = step.example_count, nodes = step.shared_count;
   alignas(64) float overlaps[kMaxExamples * kMaxExamples / 2];
-  sum_products(state.own_products, overlaps_before(examples), overlaps);
+  sum_products(state.own_products, overlaps_before(examples),
+               state.scores(splat(state.rest_of_rate())), overlaps);
 
   Floats signs[Vectors] = {};
   for (int i = 0; i < Vectors && i * kLanes < nodes; ++i) {
@@ -45,7 +47,7 @@ template <int Vectors>
                    ? load_unaligned(step.path_signs + i * kLanes)
                    : Floats{};
   }
-  const auto gradients = [&](int n) { return state.gradients + n * StepState::kMostMet; };
+  const auto gradients = [&](int n) { return state.gradients + n * kMostMet; };
   const Floats floor = state.lowest_margin();
   LogisticLoss loss;
   for (int n = 0; n < examples; ++n) {
@@ -60,7 +62,7 @@ template <int Vectors>
     ZIPFVEC_UNROLL
     for (int i = 0; i < Vectors; ++i) {
       const Floats margin = signs[i] != Floats{} ? signs[i] * own[i] : splat(kSigmoidRange);
-      vectors(gradients(n))[i] = own[i] = step.rate * signs[i] * loss.add(margin, floor);
+      vectors(gradients(n))[i] = own[i] = state.pace() * signs[i] * loss.add(margin, floor);
     }
     for (int m = 0; m < n; ++m) {
       Floats overlap = own[0] * *vectors(gradients(m));
@@ -69,16 +71,24 @@ template <int Vectors>
       state.own_products[overlaps_before(n) + m] = overlap;
     }
   }
-  sum_products(state.own_products, overlaps_before(examples), overlaps);
+  sum_products(state.own_products, overlaps_before(examples), splat(state.rest_of_rate()),
+               overlaps);
   for (int n = 1; n < examples; ++n) {
     __builtin_memcpy(gradients(n) + nodes, overlaps + overlaps_before(n),
                      kMaxExamples * sizeof(float));
+  }
+  if constexpr (N::kIsFixed) {
+    for (int n = 0; n < examples; ++n) {
+      Floats* const own = vectors(gradients(n));
+      for (int i = 0; i * kLanes < nodes + n; ++i) own[i] = N::weights(N::clamped(own[i], 1));
+    }
   }
   return loss.total();
 }
 
 /// Returns the loss.
-inline float find_sequential_gradients(StepState& state) {
+template <class N>
+float find_sequential_gradients(StepState<N>& state) {
   constexpr int kMostPairs = (kMaxExamples + 1) * kMaxShared;
   const int examples = state.step.example_count, nodes = state.step.shared_count;
   Floats products[kMostPairs];
@@ -86,7 +96,7 @@ inline float find_sequential_gradients(StepState& state) {
   for_blocks<10>(examples, [&](auto count, int first) {
     multiply_nodes<count.kValue>(state, first, products + first * nodes);
   });
-  sum_products(products, examples * nodes, scores);
+  sum_products(products, examples * nodes, state.scores(splat(1)), scores);
   return nodes <= kLanes       ? descend_in_sequence<1>(state, scores)
          : nodes <= 2 * kLanes ? descend_in_sequence<2>(state, scores)
                                : descend_in_sequence<kMaxShared / kLanes>(state, scores);

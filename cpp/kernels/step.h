@@ -11,16 +11,17 @@
 namespace zipfvec {
 namespace {
 
-inline float step(const Step& step) {
-  StepState state(step);
+template <class N>
+float step(const Step& step) {
+  StepState<N> state(step);
   // One line of each upcoming row, so that the look-ups of their pages overlap.
   for (int row = 0; row < step.upcoming_count; ++row) fetch_lines<1>(step.upcoming[row]);
   for_blocks<kMostHeld>(state.width,
-                        [&](auto size, int at) { StepBlock<size.kValue>(state, at).gather(); });
+                        [&](auto size, int at) { StepBlock<N, size.kValue>(state, at).gather(); });
   const float loss =
       state.is_sequential ? find_sequential_gradients(state) : find_gradients_at_once(state);
   for_blocks<kMostHeld>(state.width,
-                        [&](auto size, int at) { StepBlock<size.kValue>(state, at).update(); });
+                        [&](auto size, int at) { StepBlock<N, size.kValue>(state, at).update(); });
   return loss;
 }
 

@@ -9,30 +9,36 @@ namespace {
 
 /// Reads and updates the columns [column, column + Width) of a step's rows, counted in vectors.
 /// Each pass is a function of its own, whose loops then keep all they need in registers.
-template <int Width>
+template <class N, int Width>
 class StepBlock {
  public:
-  ZIPFVEC_INLINE StepBlock(StepState& state, int column)
+  ZIPFVEC_INLINE StepBlock(StepState<N>& state, int column)
       : step_(state.step),
         state_(state),
         column_(column),
         hidden_(vectors(step_.hidden) + column_ * kHiddenPitch) {}
 
   ZIPFVEC_INLINE void gather() {
-    step_.positions != nullptr ? gather_by_position() : gather_plain();
+    if constexpr (!N::kIsFixed) {
+      if (step_.positions != nullptr) return gather_by_position();
+    }
+    step_.recency != nullptr ? gather_by_recency() : gather_plain();
   }
 
   ZIPFVEC_INLINE void update() {
     for (int k = 0; k < step_.shared_count; ++k) shared_[k] = block(step_.shared[k]);
-    step_.positions != nullptr ? update_by_position() : update_inputs();
+    update_contexts();
     update_shared();
     if (state_.has_targets) update_targets();
+    if constexpr (!N::kIsFixed) {
+      if (step_.decay > 0 && (state_.has_targets || state_.is_sequential)) shrink();
+    }
   }
 
  private:
-  using Row = Held<Width>;
+  using Row = Held<N, Width>;
   /// How many rows are updated at once.
-  static constexpr int kRows = kRegisters < 32 ? 1 : Width <= 8 ? 3 : 2;
+  static constexpr int kRows = kRegisters < 32 ? 1 : Width <= 8 && !N::kIsFixed ? 3 : 2;
 
   [[nodiscard]] ZIPFVEC_INLINE Floats* block(float* row) const {
     return opaque(vectors(row) + column_);
@@ -53,15 +59,13 @@ class StepBlock {
       upcoming.fetch<Width>(column_);
       Row sum;
       sum_context(*example, sum);
-      if (example->count > 1 && !step_.sum_context)
-        sum.scale(1 / static_cast<float>(example->count));
       sum.template store<kHiddenPitch>(opaque(copy));
       if (state_.has_targets) {
-        *product = sum.dot(block(example->target), so_far());
+        *product = so_far() + sum.dot(block(example->target));
         ++product;
       } else if (state_.is_sequential) {
         for (const Floats* earlier = hidden_; earlier != copy; ++earlier, ++product)
-          *product = sum.template dot<kHiddenPitch>(opaque(earlier), so_far());
+          *product = so_far() + sum.template dot<kHiddenPitch>(opaque(earlier));
       }
     }
     upcoming.fetch_rest<Width>(column_);
@@ -69,9 +73,17 @@ class StepBlock {
 
   [[gnu::noinline]] void gather_plain() {
     gather([&](const Example& example, Row& sum) ZIPFVEC_INLINE_LAMBDA {
-      sum.load(block(example.context[past_gap(example, 0)]));
-      for (std::ptrdiff_t at = 1; at < example.count; ++at)
-        sum.add(1, block(example.context[past_gap(example, at)]));
+      const auto row = [&](std::ptrdiff_t at) {
+        return block(example.context[past_gap(example, at)]);
+      };
+      if (example.count == 1 || step_.sum_context) {
+        sum.load(row(0));
+        for (std::ptrdiff_t at = 1; at < example.count; ++at) sum.add(row(at));
+        return;
+      }
+      const Floats share = N::weight(1 / static_cast<float>(example.count));
+      sum.load(share, row(0));
+      for (std::ptrdiff_t at = 1; at < example.count; ++at) sum.add(share, row(at));
     });
   }
 
@@ -84,7 +96,27 @@ class StepBlock {
         ZIPFVEC_UNROLL
         for (int i = 0; i < Width; ++i) sum.at[i] += weights[i] * row[i];
       }
+      if (!step_.sum_context) sum.load(splat(1 / static_cast<float>(example.count)), sum.at);
     });
+  }
+
+  [[gnu::noinline]] void gather_by_recency() {
+    gather([&](const Example& example, Row& sum) ZIPFVEC_INLINE_LAMBDA {
+      const float* const weights = step_.recency - example.gap;
+      float total = 0;
+      for (int at = 0; at < example.count; ++at) total += weights[at];
+      const float scale = step_.sum_context ? 1 : 1 / total;
+      sum = {};
+      for (int at = 0; at < example.count; ++at)
+        sum.add(N::weight(scale * weights[at]), block(example.context[past_gap(example, at)]));
+    });
+  }
+
+  ZIPFVEC_INLINE void update_contexts() {
+    if constexpr (!N::kIsFixed) {
+      if (step_.positions != nullptr) return update_by_position();
+    }
+    update_inputs();
   }
 
   /// Gives `apply` each example and the change of its hidden row.
@@ -104,19 +136,23 @@ class StepBlock {
       Row changes[kCount];
       repeat<kCount>([&](int r) ZIPFVEC_INLINE_LAMBDA {
         upcoming.fetch<Width>(column_);
-        changes[r].load(gradient[r * apart],
+        changes[r].load(N::weight_at(gradient + r * apart),
                         state_.has_targets ? block(examples[r].target) : shared_[0]);
       });
       for (Floats* const* row = first; row != end; ++row) {
         gradient += stride;
-        repeat<kCount>([&](int r)
-                           ZIPFVEC_INLINE_LAMBDA { changes[r].add(gradient[r * apart], *row); });
+        repeat<kCount>([&](int r) ZIPFVEC_INLINE_LAMBDA {
+          changes[r].add(N::weight_at(gradient + r * apart), *row);
+        });
       }
       repeat<kCount>([&](int r) ZIPFVEC_INLINE_LAMBDA {
         for (std::ptrdiff_t m = 0; state_.is_sequential && m < n + r; ++m)
-          changes[r].template add<kHiddenPitch>(gradient[r * apart + 1 + m], opaque(hidden_ + m));
+          changes[r].template add<kHiddenPitch>(N::weight_at(gradient + r * apart + 1 + m),
+                                                opaque(hidden_ + m));
         // As in word2vec.c, each word of an averaged context takes the whole gradient.
-        if (step_.sum_context) changes[r].scale(1 / static_cast<float>(examples[r].count));
+        if (step_.sum_context)
+          changes[r].load(N::weight(1 / static_cast<float>(examples[r].count)), changes[r].at);
+        changes[r].scale(state_.scaler);
         apply(examples[r], changes[r]);
       });
     });
@@ -126,6 +162,12 @@ class StepBlock {
   [[gnu::noinline]] void update_inputs() {
     for_changes([&](const Example& example, const Row& change) ZIPFVEC_INLINE_LAMBDA {
       float* const* const context = example.context + step_.update_shift;
+      if (step_.recency != nullptr) [[unlikely]] {
+        for (int at = 0; at < example.count; ++at)
+          change.add_to(N::weight(step_.recency[at - example.gap]),
+                        block(context[past_gap(example, at)]));
+        return;
+      }
       change.add_to(block(context[past_gap(example, 0)]));
       for (std::ptrdiff_t at = 1; at < example.count; ++at)
         change.add_to(block(context[past_gap(example, at)]));
@@ -168,15 +210,18 @@ class StepBlock {
       Row changes[kCount];
       repeat<kCount>([&](int r) ZIPFVEC_INLINE_LAMBDA {
         upcoming.fetch<Width>(column_);
-        changes[r].template load<kHiddenPitch>(gradient[r * apart], source);
+        changes[r].template load<kHiddenPitch>(N::weight_at(gradient + r * apart), source);
       });
       while ((source = opaque(source + 1)) != end) {
         gradient += stride;
         repeat<kCount>([&](int r) ZIPFVEC_INLINE_LAMBDA {
-          changes[r].template add<kHiddenPitch>(gradient[r * apart], source);
+          changes[r].template add<kHiddenPitch>(N::weight_at(gradient + r * apart), source);
         });
       }
-      repeat<kCount>([&](int r) ZIPFVEC_INLINE_LAMBDA { changes[r].add_to(shared_[k + r]); });
+      repeat<kCount>([&](int r) ZIPFVEC_INLINE_LAMBDA {
+        changes[r].scale(state_.scaler);
+        changes[r].add_to(shared_[k + r]);
+      });
     });
     upcoming.fetch_rest<Width>(column_);
   }
@@ -186,16 +231,33 @@ class StepBlock {
     const Example* const examples = step_.examples;
     for (std::ptrdiff_t n = 0, count = step_.example_count; n < count;) {
       float* const target = examples[n].target;
-      Row row;
-      row.load(block(target));
-      do row.template add<kHiddenPitch>(state_.gradients[n], opaque(hidden_ + n));
-      while (++n < count && examples[n].target == target);
-      row.store(block(target));
+      Row change;
+      change.template load<kHiddenPitch>(N::weight_at(state_.gradients + n), opaque(hidden_ + n));
+      while (++n < count && examples[n].target == target)
+        change.template add<kHiddenPitch>(N::weight_at(state_.gradients + n), opaque(hidden_ + n));
+      change.scale(state_.scaler);
+      change.add_to(block(target));
+    }
+  }
+
+  [[gnu::noinline]] void shrink() {
+    const auto scale = [&](float* row, float weight) ZIPFVEC_INLINE_LAMBDA {
+      Row kept;
+      kept.load(splat(1 - weight * step_.rate * step_.decay), block(row));
+      kept.store(block(row));
+    };
+    for (int n = 0; n < step_.example_count; ++n) {
+      const Example& example = step_.examples[n];
+      if (state_.has_targets) scale(example.target, 1);
+      for (int at = 0; at < example.count; ++at) {
+        scale(example.context[past_gap(example, at) + step_.update_shift],
+              step_.recency != nullptr ? step_.recency[at - example.gap] : 1);
+      }
     }
   }
 
   const Step& step_;
-  StepState& state_;
+  StepState<N>& state_;
   const std::ptrdiff_t column_;
   Floats* const hidden_;
   Floats* shared_[kMaxShared];

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "kernels/kernels.h"
-#include "kernels/simd.h"
+#include "kernels/numbers.h"
 
 namespace zipfvec {
 namespace {
@@ -10,20 +9,32 @@ namespace {
 /// many examples then finds theirs side by side.
 constexpr int kHiddenPitch = kMaxExamples;
 
+/// A step's examples meet their target or the examples before them, beside the shared rows.
+constexpr int kMostMet = kMaxShared + kMaxExamples;
+
 constexpr int overlaps_before(int example) { return example * (example - 1) / 2; }
 
 /// What the passes of a step hand to one another.
+template <class N>
 struct StepState {
-  /// A step's examples meet their target or the examples before them, beside the shared rows.
-  static constexpr int kMostMet = kMaxShared + kMaxExamples;
-
   explicit StepState(const Step& given)
       : step(given),
-        width(ceil_divide(given.columns, kLanes)),
+        width(ceil_divide(given.columns, N::kInVector)),
         has_targets(given.examples[0].target != nullptr),
         is_sequential(given.path_signs != nullptr),
         example_stride(is_sequential ? kMostMet : 1),
-        row_stride(is_sequential ? 1 : kMaxExamples) {}
+        row_stride(is_sequential ? 1 : kMaxExamples),
+        scaler(rest_of_rate(), given.dice) {}
+
+  /// From sums of products of rows.
+  [[nodiscard]] ZIPFVEC_INLINE Floats scores(Floats sums) const {
+    return N::kIsFixed ? sums * (step.unit * step.unit) : sums;
+  }
+  /// What a pair's slope is multiplied by. The scaler applies the rest of the rate.
+  [[nodiscard]] ZIPFVEC_INLINE float pace() const { return N::kIsFixed ? kSlopeShare : step.rate; }
+  [[nodiscard]] ZIPFVEC_INLINE float rest_of_rate() const {
+    return N::kIsFixed ? step.rate / kSlopeShare : 1;
+  }
 
   /// A pair that the rows get wrong by more than this gives no gradient.
   [[nodiscard]] ZIPFVEC_INLINE Floats lowest_margin() const {
@@ -38,6 +49,7 @@ struct StepState {
   /// the shared rows', and then its g_m.g_n.
   const std::ptrdiff_t example_stride;
   const std::ptrdiff_t row_stride;
+  const Scaler<N> scaler;
   /// Each example's product with its target, or in sequence with each example before it.
   Floats own_products[kMaxExamples * kMaxExamples / 2];
   alignas(64) float gradients[kMaxExamples * kMostMet];
@@ -45,23 +57,27 @@ struct StepState {
 
 /// Multiplies `Rows` shared rows by the hidden rows of `Count` examples. Each product has its own
 /// register, and there must be about eight for none to wait for its own last term.
-template <int Rows, int Count>
-ZIPFVEC_INLINE void multiply_hidden(const StepState& state, float* const* rows, int first_example,
-                                    Floats* products) {
+template <int Rows, int Count, class N>
+ZIPFVEC_INLINE void multiply_hidden(const StepState<N>& state, float* const* rows,
+                                    int first_example, Floats* products) {
   const Floats* hidden = vectors(state.step.hidden) + first_example;
   ZIPFVEC_UNROLL
   for (int pair = 0; pair < Rows * Count; ++pair)
-    products[pair] = *vectors(rows[pair / Count]) * hidden[pair % Count];
+    products[pair] = N::products(*vectors(rows[pair / Count]), hidden[pair % Count]);
   _Pragma("GCC unroll 2") for (std::ptrdiff_t i = 1, width = state.width; i < width; ++i) {
     hidden = opaque(hidden + kHiddenPitch);
     Floats values[Rows];
     repeat<Rows>([&](int k) ZIPFVEC_INLINE_LAMBDA { values[k] = loaded(vectors(rows[k])[i]); });
     repeat<Count>([&](int n) ZIPFVEC_INLINE_LAMBDA {
       const Floats value = Rows > 1 ? loaded(hidden[n]) : hidden[n];
-      repeat<Rows>([&](int k)
-                       ZIPFVEC_INLINE_LAMBDA { products[k * Count + n] += values[k] * value; });
+      repeat<Rows>([&](int k) ZIPFVEC_INLINE_LAMBDA {
+        Floats& sum = products[k * Count + n];
+        sum = N::add_sums(sum, N::products(values[k], value));
+      });
     });
   }
+  ZIPFVEC_UNROLL
+  for (int pair = 0; pair < Rows * Count; ++pair) products[pair] = N::sums(products[pair]);
 }
 
 }  // namespace

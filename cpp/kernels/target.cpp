@@ -13,16 +13,21 @@
 
 namespace zipfvec::ZIPFVEC_TARGET {
 
+template <class N>
+constexpr RowKernels kFor{step<N>, merge<N>, blend<N>, spread<N>, to_floats<N>, from_floats<N>};
+
 extern const Kernels kKernels{ZIPFVEC_NAME(ZIPFVEC_TARGET),
-                              step,
+                              kFor<Float32>,
+#ifdef ZIPFVEC_HAS_INT16
+                              kFor<Int16>,
+#else
+                              {},
+#endif
                               multiply,
-                              merge,
                               tanh_in_place,
                               softmax,
                               project,
                               find_above,
-                              blend,
-                              spread,
                               narrow,
                               widen};
 

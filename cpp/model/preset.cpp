@@ -45,7 +45,8 @@ PresetChoice choose_preset(Settings settings, std::string_view preset, const Giv
     // pays only together with sub-words.
     const bool is_large = smallness < 2;
     const bool by_position = settings.cbow != 0 && settings.cbow_mean != 0 &&
-                             settings.noise_count() > 0 && (is_large || settings.has_subwords());
+                             settings.recency == 1 && settings.noise_count() > 0 &&
+                             (is_large || settings.has_subwords());
     const double epochs = !by_position ? 6 : settings.has_subwords() ? 4 : 5;
     choose("epochs", settings.epochs,
            std::min(std::round(epochs * std::pow(smallness, 0.25)), 50.0));

@@ -63,6 +63,12 @@ void validate(const Settings& settings, Spelling spelling) {
   }
   if (settings.position_weights != 0 && settings.cbow == 0)
     throw Error(named("position_weights"), " needs CBOW: skip-gram has no context to weigh");
+  if (settings.recency != 1 && (settings.cbow == 0 || settings.position_weights != 0))
+    throw Error(named("recency"), " needs CBOW, without ", named("position_weights"));
+  if (settings.precision != "auto" && settings.precision != "float32" &&
+      settings.precision != "int16")
+    throw Error(named("precision"), " must be auto, float32 or int16, not '", settings.precision,
+                "'");
   if (settings.shards != 0 && settings.deterministic == 0)
     throw Error(named("shards"), " needs ", named("deterministic"));
 }

@@ -23,6 +23,9 @@
   SETTING(Whole, cbow_mean, 1, .help = "1 averages CBOW's context, 0 sums it", .most = 1) \
   SETTING(Whole, shrink_windows, 1, .help = "1 draws each window's reach at random", .most = 1) \
   SETTING(Whole, position_weights, 0, .help = "1 learns a vector of weights for each place in CBOW's window", .most = 1) \
+  SETTING(Whole, left_only, 0, .help = "1 takes only earlier words for the context", .most = 1) \
+  SETTING(double, recency, 1, .help = "In CBOW, each word weighs this much of the next nearer one", .least = 0.01, .most = 1) \
+  SETTING(double, weight_decay, 0, .help = "A row shrinks by this, times the rate, when it is an input or a target", .most = 1) \
   SETTING(Whole, min_n, 3, .help = "Characters in the shortest sub-word", .flag = "minn", .most = kMaxNgram) \
   SETTING(Whole, max_n, 0, .help = "Characters in the longest sub-word; 0 for no sub-words", .flag = "maxn", .most = kMaxNgram, .python_default = 6) \
   SETTING(Whole, bucket, 2'000'000, .help = "Buckets that sub-words are hashed into", .most = kMaxVocabulary) \
@@ -35,6 +38,7 @@
   SETTING(double, node_range, 0, .help = "The same for the nodes of hierarchical softmax", .most = 1e6, .python_default = 4, .earlier = 0) \
   SETTING(double, add_context, 0, .help = "Add this multiple of the output vectors to the word vectors", .most = 1e6) \
   SETTING(Whole, workers, kAutomatic, .help = "Threads", .flag = "threads", .least = 1, .most = kMaxThreads, .automatic = "the usable cores") \
+  SETTING(std::string, precision, "auto", .help = "The numbers that are trained on: auto, float32 or int16") \
   SETTING(Whole, seed, 1, .help = "Seed of the random numbers") \
   SETTING(Whole, deterministic, 0, .help = "1 gives the same bytes on every run", .most = 1) \
   SETTING(Whole, shards, 0, .help = "Chunks trained side by side in a deterministic run; 0 for one a thread", .most = kMaxThreads)
@@ -59,7 +63,8 @@ struct Settings {
   }
   /// The words in a window that no sentence's end cuts short.
   [[nodiscard]] double mean_context() const {
-    return static_cast<double>(shrink_windows != 0 ? window + 1 : 2 * window);
+    return static_cast<double>(shrink_windows != 0 ? window + 1 : 2 * window) /
+           (left_only != 0 ? 2 : 1);
   }
   [[nodiscard]] int thread_count() const;
 };

@@ -6,6 +6,7 @@
 
 #include "base/matrix.h"
 #include "base/parallel.h"
+#include "kernels/kernels.h"
 #include "model/settings.h"
 
 namespace zipfvec {
@@ -16,10 +17,23 @@ struct Table : MatrixView {
   std::span<const std::uint8_t> frozen = {};
   /// Where only some rows are held: each row's place.
   std::span<const std::uint32_t> slots = {};
+  /// 0 for floats. Otherwise the numbers are 16-bit multiples of this, which only `kernels` can
+  /// read, and `stride` counts pairs of them.
+  float unit = 0;
+  const RowKernels* kernels = nullptr;
 
   [[nodiscard]] float* row(std::size_t id) const {
     return MatrixView::row(slots.empty() ? id : slots[id]);
   }
+  /// To and from a padded row of floats.
+  void read(std::size_t id, float* floats) const {
+    kernels->to_floats(row(id), unit > 0 ? unit : 1, static_cast<int>(columns), floats);
+  }
+  void write(std::size_t id, const float* floats) const {
+    kernels->from_floats(floats, unit > 0 ? unit : 1, static_cast<int>(columns), row(id));
+  }
+  /// Room for copies of this many rows.
+  [[nodiscard]] Matrix blank_rows(std::size_t count) const { return {count, stride}; }
 };
 
 /// A model is a list of tables. One that its settings do not use has no rows.

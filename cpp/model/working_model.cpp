@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 #include "base/error.h"
+#include "kernels/dispatch.h"
 
 namespace zipfvec {
 namespace {
@@ -14,7 +16,37 @@ std::size_t rows_in_task(const Table& table) {
   return 1 + (std::size_t{1} << 19) / (table.stride + 1);
 }
 
+/// The bits of sizes are in the sizes' order, with infinity and then the NaNs last.
+std::int32_t largest_bits(const float* row, std::size_t columns) {
+  std::int32_t most = 0;
+  for (const float number : std::span(row, columns))
+    most = std::max(most, std::bit_cast<std::int32_t>(number) & 0x7FFF'FFFF);
+  return most;
+}
+
+std::int32_t most_units(const float* row, std::size_t columns) {
+  std::int16_t low = 0, high = 0;
+  for (std::size_t at = 0; at < columns; ++at) {
+    std::int16_t number = 0;
+    std::memcpy(&number, reinterpret_cast<const char*>(row) + 2 * at, sizeof number);
+    low = std::min(low, number), high = std::max(high, number);
+  }
+  return std::max<std::int32_t>(-low, high);
+}
+
+bool is_within(float tolerance, const float* a, const float* b, std::size_t columns) {
+  return std::equal(a, a + columns, b,
+                    [=](float x, float y) { return std::abs(x - y) < tolerance; });
+}
+
 }  // namespace
+
+float largest_of(MatrixView floats) {
+  std::int32_t most = 0;
+  for (std::size_t id = 0; id < floats.rows; ++id)
+    most = std::max(most, largest_bits(floats.row(id), floats.columns));
+  return std::bit_cast<float>(most);
+}
 
 WorkingModel::WorkingModel(std::span<const TableShape> shapes, FrozenRows frozen, bool is_partial)
     : is_partial_(is_partial), frozen_(std::move(frozen)) {
@@ -25,7 +57,8 @@ WorkingModel::WorkingModel(std::span<const TableShape> shapes, FrozenRows frozen
       throw Error("the locks do not match the rows");
     Storage& storage = storage_.emplace_back(Storage{{shape.rows + 1, shape.columns}});
     if (is_partial) storage.slots.resize(shape.rows);
-    tables_.push_back({storage.rows.slice(0, shape.rows), flags, storage.slots});
+    tables_.push_back(
+        {storage.rows.slice(0, shape.rows), flags, storage.slots, 0, &chosen_kernels().float32});
   }
 }
 
@@ -53,9 +86,10 @@ template <class Task>
 void WorkingModel::for_rows(std::size_t table, std::size_t begin, std::size_t end, int threads,
                             const Task& task) const {
   const auto run = [&](std::size_t first, std::size_t last) {
+    const Matrix scratch(2, tables_[table].columns);
     for (std::size_t place = begin + first; place < begin + last; ++place) {
       const std::size_t id = is_partial_ ? storage_[table].chosen[place] : place;
-      task(id, tables_[table].row(id));
+      task(id, scratch);
     }
   };
   const std::size_t count = end - begin, grain = rows_in_task(tables_[table]);
@@ -68,43 +102,82 @@ void WorkingModel::require_fit(std::size_t table, MatrixView floats) const {
     throw Error("the weights do not match the vocabulary and settings");
 }
 
+void WorkingModel::set_unit(float unit, int threads) {
+  const std::lock_guard lock(converting_);
+  const Kernels& kernels = chosen_kernels();
+  for (std::size_t index = 0; index < tables_.size() && tables_[index].unit != unit; ++index) {
+    Storage& storage = storage_[index];
+    Table next = tables_[index];
+    const Matrix rows(next.rows + 1, unit > 0 ? (next.columns + 1) / 2 : next.columns);
+    next.data = rows.data, next.stride = rows.stride, next.unit = unit;
+    next.kernels = unit > 0 ? &kernels.int16 : &kernels.float32;
+    for_rows(index, 0, storage.is_filled ? held(index) : 0, threads,
+             [&](std::size_t id, const Matrix& scratch) {
+               tables_[index].read(id, scratch.data);
+               next.write(id, scratch.data);
+             });
+    storage.rows = rows;
+    storage.rounding = std::max(storage.rounding, unit);
+    tables_[index] = next;
+  }
+}
+
 void WorkingModel::start(std::size_t table, const TableShape& shape, int threads) {
   require_fit(table, {nullptr, shape.rows, shape.columns});
-  for_rows(table, 0, held(table), threads,
-           [&](std::size_t id, float* row) { shape.start_row(id, row); });
+  for_rows(table, 0, held(table), threads, [&](std::size_t id, const Matrix& scratch) {
+    shape.start_row(id, scratch.data);
+    tables_[table].write(id, scratch.data);
+  });
+  Storage& storage = storage_[table];
+  storage.is_filled = true, storage.start = shape, storage.rounding = unit();
 }
 
 void WorkingModel::load(std::size_t table, MatrixView floats, int threads) {
   require_fit(table, floats);
-  for_rows(table, 0, held(table), threads, [&](std::size_t id, float* row) {
-    std::memcpy(row, floats.row(id), floats.columns * sizeof(float));
+  for_rows(table, 0, held(table), threads, [&](std::size_t id, const Matrix& scratch) {
+    std::memcpy(scratch.data, floats.row(id), floats.columns * sizeof(float));
+    tables_[table].write(id, scratch.data);
   });
+  Storage& storage = storage_[table];
+  storage.is_filled = true, storage.start.reset(), storage.rounding = unit();
 }
 
 void WorkingModel::store(std::size_t table, MatrixView floats, int threads, bool frees) {
+  const std::lock_guard lock(converting_);
   require_fit(table, floats);
+  Storage& storage = storage_[table];
+  const std::optional<TableShape>& start = storage.start;
+  const auto store_row = [&](std::size_t id, const Matrix& scratch) {
+    const float *trained = scratch.row(0), *earlier = floats.row(id);
+    tables_[table].read(id, scratch.row(0));
+    if (start && storage.rounding > 0) {
+      const bool has_left = std::abs(trained[0] - start->centre) > start->range + storage.rounding;
+      if (!has_left) start->start_row(id, scratch.row(1));
+      earlier = has_left ? trained : scratch.row(1);
+    }
+    const bool is_unmoved = storage.rounding > 0 &&
+                            is_within(0.999F * storage.rounding, trained, earlier, floats.columns);
+    std::memmove(floats.row(id), is_unmoved ? earlier : trained, floats.columns * sizeof(float));
+  };
   const std::size_t at_once = rows_in_task(tables_[table]) * static_cast<std::size_t>(threads);
   for (std::size_t begin = 0; begin < held(table); begin += at_once) {
     const std::size_t end = std::min(begin + at_once, held(table));
-    for_rows(table, begin, end, threads, [&](std::size_t id, const float* row) {
-      std::memcpy(floats.row(id), row, floats.columns * sizeof(float));
-    });
-    if (frees && !is_partial_) storage_[table].rows.free_rows_before(end);
+    for_rows(table, begin, end, threads, store_row);
+    if (frees && !is_partial_) storage.rows.free_rows_before(end);
   }
+  storage.is_filled &= !frees;
 }
 
-bool WorkingModel::is_finite(int threads) const {
-  std::atomic<bool> finite{true};
-  for (std::size_t table = 0; table < tables_.size(); ++table) {
-    for_rows(table, 0, held(table), threads, [&](std::size_t /*id*/, const float* row) {
-      // Only an exponent of all ones carries into the sign bit.
-      std::uint32_t carries = 0;
-      for (const float weight : std::span(row, tables_[table].columns))
-        carries |= (std::bit_cast<std::uint32_t>(weight) & 0x7F80'0000U) + 0x0080'0000U;
-      if (carries >> 31 != 0) finite = false;
-    });
-  }
-  return finite;
+float WorkingModel::largest(std::size_t index, int threads) const {
+  const Table& table = tables_[index];
+  std::atomic<std::int32_t> most{0};
+  for_rows(index, 0, held(index), threads, [&](std::size_t id, const Matrix& /*scratch*/) {
+    const std::int32_t own = table.unit > 0 ? most_units(table.row(id), table.columns)
+                                            : largest_bits(table.row(id), table.columns);
+    for (std::int32_t known = most; own > known && !most.compare_exchange_weak(known, own);) {
+    }
+  });
+  return table.unit > 0 ? static_cast<float>(most) * table.unit : std::bit_cast<float>(most.load());
 }
 
 }  // namespace zipfvec

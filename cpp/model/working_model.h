@@ -1,6 +1,8 @@
 #pragma once
 
 #include <deque>
+#include <mutex>
+#include <optional>
 #include <vector>
 
 #include "model/tables.h"
@@ -22,16 +24,25 @@ class WorkingModel {
   [[nodiscard]] const Model& tables() const { return tables_; }
   [[nodiscard]] bool is_partial() const { return is_partial_; }
 
+  /// As in Table.
+  [[nodiscard]] float unit() const { return tables_[0].unit; }
+  /// Converts the rows that are held. Views of the tables must then be taken anew.
+  void set_unit(float unit, int threads);
+  /// Says that a table's rows need no converting, since others will be loaded.
+  void forget(std::size_t table) { storage_[table].is_filled = false; }
+
   void choose_none();
   void choose(std::size_t table, std::span<const WordId> ids);
 
   void start(std::size_t table, const TableShape& shape, int threads);
   void load(std::size_t table, MatrixView floats, int threads);
   /// With `frees`, the working rows are given back as they are stored, so the two are never held
-  /// whole at once. They must then be loaded again.
+  /// whole at once. They must then be loaded again. A row that training has not moved keeps
+  /// the floats that it was loaded or started with.
   void store(std::size_t table, MatrixView floats, int threads, bool frees = false);
 
-  [[nodiscard]] bool is_finite(int threads) const;
+  /// The size of a table's largest number, which is not finite if any is not.
+  [[nodiscard]] float largest(std::size_t table, int threads) const;
 
  private:
   struct Storage {
@@ -39,10 +50,14 @@ class WorkingModel {
     /// In a partial model: each id's place in `rows`, or 0, which is a spare one.
     std::vector<std::uint32_t> slots = {};
     std::vector<WordId> chosen = {};
+    bool is_filled = false;
+    std::optional<TableShape> start = {};  ///< Unless it was loaded.
+    float rounding = 0;                    ///< The coarsest unit since it was filled.
   };
 
   [[nodiscard]] std::size_t held(std::size_t table) const;
-  /// Calls `task(id, working row)` for the held rows from `begin` up to `end`.
+  /// Calls `task(id, scratch)` for the held rows from `begin` up to `end`. The scratch
+  /// is two padded rows of floats.
   template <class Task>
   void for_rows(std::size_t table, std::size_t begin, std::size_t end, int threads,
                 const Task& task) const;
@@ -52,6 +67,10 @@ class WorkingModel {
   FrozenRows frozen_;
   std::deque<Storage> storage_;
   Model tables_;
+  std::mutex converting_;  // Another thread may store rows during a pass.
 };
+
+/// As `WorkingModel::largest`.
+float largest_of(MatrixView floats);
 
 }  // namespace zipfvec

@@ -11,7 +11,7 @@ Backward::Backward(const Network& network, std::size_t capacity)
       hidden_changes_(capacity, network.hidden.columns),
       hidden_change_columns_(network.hidden.columns, capacity),
       input_change_columns_(network.hidden.rows, capacity),
-      queue_(network.plan.kernels, network.outputs.columns),
+      queue_(network.plan.kernels.float32, network.outputs.columns),
       noise_(network.plan.noise, queue_),
       tree_(network.plan.tree, queue_) {
   // A step's gradients are all taken at once, so too many on one row would overshoot.

@@ -48,8 +48,8 @@ class StepQueue {
     void fetch(const float* row) { fresh[static_cast<std::size_t>(fresh_count++)] = row; }
   };
 
-  StepQueue(const Kernels& kernels, std::size_t columns)
-      : run_(kernels.step), hidden_(kMaxExamples, columns) {}
+  StepQueue(const RowKernels& kernels, std::size_t columns, float unit = 0)
+      : run_(kernels.step), unit_(unit), hidden_(kMaxExamples, columns) {}
   StepQueue(const StepQueue&) = delete;
   StepQueue& operator=(const StepQueue&) = delete;
   ~StepQueue() = default;
@@ -59,6 +59,8 @@ class StepQueue {
     thread_ = &thread;
     model.columns = static_cast<int>(hidden_.columns);
     model.hidden = hidden_.data;
+    model.unit = unit_;
+    dice_ = model.dice;
     for (Draft& draft : drafts_) {
       draft.step = model;
       draft.step.examples = draft.examples.data();
@@ -75,6 +77,7 @@ class StepQueue {
   void submit(float rate) {
     thread_->throw_if_cancelled();
     open_->step.rate = rate;
+    open_->step.dice = dice_ += 64;  // Each lane takes one.
     open_->step.position_rate = steps_++ % kPositionPeriod == 0 ? position_rate_ : 0;
     Step& ready = waiting_->step;
     ready.upcoming = open_->fresh.data();
@@ -92,6 +95,8 @@ class StepQueue {
 
  private:
   float (*run_)(const Step&);
+  float unit_;
+  std::uint32_t dice_ = 0;
   const PoolThread* thread_ = nullptr;
   Matrix hidden_;
   std::array<Draft, 2> drafts_{};

@@ -16,6 +16,7 @@ float share_of_sum(float x, float workers) {
 
 Combiner::Combiner(const Plan& plan, const Model& model, std::size_t table)
     : kernels_(plan.kernels),
+      merge_(model[table].kernels->merge),
       activity_(plan.uses[table].activity),
       typical_partners_(plan.uses[plan.uses[table].partner].typical),
       partner_(model[plan.uses[table].partner]),
@@ -23,18 +24,20 @@ Combiner::Combiner(const Plan& plan, const Model& model, std::size_t table)
                                                                             : Table{}),
       subwords_(plan.subwords),
       partners_(typical_partners_.size(), partner_.columns),
+      part_(1, partner_.columns),
       axis_(1, model[table].columns),
       gain_(plan.uses[table].gain) {}
 
 void Combiner::gather_partners() {
   for (std::size_t index = 0; const WordId word : typical_partners_) {
     const std::span sum(partners_.row(index++), partners_.stride);
-    std::copy_n(partner_.row(word), sum.size(), sum.begin());
+    partner_.read(word, sum.data());
     if (ngrams_.rows == 0) continue;
     const std::span weights = subwords_.weights(word);
     for (float& value : sum) value *= weights[0];
     for (std::size_t part = 1; const WordId row : subwords_.ngram_rows(word)) {
-      std::transform(sum.begin(), sum.end(), ngrams_.row(row), sum.begin(),
+      ngrams_.read(row, part_.data);
+      std::transform(sum.begin(), sum.end(), part_.data, sum.begin(),
                      [weight = weights[part++]](float a, float b) { return a + weight * b; });
     }
   }
@@ -86,8 +89,8 @@ Curvature Combiner::shares(std::size_t id, std::size_t workers, float efforts) c
 
 void Combiner::add_changes(float* row, const float* start, std::span<const float* const> copies,
                            Curvature weights) const {
-  kernels_.merge({row, start, copies.data(), static_cast<int>(copies.size()),
-                  static_cast<int>(axis_.columns), weights.across, axis_.data, weights.along});
+  merge_({row, start, copies.data(), static_cast<int>(copies.size()),
+          static_cast<int>(axis_.columns), weights.across, axis_.data, weights.along});
 }
 
 void Combiner::merge(std::size_t id, float* row, const float* start,

@@ -59,12 +59,13 @@ class Combiner {
   Curvature measure_partners();
 
   const Kernels& kernels_;
+  void (*merge_)(const Merge&);
   std::span<const float> activity_;
   std::span<const WordId> typical_partners_;
   Table partner_;
   Table ngrams_;
   const Subwords& subwords_;
-  Matrix partners_;
+  Matrix partners_, part_;
   Matrix axis_;
   Curvature gain_;
   Curvature pull_{};

@@ -9,7 +9,7 @@ namespace zipfvec {
 
 ComposedRows::ComposedRows(const Plan& plan, const Model& model)
     : plan_(plan),
-      frozen_(model[kNgrams].frozen),
+      table_(model[kNgrams]),
       combiner_(plan, model, kInputs),
       slots_(plan.subwords.word_count()),
       meetings_(std::size_t{1} << kCounterBits) {}
@@ -70,7 +70,7 @@ Blend ComposedRows::job() const {
   return {parts_.data() + kPartsAhead,
           ends_.data() + 1,
           std::ssize(words_),
-          static_cast<int>(blends_.columns),
+          static_cast<int>(table_.columns),
           static_cast<std::ptrdiff_t>(blends_.stride),
           blends_.data,
           starts_.data};
@@ -79,12 +79,12 @@ Blend ComposedRows::job() const {
 void ComposedRows::resolve(std::span<const WordId> ids, float** rows) {
   list_words(ids);
   if (blends_.rows < words_.size()) {
-    blends_ = Matrix(2 * words_.size(), plan_.shapes[kInputs].columns);
-    starts_ = Matrix(blends_.rows, blends_.columns);
+    blends_ = table_.blank_rows(2 * words_.size());
+    starts_ = table_.blank_rows(blends_.rows);
   }
   list_parts();
   find_shares();
-  plan_.kernels.blend(job(), weights_.data());
+  table_.kernels->blend(job(), weights_.data());
   for (const WordId word : ids) *rows++ = blends_.row(slots_[word] - 1);
 }
 
@@ -123,12 +123,16 @@ void ComposedRows::find_shares() {
   const float along = moved(pull.along), across = damping::kAlikeInChunk * moved(pull.across);
   for (Share& share : shares_)
     share = {1 / (1 + along * share.along), 1 / (1 + across * share.across)};
-  for (std::size_t part = 0; !frozen_.empty() && part < count; ++part) {
-    if (frozen_[ids[part]] != 0) shares[part] = {0, 0};
+  for (std::size_t part = 0; !table_.frozen.empty() && part < count; ++part) {
+    if (table_.frozen[ids[part]] != 0) shares[part] = {0, 0};
   }
   for (std::size_t slot = 0; slot < words_.size(); ++slot) shares[ends_[slot]] = {1, 1};
 }
 
-void ComposedRows::write_back() { plan_.kernels.spread(job(), combiner_.axis(), shares_.data()); }
+void ComposedRows::write_back(Random random) {
+  Blend changed = job();
+  changed.dice = static_cast<std::uint32_t>(random.next());
+  table_.kernels->spread(changed, combiner_.axis(), shares_.data());
+}
 
 }  // namespace zipfvec

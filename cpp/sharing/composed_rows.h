@@ -21,7 +21,7 @@ class ComposedRows final : public Rows {
   void begin(Rows& own, Rows& ngrams, double rate, std::size_t length, std::size_t others);
   /// Composes a stretch's words. The addresses stay good until `write_back`.
   void resolve(std::span<const WordId> ids, float** rows) override;
-  void write_back();
+  void write_back(Random random);
 
  private:
   static constexpr int kCounterBits = 13;
@@ -32,7 +32,7 @@ class ComposedRows final : public Rows {
   [[nodiscard]] Blend job() const;
 
   const Plan& plan_;
-  std::span<const std::uint8_t> frozen_;
+  Table table_;
   Combiner combiner_;
   Rows* own_ = nullptr;
   Rows* ngrams_ = nullptr;

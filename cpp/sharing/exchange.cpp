@@ -12,7 +12,7 @@ namespace {
 constexpr float kTolerance = 0.01F;
 
 /// Fetches the row that follows a little after `place`.
-void prefetch_ahead(const Parcel& parcel, std::size_t place, MatrixView table) {
+void prefetch_ahead(const Parcel& parcel, std::size_t place, const MatrixView& table) {
   if (place + 2 >= parcel.rows.size()) return;
   const float* const row = table.row(parcel.rows[place + 2]);
   for (std::size_t at = 0; at < table.stride; at += padded_width(1)) prefetch_line(row + at);
@@ -21,12 +21,18 @@ void prefetch_ahead(const Parcel& parcel, std::size_t place, MatrixView table) {
 }  // namespace
 
 struct Exchange::Scratch {
-  explicit Scratch(std::size_t columns) : rows(2, columns) {}
+  explicit Scratch(std::size_t columns) : rows(3, columns) {}
 
   [[nodiscard]] const float* zeros() const { return rows.row(0); }
   [[nodiscard]] float* cleared_sum() const {
     std::fill_n(rows.row(1), rows.stride, 0);
     return rows.row(1);
+  }
+
+  /// A row as floats.
+  [[nodiscard]] float* read(const Table& table, WordId id) const {
+    table.read(id, rows.row(2));
+    return rows.row(2);
   }
 
   Matrix rows;
@@ -48,7 +54,7 @@ Exchange::Exchange(const Replica& replica, std::size_t rank, std::size_t ranks, 
 }
 
 std::size_t Exchange::stride(std::size_t parcel) const {
-  return replica_.live()[parcels_[parcel].table].stride;
+  return replica_.agreed()[parcels_[parcel].table].stride;
 }
 
 void Exchange::for_each(std::size_t count,
@@ -116,12 +122,12 @@ std::vector<std::size_t> Exchange::pack(double effort, double rate, bool is_last
   own_ = {std::ranges::lower_bound(due_, rank_, {}, owner_of),
           std::ranges::upper_bound(due_, rank_, {}, owner_of)};
 
-  write(message_, due_, [&](std::size_t place, PacketWriter& writer, Scratch&) {
+  write(message_, due_, [&](std::size_t place, PacketWriter& writer, Scratch& scratch) {
     const Parcel& parcel = parcels_[due_[place]];
-    const MatrixView live = replica_.live()[parcel.table], agreed = replica_.agreed()[parcel.table];
+    const Table &live = replica_.live()[parcel.table], &agreed = replica_.agreed()[parcel.table];
     for (std::size_t at = 0; at < parcel.rows.size(); ++at) {
-      for (const MatrixView& table : {live, agreed}) prefetch_ahead(parcel, at, table);
-      writer.add(at, live.row(parcel.rows[at]), agreed.row(parcel.rows[at]),
+      for (const Table* table : {&live, &agreed}) prefetch_ahead(parcel, at, *table);
+      writer.add(at, scratch.read(live, parcel.rows[at]), agreed.row(parcel.rows[at]),
                  is_last ? 0 : kTolerance);
     }
   });
@@ -168,11 +174,11 @@ void Exchange::apply(std::span<const Cell> results, double effort) {
   for_each(due_.size(), [&](std::size_t place, Scratch& scratch) {
     const std::size_t index = due_[place];
     const Parcel& parcel = parcels_[index];
-    const MatrixView live = replica_.live()[parcel.table], agreed = replica_.agreed()[parcel.table];
-    PacketReader agreement(kernels_, agreements[place], live.stride);
-    PacketReader own(kernels_, sent[place], live.stride);
+    const Table &live = replica_.live()[parcel.table], &agreed = replica_.agreed()[parcel.table];
+    PacketReader agreement(kernels_, agreements[place], agreed.stride);
+    PacketReader own(kernels_, sent[place], agreed.stride);
     for (std::size_t at = 0; at < parcel.rows.size(); ++at) {
-      for (const MatrixView& table : {live, agreed}) prefetch_ahead(parcel, at, table);
+      for (const Table* table : {&live, &agreed}) prefetch_ahead(parcel, at, *table);
       const WordId row = parcel.rows[at];
       if (agreement.has(at) || own.has(at)) {
         // The agreed change takes the place of this rank's own.
@@ -186,10 +192,12 @@ void Exchange::apply(std::span<const Cell> results, double effort) {
           own.add_to(correction, -1);
           own.advance();
         }
-        combiners_[parcel.table].add_late(row, live.row(row), correction, scratch.zeros(),
+        float* const floats = scratch.read(live, row);
+        combiners_[parcel.table].add_late(row, floats, correction, scratch.zeros(),
                                           static_cast<float>(effort));
+        live.write(row, floats);
       }
-      if (is_last_) std::copy_n(agreed.row(row), live.stride, live.row(row));
+      if (is_last_) live.write(row, agreed.row(row));
     }
     efforts_[index] = 0;
   });

@@ -13,9 +13,9 @@ HogwildRows::HogwildRows(HotRows& hot)
     : hot_(hot),
       origins_(hot.ids.empty() ? 1 : std::ranges::max(hot.ids) + 2, address(hot.table.data)),
       versions_(hot.stripes.size()),
-      private_(hot.ids.size(), hot.table.columns),
-      start_(hot.ids.size(), hot.table.columns),
-      seen_(hot.ids.size(), hot.table.columns) {
+      private_(hot.table.blank_rows(hot.ids.size())),
+      start_(hot.table.blank_rows(hot.ids.size())),
+      seen_(hot.table.blank_rows(hot.ids.size())) {
   for (std::size_t slot = 0; const WordId id : hot.ids)
     origins_[id] = address(private_.row(slot++)) - id * private_.stride * sizeof(float);
 }

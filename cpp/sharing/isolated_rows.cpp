@@ -9,8 +9,8 @@ namespace {
 
 constexpr std::size_t kRowsAhead = 6;
 
-void prefetch_row(const float* row, std::size_t columns) {
-  for (std::size_t at = 0; at < columns; at += padded_width(1)) prefetch_line(row + at);
+void prefetch_row(const float* row, std::size_t stride) {
+  for (std::size_t at = 0; at < stride; at += padded_width(1)) prefetch_line(row + at);
 }
 
 }  // namespace
@@ -20,8 +20,7 @@ Round::Round(const Table& matrix, std::size_t shards, std::size_t threads,
     : matrix_(matrix), claims_(matrix.rows, threads, reserved) {
   // Room for every row costs address space alone: pages are taken as copies fill them.
   while (shards_.size() < shards)
-    shards_.push_back(
-        {Matrix(matrix.rows, matrix.columns), std::vector<std::vector<Copy>>(threads)});
+    shards_.push_back({matrix.blank_rows(matrix.rows), std::vector<std::vector<Copy>>(threads)});
 }
 
 Round::IsolatedRows::IsolatedRows(Round& round) : round_(round), numbers_(round.matrix_.rows) {}
@@ -65,7 +64,7 @@ void Round::IsolatedRows::resolve(std::span<const WordId> ids, float** rows) {
   seen_.resize(count);
   for (std::size_t number = known; number < count; ++number) {
     if (number + kRowsAhead < count)
-      prefetch_row(matrix.row(seen_[number + kRowsAhead]), matrix.columns);
+      prefetch_row(matrix.row(seen_[number + kRowsAhead]), matrix.stride);
     const WordId id = seen_[number];
     std::copy_n(matrix.row(id), matrix.stride, shard.copies.row(number));
     shard.by_thread[id % static_cast<WordId>(shard.by_thread.size())].push_back(
@@ -88,10 +87,10 @@ void Round::IsolatedRows::merge(std::size_t thread, const Combiner& combiner) {
   for (std::size_t index = 0; index < seen_.size(); ++index) {
     if (index + kRowsAhead < seen_.size()) {
       const WordId ahead = seen_[index + kRowsAhead];
-      prefetch_row(matrix.row(ahead), matrix.columns);
+      prefetch_row(matrix.row(ahead), matrix.stride);
       combiner.prefetch(ahead);
       for (auto link = numbers_[ahead]; link != 0; link = links_[link - 1].next)
-        prefetch_row(links_[link - 1].copy, matrix.columns);
+        prefetch_row(links_[link - 1].copy, matrix.stride);
     }
     copies.clear();
     for (auto link = numbers_[seen_[index]]; link != 0; link = links_[link - 1].next)

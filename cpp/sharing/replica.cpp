@@ -12,9 +12,10 @@ Replica::Replica(const Plan& plan, const Model& model, const ThreadPool& pool, b
   for (const TableShape& shape : plan.shapes) bytes += shape.bytes();
   require_memory(2 * bytes, "the model and its agreed copy");
   for (const Table& table : model) {
-    agreed_.push_back({storage_.emplace_back(table.rows, table.columns)});
-    pool.for_ranges(table.rows * table.stride, 1 << 19, [&](std::size_t begin, std::size_t end) {
-      std::copy(table.data + begin, table.data + end, agreed_.back().data + begin);
+    const Table& copy = agreed_.emplace_back(
+        Table{storage_.emplace_back(table.rows, table.columns), {}, {}, 0, &plan.kernels.float32});
+    pool.for_ranges(table.rows, 4096, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t id = begin; id < end; ++id) table.read(id, copy.row(id));
     });
   }
 }

@@ -49,6 +49,8 @@ class Method {
   virtual ~Method() = default;
 
   [[nodiscard]] virtual Cut cut(const Corpus& corpus, std::size_t workers) const = 0;
+  /// Whether its learners reach rows through kernels alone, which lets those have 16 bits.
+  [[nodiscard]] virtual bool can_use_int16() const { return false; }
   [[nodiscard]] virtual LossBounds loss_bounds() const = 0;
   [[nodiscard]] virtual std::unique_ptr<Learner> learner(const Model& model) const = 0;
 

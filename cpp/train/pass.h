@@ -12,6 +12,8 @@ struct Tally {
   std::uint64_t examples = 0;    ///< Centre words in CBOW, pairs in skip-gram.
   double loss = 0;               ///< Summed over the examples.
   int workers = 0;               ///< The threads that shared the work.
+  bool is_int16 = false;         ///< Whether it ended on 16-bit rows.
+  bool has_saturated = false;    ///< Whether a number met the end of their range.
 
   [[nodiscard]] double mean_loss() const {
     return loss / static_cast<double>(std::max<std::uint64_t>(examples, 1));
@@ -23,6 +25,8 @@ struct Tally {
     examples += other.examples;
     loss += other.loss;
     workers = std::max(workers, other.workers);
+    is_int16 |= other.is_int16;
+    has_saturated |= other.has_saturated;
     return *this;
   }
 };
@@ -52,6 +56,7 @@ struct Pass {
   /// Whether this is the first epoch of its run, and whether the last.
   bool opens_run = true;
   bool closes_run = true;
+  double run_rate = rates.first;  ///< The run's first.
 };
 
 /// Several epochs, over which the rate falls.
@@ -65,7 +70,8 @@ struct Run {
     return {.number = earlier_epochs + epoch,
             .rates = rates.piece(epoch, epochs),
             .opens_run = epoch == 0,
-            .closes_run = epoch + 1 == epochs};
+            .closes_run = epoch + 1 == epochs,
+            .run_rate = rates.first};
   }
 };
 

@@ -38,8 +38,8 @@ class PassProgress {
   [[nodiscard]] double closing_loss() const;
 
   const Pieces& pieces;
-  const std::uint64_t first;
-  const std::uint64_t end;
+  std::uint64_t first;
+  std::uint64_t end;
   const bool is_first_pass;
 
  private:

@@ -1,5 +1,7 @@
 #include "train/trainer.h"
 
+#include <cmath>
+
 #include "base/error.h"
 
 namespace zipfvec {
@@ -34,40 +36,100 @@ void Trainer::choose_rows(const Corpus& corpus, const Pass& pass) {
   }
 }
 
+void Trainer::load(std::span<const TableSource> sources, const Corpus& corpus, const Pass& pass,
+                   float finest_unit) {
+  const auto threads = static_cast<int>(threads_);
+  choose_rows(corpus, pass);
+  // Converting the few rows of a short pass would cost more than it saves.
+  if (method_.can_use_int16() && !model_.is_partial()) {
+    float most = 0;
+    for (std::size_t table = 0; table < sources.size(); ++table) {
+      const auto* const shape = std::get_if<TableShape>(&sources[table]);
+      const auto* const floats = std::get_if<MatrixView>(&sources[table]);
+      const float own = floats != nullptr  ? largest_of(*floats)
+                        : shape != nullptr ? static_cast<float>(shape->rows > 0 ? shape->range : 0)
+                                           : model_.largest(table, threads);
+      most = std::isnan(own) ? INFINITY : std::max(most, own);
+      if (floats != nullptr || shape != nullptr) model_.forget(table);
+    }
+    set_unit(choose_unit(plan(), pass.run_rate, most, finest_unit));
+  }
+  for (std::size_t table = 0; table < sources.size(); ++table) {
+    if (const auto* shape = std::get_if<TableShape>(&sources[table]))
+      model_.start(table, *shape, threads);
+    if (const auto* floats = std::get_if<MatrixView>(&sources[table]))
+      model_.load(table, *floats, threads);
+  }
+}
+
+void Trainer::set_unit(float unit) {
+  if (unit != model_.unit()) schedule_.reset();
+  model_.set_unit(unit, static_cast<int>(threads_));
+}
+
+float Trainer::largest() const {
+  float most = 0;
+  for (std::size_t table = 0; table < model_.tables().size(); ++table) {
+    const float own = model_.largest(table, static_cast<int>(threads_));
+    if (!std::isfinite(own)) throw_divergence();
+    most = std::max(most, own);
+  }
+  return most;
+}
+
+// Long enough that the look, and the wait for the last thread before it, cost about 1% each.
+std::uint64_t Trainer::stretch(const Pieces& pieces) const {
+  std::uint64_t rows = 0;
+  for (const Table& table : model_.tables()) rows += table.rows;
+  return 64 * pieces.workers() + 32 * rows / pieces.piece_length();
+}
+
+void Trainer::run(PassProgress& progress, int threads, const Report& report) {
+  // A pass that throws takes its half-done learners with it.
+  std::unique_ptr<Schedule> schedule = std::move(schedule_);
+  if (!schedule) {
+    schedule = plan().settings.deterministic != 0 && shards_ > 1
+                   ? deterministic_schedule(method_, model_.tables(), shards_)
+                   : hogwild_schedule(method_, model_.tables());
+  }
+  schedule->run(progress, {threads, [&] { report(progress.total()); }});
+  schedule_ = std::move(schedule);
+}
+
 Tally Trainer::train(const Corpus& corpus, const Pass& pass, const Report& report) {
   if (corpus.size() == 0) return {};
   const Pieces pieces = pieces_of(corpus, pass);
   PassProgress progress(pieces, pass, shards_, method_.loss_bounds().runaway);
-  const auto threads = static_cast<int>(
-      std::min<std::uint64_t>({threads_, pieces.workers(), progress.end - progress.first}));
-  if (threads > 0) {
-    // A pass that throws takes its half-done learners with it.
-    std::unique_ptr<Schedule> schedule = std::move(schedule_);
-    if (!schedule) {
-      schedule = plan().settings.deterministic != 0 && shards_ > 1
-                     ? deterministic_schedule(method_, model_.tables(), shards_)
-                     : hogwild_schedule(method_, model_.tables());
-    }
-    schedule->run(progress, {threads, [&] { report(progress.total()); }});
-    schedule_ = std::move(schedule);
+  const std::uint64_t end = progress.end;
+  Tally facts{.workers = static_cast<int>(
+                  std::min<std::uint64_t>({threads_, pieces.workers(), end - progress.first}))};
+  for (bool is_done = false; !is_done; progress.first = progress.end) {
+    const bool can_widen = model_.unit() > 0 && pass.parts == 1;
+    progress.end = can_widen ? std::min(end, progress.first + stretch(pieces)) : end;
+    if (progress.first < end) run(progress, facts.workers, report);
+    is_done = progress.end == end;
+    if (pass.end < pass.parts) break;
+    const float most = largest(), unit = model_.unit();
+    facts.has_saturated |= unit > 0 && most >= kMostUnits * unit;
+    if (!is_done) set_unit(choose_unit(plan(), pass.run_rate, most, unit));
   }
-  require_sound(progress, pass);
-  return progress.total() += {.workers = threads};
+  require_learning(progress, pass);
+  facts.is_int16 = model_.unit() > 0;
+  return progress.total() += facts;
 }
 
 // Weights can be ruined and stay finite. The run then ends far worse than it began.
-void Trainer::require_sound(PassProgress& progress, const Pass& pass) {
+void Trainer::require_learning(PassProgress& progress, const Pass& pass) {
   constexpr double kRuinousRise = 1.5;
   constexpr std::uint64_t kFewestExamples = 10'000;
   if (!opening_loss_ || (pass.opens_run && pass.begin == 0))
     opening_loss_ = std::max(progress.opening_loss(), method_.loss_bounds().untrained);
   if (pass.end < pass.parts) return;
   // While the rate is high, so may the loss of sound weights be.
-  const bool has_settled = pass.closes_run && pass.rates.last < plan().settings.first_rate() / 10;
+  const bool has_settled = pass.closes_run && pass.rates.last < pass.run_rate / 10;
   const bool is_ruined = has_settled && progress.total().examples >= kFewestExamples &&
                          progress.closing_loss() > kRuinousRise * *opening_loss_;
-  // The last steps show in no loss.
-  if (is_ruined || !model_.is_finite(static_cast<int>(threads_))) throw_divergence();
+  if (is_ruined) throw_divergence();
 }
 
 }  // namespace zipfvec

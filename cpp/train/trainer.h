@@ -1,11 +1,16 @@
 #pragma once
 
 #include <optional>
+#include <variant>
 
+#include "model/precision.h"
 #include "model/working_model.h"
 #include "train/schedule.h"
 
 namespace zipfvec {
+
+/// A table's rows for the next pass: those that the trainer holds, new ones, or these floats.
+using TableSource = std::variant<std::monostate, TableShape, MatrixView>;
 
 /// The one training driver. It keeps its learners between passes, so a pass costs what its text
 /// costs. `method` must outlive it.
@@ -17,8 +22,10 @@ class Trainer {
   Trainer& operator=(const Trainer&) = delete;
   ~Trainer() = default;
 
-  /// In a partial model, chooses the rows that this pass will use. They are still to be loaded.
-  void choose_rows(const Corpus& corpus, const Pass& pass);
+  /// Readies a pass, with the type of number that suits it. A whole pass makes its unit coarser as
+  /// the numbers grow. One that is trained in parts cannot, so it may need a coarser `finest_unit`.
+  void load(std::span<const TableSource> sources, const Corpus& corpus, const Pass& pass,
+            float finest_unit = kFinestUnit);
   /// Trains on all threads. Every word of the corpus is in exactly one piece of one part.
   Tally train(const Corpus& corpus, const Pass& pass, const Report& report);
 
@@ -27,7 +34,13 @@ class Trainer {
 
  private:
   [[nodiscard]] Pieces pieces_of(const Corpus& corpus, const Pass& pass) const;
-  void require_sound(PassProgress& progress, const Pass& pass);
+  void choose_rows(const Corpus& corpus, const Pass& pass);
+  void set_unit(float unit);
+  [[nodiscard]] float largest() const;
+  /// The pieces that are trained between two looks at the numbers' sizes.
+  [[nodiscard]] std::uint64_t stretch(const Pieces& pieces) const;
+  void run(PassProgress& progress, int threads, const Report& report);
+  void require_learning(PassProgress& progress, const Pass& pass);
 
   const Method& method_;
   WorkingModel model_;

@@ -21,11 +21,16 @@ class WindowLearner final : public Learner {
         window_(static_cast<int>(plan.settings.window)),
         frozen_(model[kInputs].frozen),
         discard_(1, model[kInputs].columns),
-        queue_(plan.kernels, model[kInputs].columns),
+        queue_(*model[kInputs].kernels, model[kInputs].columns, model[kInputs].unit),
         noise_(plan.noise, queue_),
         tree_(plan.tree, queue_),
         offsets_(model[kPositions].rows),
         positions_(offsets_.size()) {
+    for (int offset = -window_; plan.settings.recency != 1 && offset < window_; ++offset) {
+      const int gaps = offset < 0 ? -offset - 1 : offset;
+      const auto weight = static_cast<float>(std::pow(plan.settings.recency, gaps));
+      recency_.push_back(weight > 1e-12F ? weight : 0);  // Subnormal numbers are slow.
+    }
     std::iota(offsets_.begin(), offsets_.end(), 0);
     if (model[kNgrams].rows > 0) composed_ = std::make_unique<ComposedRows>(plan, model);
   }
@@ -41,7 +46,9 @@ class WindowLearner final : public Learner {
     chunk_count_ = 0;
     pieces.for_chunks(piece, [&](std::uint64_t index) {
       if (chunk_count_ == chunks_.size())
-        chunks_.push_back({{plan_.keep_thresholds, window_, settings.shrink_windows != 0}, random});
+        chunks_.push_back({{plan_.keep_thresholds, window_, settings.shrink_windows != 0,
+                            settings.left_only != 0},
+                           random});
       Chunk& chunk = chunks_[chunk_count_++];
       chunk.random = std::exchange(random, random.fork(2));
       chunk.windows.load(pieces.corpus().read_chunk(index, chunk_length_, buffer_),
@@ -89,7 +96,7 @@ class WindowLearner final : public Learner {
       return true;
     }
     tally_.examples += examples_;
-    if (composed_) composed_->write_back();
+    if (composed_) composed_->write_back(chunks_[chunk_].random.fork(3));
     if (chunk_ + 1 == chunk_count_) return false;
     begin_chunk(chunk_ + 1);
     return true;
@@ -149,6 +156,9 @@ class WindowLearner final : public Learner {
     step.update_shift = frozen_.empty() ? 0 : std::ssize(words);
     step.positions = positions_.empty() ? nullptr : positions_.data() + window_;
     step.position_rate = kPositionRate;
+    step.recency = recency_.empty() ? nullptr : recency_.data() + window_;
+    step.decay = static_cast<float>(plan_.settings.weight_decay);
+    step.dice = static_cast<std::uint32_t>(chunks_[chunk_].random.fork(outputs + 3).next());
     queue_.begin(step, *thread_);
     place_ = 0;
     examples_ = 0;
@@ -217,6 +227,7 @@ class WindowLearner final : public Learner {
   std::unique_ptr<ComposedRows> composed_;
   std::vector<WordId> offsets_;  // Every row of the position weights.
   std::vector<float*> positions_;
+  std::vector<float> recency_;
   std::span<Rows* const> rows_;
   const PoolThread* thread_ = nullptr;
   // Each word's row; then, if any rows are frozen, where each word's update goes.

@@ -10,6 +10,7 @@ class Word2Vec final : public Method {
   using Method::Method;
 
   [[nodiscard]] Cut cut(const Corpus& corpus, std::size_t workers) const override;
+  [[nodiscard]] bool can_use_int16() const override { return true; }
   [[nodiscard]] LossBounds loss_bounds() const override;
   [[nodiscard]] std::unique_ptr<Learner> learner(const Model& model) const override;
 };

@@ -200,8 +200,18 @@ class Tally:
     examples: int
     loss: float
     workers: int
+    is_int16: bool
+    has_saturated: bool
     def __init__(
-        self, words: int, kept: int, examples: int, loss: float, workers: int, /
+        self,
+        words: int,
+        kept: int,
+        examples: int,
+        loss: float,
+        workers: int,
+        is_int16: bool,
+        has_saturated: bool,
+        /,
     ) -> None: ...
 
 def require_tree(merges: Array, /) -> None: ...
@@ -280,7 +290,9 @@ class Predictor:
 
 class Trainer:
     def __init__(self, method: Method, frozen: list[Array], is_partial: bool, /) -> None: ...
-    def load(self, tables: Sequence[Any], corpus: Corpus, epoch: Pass, /) -> None: ...
+    def load(
+        self, tables: Sequence[Any], corpus: Corpus, epoch: Pass, least_range: float, /
+    ) -> None: ...
     def train(self, corpus: Corpus, part: Pass, report: Callable[[Tally], None], /) -> Tally: ...
     def store(self, is_last: bool, /) -> None: ...
     def array(self, table: int, /) -> Floats: ...

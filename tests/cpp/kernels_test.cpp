@@ -54,7 +54,7 @@ double largest_error(const Matrix& matrix, const Table& expected) {
 
 /// A step over twelve input rows and twelve output rows of one matrix, so that rows repeat.
 struct Problem {
-  static constexpr float kRate = 0.1F;
+  static constexpr float kRate = 0.1F, kUnit = 0x1p-12F;
   Matrix weights;
   std::vector<std::vector<std::size_t>> contexts;
   std::vector<std::size_t> targets, shared;
@@ -62,7 +62,8 @@ struct Problem {
   bool skip_own, sum_context;
   bool is_sequential = false, drops_hopeless = false;
   bool has_positions = false;  // In rows 24 to 33.
-  float position_rate = 0;
+  float position_rate = 0, rate = kRate;
+  std::vector<float> recency;  // For ten offsets.
 
   Problem(std::size_t columns, Random& random, std::uint64_t most_context, float range)
       : weights(random_matrix(24, columns, random,
@@ -93,11 +94,15 @@ struct Problem {
       std::vector<double> hidden(weights.columns);
       const std::size_t first_offset = 29 - n % (contexts[n].size() + 1);
       const auto weight = [&](std::size_t at, std::size_t i) {
+        if (!recency.empty()) return static_cast<double>(recency[first_offset + at - 24]);
         return has_positions ? rows[first_offset + at][i] : 1;
       };
+      double total = 0;
+      for (std::size_t at = 0; at < contexts[n].size(); ++at)
+        total += recency.empty() ? 1 : weight(at, 0);
       for (std::size_t at = 0; at < contexts[n].size(); ++at) {
         for (std::size_t i = 0; i < hidden.size(); ++i)
-          hidden[i] += weight(at, i) * rows[contexts[n][at]][i] / (sum_context ? 1 : count);
+          hidden[i] += weight(at, i) * rows[contexts[n][at]][i] / (sum_context ? 1 : total);
       }
       const auto pair = [&](std::size_t output, double sign, double score) {
         const std::vector<double> met = (is_sequential ? *next : rows)[output];
@@ -105,7 +110,7 @@ struct Problem {
         score += product;
         loss += std::log1p(std::exp(-sign * score));
         if (drops_hopeless && std::max(sign * score, sign * product) < -6) return;
-        const double gradient = kRate * sign / (1 + std::exp(sign * score));
+        const double gradient = rate * sign / (1 + std::exp(sign * score));
         for (std::size_t i = 0; next != nullptr && i < hidden.size(); ++i) {
           (*next)[output][i] += gradient * hidden[i];
           const double change = gradient * met[i] / (sum_context ? count : 1);
@@ -125,7 +130,26 @@ struct Problem {
     return loss;
   }
 
-  [[nodiscard]] float run(const Kernels& kernels) const {
+  /// On 16-bit rows. The weights must be multiples of the unit.
+  [[nodiscard]] float run_fixed(const Kernels& kernels, std::uint32_t dice) const {
+    const auto columns = static_cast<int>(weights.columns);
+    const Matrix floats(1, weights.columns);
+    for (std::size_t row = 0; row < weights.rows; ++row) {
+      std::copy_n(weights.row(row), weights.stride, floats.data);
+      std::fill_n(weights.row(row), weights.stride, 0);
+      kernels.int16.from_floats(floats.data, kUnit, columns, weights.row(row));
+    }
+    const float loss = run(kernels.int16, dice);
+    for (std::size_t row = 0; row < weights.rows; ++row) {
+      kernels.int16.to_floats(weights.row(row), kUnit, columns, floats.data);
+      std::copy_n(floats.data, weights.stride, weights.row(row));
+    }
+    return loss;
+  }
+
+  [[nodiscard]] float run(const Kernels& kernels) const { return run(kernels.float32, 0); }
+
+  [[nodiscard]] float run(const RowKernels& kernels, std::uint32_t dice) const {
     std::vector<std::vector<float*>> rows(contexts.size());
     std::vector<Example> examples;
     for (std::size_t n = 0; n < contexts.size(); ++n) {
@@ -142,12 +166,27 @@ struct Problem {
     std::vector<float*> offset_rows;
     for (std::size_t row = 24; has_positions && row < 34; ++row)
       offset_rows.push_back(weights.row(row));
-    return kernels.step({examples.data(), static_cast<int>(examples.size()), outputs.data(),
-                         static_cast<int>(outputs.size()), is_sequential ? signs.data() : nullptr,
-                         offsets.empty() ? nullptr : offsets.data(), skip_own, sum_context, 0,
-                         kRate, static_cast<int>(weights.columns), hidden.data, outputs.data(), 1,
-                         drops_hopeless ? 6.0F : 0.0F, has_positions ? &offset_rows[5] : nullptr,
-                         position_rate});
+    return kernels.step({examples.data(),
+                         static_cast<int>(examples.size()),
+                         outputs.data(),
+                         static_cast<int>(outputs.size()),
+                         is_sequential ? signs.data() : nullptr,
+                         offsets.empty() ? nullptr : offsets.data(),
+                         skip_own,
+                         sum_context,
+                         0,
+                         rate,
+                         static_cast<int>(weights.columns),
+                         hidden.data,
+                         outputs.data(),
+                         1,
+                         drops_hopeless ? 6.0F : 0.0F,
+                         has_positions ? &offset_rows[5] : nullptr,
+                         position_rate,
+                         recency.empty() ? nullptr : &recency[5],
+                         0,
+                         kUnit,
+                         dice});
   }
 };
 
@@ -166,6 +205,60 @@ TEST_CASE("a step matches the double-precision reference at awkward sizes") {
         CHECK(largest_error(problem.weights, expected) < 1e-3);
       }
     }
+  }
+}
+
+std::vector<const Kernels*> fixed_kernels() {
+  auto kernels = available_kernels();
+  std::erase_if(kernels, [](const Kernels* each) { return each->int16.step == nullptr; });
+  return kernels;
+}
+
+void round_to_units(const Matrix& matrix) {
+  for (float& number : std::span(matrix.data, matrix.rows * matrix.stride))
+    number = std::round(number / Problem::kUnit) * Problem::kUnit;
+}
+
+// A row is updated up to 16 times in these steps, and each update is rounded.
+TEST_CASE("a 16-bit step is within 16 units of the reference, with noise, recency and a tree") {
+  for (const Kernels* kernels : fixed_kernels()) {
+    Random random(1);
+    for (const std::size_t columns : {1, 7, 16, 17, 33, 100, 128, 209, 300, 1000}) {
+      for (std::uint32_t trial = 0; trial < 12; ++trial) {
+        Problem problem(columns, random, 5, 1);
+        problem.weights = random_matrix(12 + kMaxShared, columns, random,
+                                        0.7F / std::pow(static_cast<float>(columns), 0.25F));
+        problem.sum_context = false;
+        if (trial % 3 == 1)
+          problem.recency = {0.2F, 0.3F, 0.5F, 0.7F, 1, 1, 0.7F, 0.5F, 0.3F, 0.2F};
+        if (trial % 3 == 2) {
+          problem.is_sequential = true, problem.targets.clear(), problem.offsets.clear();
+          std::iota(problem.shared.begin(), problem.shared.end(), 12);
+        }
+        round_to_units(problem.weights);
+        Table expected = table_of(problem.weights);
+        const double loss = problem.reference(table_of(problem.weights), &expected);
+        CAPTURE(columns);
+        CAPTURE(trial);
+        CHECK(problem.run_fixed(*kernels, 64 * trial) == doctest::Approx(loss).epsilon(2e-3));
+        CHECK(largest_error(problem.weights, expected) < 16 * Problem::kUnit);
+      }
+    }
+  }
+}
+
+TEST_CASE("16-bit changes of less than a unit add up") {
+  for (const Kernels* kernels : fixed_kernels()) {
+    Random random(5);
+    Problem problem(20, random, 1, 1);
+    problem.contexts = {{0}}, problem.targets = {12}, problem.shared = {13}, problem.rate = 2e-4F;
+    round_to_units(problem.weights);
+    Table expected = table_of(problem.weights);
+    for (std::uint32_t step = 0; step < 3000; ++step) {
+      problem.reference(Table(expected), &expected);
+      static_cast<void>(problem.run_fixed(*kernels, 64 * step));
+    }
+    CHECK(largest_error(problem.weights, expected) < 0.03);  // Rows move by up to 0.2.
   }
 }
 
@@ -220,10 +313,10 @@ TEST_CASE("blends are weighted sums, and spread their changes by two shares") {
                       static_cast<std::ptrdiff_t>(blends.stride),
                       blends.data,
                       starts.data};
-      kernels->blend(job, weights.data());
+      kernels->float32.blend(job, weights.data());
       CHECK(largest_error(blends, sums) < 1e-5);
       for (std::size_t i = 0; i < 2 * blends.stride; ++i) blends.data[i] += changes.data[i];
-      kernels->spread(job, axis.data, shares.data());
+      kernels->float32.spread(job, axis.data, shares.data());
       CHECK(largest_error(rows, expected) < 1e-5);
     }
   }
@@ -389,8 +482,8 @@ TEST_CASE("merge weighs the axis apart from the other directions") {
             (i == columns - 1 ? 0.5 : 0.9) * (expected[1][i] + expected[2][i] - 2 * expected[0][i]);
       }
       const std::vector<const float*> copies{rows.row(1), rows.row(2)};
-      kernels->merge({rows.data, rows.data, copies.data(), 2, static_cast<int>(columns), 0.9F,
-                      axis.data, 0.5F});
+      kernels->float32.merge({rows.data, rows.data, copies.data(), 2, static_cast<int>(columns),
+                              0.9F, axis.data, 0.5F});
       CHECK(largest_error(rows, expected) < 1e-5);
     }
   }

@@ -120,14 +120,14 @@ TEST_CASE("a trainer that is kept gives what a new one does, with all rows or th
   for (const std::int64_t shards : {1, 3}) {
     Settings settings{
         .vector_size = 9, .window = 1, .hs = 1, .min_n = 2, .max_n = 3, .bucket = 500};
-    settings.workers = 2, settings.deterministic = 1, settings.shards = shards;
+    settings.workers = 2, settings.deterministic = 1, settings.shards = shards,
+    settings.precision = "float32";
     Trainee kept(text, settings), renewed(text, settings);
     for (const bool is_partial : {false, true}) {
       kept.train();
       Trainer trainer(renewed.method, {}, is_partial);
-      trainer.choose_rows(text.corpus, pass);
-      for (std::size_t table = 0; table < renewed.model.size(); ++table)
-        trainer.model().load(table, renewed.model[table], 2);
+      trainer.load(std::vector<TableSource>(renewed.model.begin(), renewed.model.end()),
+                   text.corpus, pass);
       trainer.train(text.corpus, pass, [](const Tally&) {});
       for (std::size_t table = 0; table < renewed.model.size(); ++table)
         trainer.model().store(table, renewed.model[table], 2, true);

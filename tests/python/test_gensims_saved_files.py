@@ -145,7 +145,7 @@ def test_another_name_is_refused_and_not_run(kind):
 def test_a_side_file_cannot_hold_a_pickle(theirs):
     theirs.save("model", sep_limit=0)
     np.save("model.syn1neg.npy", np.array([MakesAFolder()]))
-    with pytest.raises(ValueError, match="damaged|allow_pickle"):
+    with pytest.raises(ValueError, match=r"damaged|allow_pickle"):
         Word2Vec.load("model")
     assert not Path("made").exists()
 

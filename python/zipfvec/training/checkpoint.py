@@ -18,7 +18,7 @@ from zipfvec.training.progress import logger
 from zipfvec.vectors.weights import Weights
 
 # The last two show in the starting vectors.
-_FREE_ON_RESUME = ("workers", "comment", "init_range", "node_range")
+_FREE_ON_RESUME = ("workers", "comment", "precision", "init_range", "node_range")
 _START = ("earlier_epochs", "starting vectors")
 
 

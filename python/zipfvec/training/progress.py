@@ -38,10 +38,15 @@ class Progress:
         seconds = time.perf_counter() - self._epoch_start
         self._epoch_start += seconds
         logger.info(
-            "epoch %d/%d: loss %.4f, %d words in %.1f s, %.0f words/s, %d threads at work",
+            "epoch %d/%d: loss %.4f, %d words in %.1f s, %.0f words/s, %d threads at work, on %s",
             *(self._epoch, self._epochs, mean_loss(tally)),
             *(tally.words, seconds, tally.words / seconds, tally.workers),
+            "int16" if tally.is_int16 else "float32",
         )
+        if tally.has_saturated:
+            logger.warning(
+                "some numbers met the end of their 16-bit range: precision='float32' avoids that"
+            )
 
     def close(self) -> None:
         if self._bar is not None:

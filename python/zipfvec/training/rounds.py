@@ -28,7 +28,9 @@ class Round:
 
 
 def _as_array(tally: _core.Tally) -> Array:
-    return np.array([tally.words, tally.kept_words, tally.examples, tally.loss], float)
+    return np.array(
+        [tally.words, tally.kept_words, tally.examples, tally.loss, tally.has_saturated], float
+    )
 
 
 @dataclass
@@ -45,8 +47,8 @@ class Rounds:
     """Whether a round's changes travel while the next round trains, and so come a round late."""
 
     def __post_init__(self) -> None:
-        self._replica, self._total = _core.Replica(self.trainer, self.overlaps), np.zeros(4)
-        self._workers = 0
+        self._replica, self._total = _core.Replica(self.trainer, self.overlaps), np.zeros(5)
+        self._workers, self._is_int16 = 0, False
 
     def __iter__(self) -> Iterator[Round]:
         steps, begin, length = _STEPS * self.count, 0, 0 if self.epoch.number == 0 else _STEPS
@@ -60,8 +62,9 @@ class Rounds:
 
     def _count(self, everyone: Array) -> _core.Tally:
         self._total += everyone
-        words, kept, examples, loss = self._total
-        self.report(tally := _core.Tally(int(words), int(kept), int(examples), loss, self._workers))
+        words, kept, examples, loss, saturated = self._total
+        facts = self._workers, self._is_int16, bool(saturated)
+        self.report(tally := _core.Tally(int(words), int(kept), int(examples), loss, *facts))
         return tally
 
     def train(self) -> _core.Tally:
@@ -88,6 +91,7 @@ class Rounds:
                     results = deliver(*waiting)[0] if waiting else None
                     own = training.result()
                     self._workers = max(self._workers, own.workers)
+                    self._is_int16 |= own.is_int16
                     if results is not None:
                         exchange.apply(results, each.effort)
                     waiting = (*exchange.pack(each.effort, each.rate, each.is_last), own)

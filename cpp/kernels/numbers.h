@@ -1,0 +1,150 @@
+#pragma once
+
+#include "kernels/kernels.h"
+#include "kernels/simd.h"
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
+// The arithmetic of the two types of number that a row can have. A register is `Floats` for both,
+// and a weight takes a float's place, so the kernels are written once.
+
+namespace zipfvec {
+namespace {
+
+struct Float32 {
+  static constexpr bool kIsFixed = false;
+  static constexpr int kInVector = kLanes;
+
+  ZIPFVEC_INLINE static Floats plus(Floats a, Floats b) { return a + b; }
+  /// For a sum that stays in range.
+  ZIPFVEC_INLINE static Floats small_plus(Floats a, Floats b) { return a + b; }
+  ZIPFVEC_INLINE static Floats times(Floats weight, Floats values) { return weight * values; }
+
+  /// A factor as `times` takes it: from a float, from each lane, and from what `weights` gave.
+  ZIPFVEC_INLINE static Floats weight(float factor) { return splat(factor); }
+  ZIPFVEC_INLINE static Floats weights(Floats factors) { return factors; }
+  ZIPFVEC_INLINE static Floats weight_at(const float* made) { return splat(*made); }
+
+  /// Partial sums of a dot product, and those as floats.
+  ZIPFVEC_INLINE static Floats products(Floats a, Floats b) { return a * b; }
+  ZIPFVEC_INLINE static Floats add_sums(Floats a, Floats b) { return a + b; }
+  ZIPFVEC_INLINE static Floats sums(Floats partial) { return partial; }
+
+  /// kLanes numbers of a row, from number `index * kLanes` on.
+  ZIPFVEC_INLINE static Floats read(const float* row, int index) { return vectors(row)[index]; }
+  ZIPFVEC_INLINE static void write(float* row, int index, Floats values) {
+    vectors(row)[index] = values;
+  }
+};
+
+#if defined(__AVX2__) || defined(__aarch64__)
+#define ZIPFVEC_HAS_INT16
+
+#ifdef __AVX512BW__
+#define ZIPFVEC_ON_SHORTS(x86, arm, a, b) Floats(_mm512_##x86##_epi16(__m512i(a), __m512i(b)))
+#elif defined(__AVX2__)
+#define ZIPFVEC_ON_SHORTS(x86, arm, a, b) Floats(_mm256_##x86##_epi16(__m256i(a), __m256i(b)))
+#else
+#define ZIPFVEC_ON_SHORTS(x86, arm, a, b) Floats(arm##_s16(int16x8_t(a), int16x8_t(b)))
+ZIPFVEC_INLINE int32x4_t pair_products_s16(int16x8_t a, int16x8_t b) {
+  return vmlal_high_s16(vmull_s16(vget_low_s16(a), vget_low_s16(b)), a, b);
+}
+#endif
+
+/// Whole multiples of a unit. Sums stop at the ends of the range. A weight is a fraction of 2^15.
+struct Int16 {
+  static constexpr bool kIsFixed = true;
+  static constexpr int kInVector = 2 * kLanes;
+  using Words = unsigned __attribute__((vector_size(4 * kLanes)));
+  using Shorts = std::int16_t __attribute__((vector_size(2 * kLanes)));
+
+  ZIPFVEC_INLINE static Floats plus(Floats a, Floats b) {
+    return ZIPFVEC_ON_SHORTS(adds, vqaddq, a, b);
+  }
+  /// More of a core's units can add than can saturate.
+  ZIPFVEC_INLINE static Floats small_plus(Floats a, Floats b) {
+    return ZIPFVEC_ON_SHORTS(add, vaddq, a, b);
+  }
+  ZIPFVEC_INLINE static Floats times(Floats weight, Floats values) {
+    return ZIPFVEC_ON_SHORTS(mulhrs, vqrdmulhq, weight, values);
+  }
+
+  ZIPFVEC_INLINE static Floats twice(int value) {
+    return Floats(Words{} + (static_cast<unsigned>(value) & 0xFFFF) * 0x10001);
+  }
+  ZIPFVEC_INLINE static Floats weight(float factor) {
+    return twice(static_cast<int>(factor * kMostUnits));
+  }
+  ZIPFVEC_INLINE static Floats weights(Floats factors) {
+    const Words low = Words(rounded(factors * kMostUnits)) & 0xFFFF;
+    return Floats(low | low << 16);
+  }
+  ZIPFVEC_INLINE static Floats weight_at(const float* made) {
+    return Floats(Words{} + __builtin_bit_cast(unsigned, *made));
+  }
+
+  ZIPFVEC_INLINE static Floats products(Floats a, Floats b) {
+    return ZIPFVEC_ON_SHORTS(madd, pair_products, a, b);
+  }
+  ZIPFVEC_INLINE static Floats add_sums(Floats a, Floats b) { return Floats(Words(a) + Words(b)); }
+  ZIPFVEC_INLINE static Floats sums(Floats partial) {
+    return __builtin_convertvector(Ints(partial), Floats);
+  }
+
+  ZIPFVEC_INLINE static Floats read(const float* row, int index) {
+    Shorts numbers;
+    __builtin_memcpy(&numbers, row + index * (kLanes / 2), sizeof numbers);
+    return __builtin_convertvector(__builtin_convertvector(numbers, Ints), Floats);
+  }
+  ZIPFVEC_INLINE static void write(float* row, int index, Floats values) {
+    const Shorts numbers = __builtin_convertvector(rounded(clamped(values)), Shorts);
+    __builtin_memcpy(row + index * (kLanes / 2), &numbers, sizeof numbers);
+  }
+
+  /// Random numbers within `reach` of zero.
+  ZIPFVEC_INLINE static Floats dither(std::uint32_t dice, int reach) {
+    Words bits = (Words(lane_numbers(EveryLane{})) + dice) * 0x9E3779B1U;
+    bits = (bits ^ bits >> 15) * 0x85EBCA6BU;
+    return times(twice(reach), Floats(bits ^ bits >> 13));
+  }
+
+  ZIPFVEC_INLINE static Floats clamped(Floats values, float most = kMostUnits) {
+    values = values < splat(most) ? values : splat(most);
+    return values > splat(-most) ? values : splat(-most);
+  }
+
+ private:
+  /// The sum has the nearest whole number in its lowest 16 bits.
+  ZIPFVEC_INLINE static Ints rounded(Floats values) { return bits_of(values + 0x1.8p23F); }
+};
+#endif
+
+/// Scales a sum of changes down to a row's numbers. In fixed point it rounds at random, so that
+/// changes of less than a unit still add up. Zero stays zero.
+template <class N>
+class Scaler {
+ public:
+  ZIPFVEC_INLINE Scaler(float factor, std::uint32_t dice) {
+    if constexpr (N::kIsFixed) {
+      const int weight = static_cast<int>(factor * kMostUnits + 0.5F);
+      weight_ = N::twice(weight);
+      dither_ = N::dither(dice, weight > 0 ? 16'383 / weight : 0);
+    }
+  }
+
+  /// Floats are made to scale in the first place.
+  ZIPFVEC_INLINE Floats operator()(Floats sum) const {
+    if constexpr (N::kIsFixed) return N::times(weight_, N::plus(sum, dither_));
+    return sum;
+  }
+
+ private:
+  Floats weight_{}, dither_{};
+};
+
+}  // namespace
+}  // namespace zipfvec
