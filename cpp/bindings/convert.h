@@ -49,6 +49,7 @@ void bind_files(py::module_& module);
 void bind_nnlm(py::module_& module);
 void bind_noise(py::module_& module);
 void bind_phrases(py::module_& module);
+void bind_ranking(py::module_& module);
 void bind_search(py::module_& module);
 void bind_settings(py::module_& module);
 void bind_subwords(py::module_& module);

@@ -53,6 +53,7 @@ PYBIND11_MODULE(_core, module) {
   bind_noise(module);
   bind_phrases(module);
   bind_search(module);
+  bind_ranking(module);
   bind_settings(module);
   bind_subwords(module);
   bind_training(module);

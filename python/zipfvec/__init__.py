@@ -21,6 +21,7 @@ from zipfvec.models.fasttext import FastText
 from zipfvec.models.keyedvectors import KeyedVectors, Word2VecKeyedVectors
 from zipfvec.models.nnlm import NNLM
 from zipfvec.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
+from zipfvec.models.recommender import Recommender
 from zipfvec.models.word2vec import Word2Vec
 
 __all__ = [
@@ -39,6 +40,7 @@ __all__ = [
     "PathLineSentences",
     "Phraser",
     "Phrases",
+    "Recommender",
     "Text8Corpus",
     "Word2Vec",
     "Word2VecKeyedVectors",

@@ -170,6 +170,17 @@ def nearest(
 def cosines(vectors: Floats, query: Array, /) -> Floats: ...
 def ids_of_tokens(vocabulary: Vocabulary, texts: list[Any], /) -> Array: ...
 def weighted_sums(vectors: Floats, rows: Array, weights: Array, ends: Array, /) -> Floats: ...
+def rank_items(
+    questions: int,
+    biases: Array,
+    dense: Sequence[tuple[Floats, Floats]],
+    sparse: Sequence[tuple[Any, Any, float, float]],
+    topn: int,
+    with_features: bool,
+    threads: int,
+    /,
+) -> tuple[Array, Floats, Floats]: ...
+def add_pairs(ids: Array, partners: Array, weights: Floats, threads: int) -> None: ...
 
 class TableShape:
     name: str

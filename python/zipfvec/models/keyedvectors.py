@@ -41,7 +41,7 @@ class KeyedVectors(Saveable):
     """gensim 4's KeyedVectors. docs/migration.md lists the differences."""
 
     KIND = "KeyedVectors"
-    LOADS: ClassVar[tuple[str, ...]] = (KIND, "Word2Vec", "NNLM", *_WITH_SUBWORDS)
+    LOADS: ClassVar[tuple[str, ...]] = (KIND, "Word2Vec", "NNLM", "Recommender", *_WITH_SUBWORDS)
     _ADDED = "added to vectors"
     _LOOKUP: ClassVar[type[Lookup]] = Lookup
 

@@ -1,0 +1,321 @@
+"""Recommender: what a person will want next, from vectors, counted pairs and tags."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from zipfvec._errors import NothingToTrainError
+from zipfvec._types import Key, Sentences
+from zipfvec.corpus import Corpus
+from zipfvec.corpus.events import respelt
+from zipfvec.corpus.raw_text import each_text
+from zipfvec.io.model_file import Stored
+from zipfvec.models.base import Saveable
+from zipfvec.models.keyedvectors import KeyedVectors
+from zipfvec.models.word2vec import Word2Vec
+from zipfvec.recommending import tuning
+from zipfvec.recommending.histories import Histories, rows_of
+from zipfvec.recommending.items import Items
+from zipfvec.recommending.log import Log, ids_of
+from zipfvec.recommending.pairs import Pairs
+from zipfvec.recommending.scoring import Blend
+from zipfvec.training.progress import logger
+from zipfvec.vectors.access import copies, one_at_a_time, query
+from zipfvec.vectors.description import require_whole
+from zipfvec.vectors.lookup import key_list
+from zipfvec.vectors.weights import Weights
+
+_HISTORIES_AT_ONCE = 1 << 13
+_LARGE_LOG = 2_000_000
+"""Events. From here on, one trial is all that is worth its time."""
+_UPDATE_RATE = 0.25
+"""Of the first rate. More would forget the earlier sessions."""
+_DECAYS = (0.04, 0.01, 0.1, 0.0025)
+"""The first two are tried, and then the one beyond the better."""
+
+
+def _settings_for(events: int, items: int, log: Log) -> dict[str, Any]:
+    is_large = events > _LARGE_LOG
+    return {
+        "vector_size": 128 if items < 500_000 else 64,
+        "negative": 10 if is_large else 32,
+        "epochs": int(np.clip(4_000_000 // events, 2 if events > 10 * _LARGE_LOG else 5, 20)),
+        "window": 8,
+        "left_only": int(log.ordered),
+        "recency": 0.7 if log.ordered else 1.0,
+        "weight_decay": _DECAYS[1 if is_large else 0],
+        "alpha": 0.2,
+        "shrink_windows": 0,
+        "sample": 0,
+        "min_count": 1,
+        "noise": "power:0.5",
+    }
+
+
+def _trained(
+    corpus: Corpus, tags: Mapping[Key, Any], settings: dict[str, Any]
+) -> tuple[Word2Vec, Items]:
+    model = Word2Vec(corpus, **settings)
+    items = Items(model.weights, model.workers)
+    rows = np.array([*(model.weights.rows.get(key, -1) for key in corpus.keys), -1], np.int32)
+    items.count_pairs(rows[ids_of(corpus)])
+    items.add(tags)
+    return model, items
+
+
+class Recommender(Saveable):
+    """Recommends the items that will follow a history. It tunes itself, and then trains.
+
+    Parameters
+    ----------
+    sessions : iterable of lists of items, or Corpus
+        Each person's items, the earliest first. An item is a string or an integer.
+    tags : mapping of item to list of tags, optional
+        Such as brands and categories. An item that is in no session is added by its tags.
+    ordered : bool, optional
+        False for baskets, whose items have no order. By default, sessions that are sorted by
+        their items' ids are taken for baskets.
+    **settings
+        Arguments of `Word2Vec`. Those that are given are not tuned.
+
+    Attributes
+    ----------
+    held_out : dict of str to float
+        Hit rates at 10 on the last items that tuning held out: of the ``"recommender"``, of
+        ``"counting pairs"`` and of the ``"commonest items"``. Empty for a tiny log.
+    blend : dict of str to float
+        The weight of each term of the score.
+    model : Word2Vec
+        The model of the vectors, with the settings that were chosen.
+
+    Raises
+    ------
+    ValueError
+        If the sessions have fewer than two items, or a setting is out of range.
+    """
+
+    KIND = "Recommender"
+    LOADS = (KIND,)
+    _OWN = ("blend", "held_out", "ordered")
+
+    def __init__(
+        self,
+        sessions: Sentences | Corpus,
+        tags: Mapping[Key, Iterable[Any]] | None = None,
+        *,
+        ordered: bool | None = None,
+        **settings: Any,
+    ) -> None:
+        checked, tags = Word2Vec(**settings), dict(tags or {})
+        if not (checked.negative or checked.nce) or checked.add_context or checked.position_weights:
+            raise ValueError(
+                "a Recommender needs noise words, and no added context or position weights"
+            )
+        log = Log(sessions, ordered, checked.seed)
+        chosen = _settings_for(log.corpus.tokens, len(log.corpus.keys), log)
+        if checked.sg:
+            chosen |= {"recency": 1.0, "alpha": 0.05}
+        if "ns_exponent" in settings:
+            del chosen["noise"]
+        self.ordered, self.blend = log.ordered, tuning.prior(log.has_repeats)
+        self.held_out: dict[str, float] = {}
+        tunes = "weight_decay" not in settings and log.corpus.tokens <= _LARGE_LOG
+        chosen = self._tune(log, tags, chosen | settings, tunes)
+        logger.info("training on all sessions")
+        self.model, self._items = _trained(log.corpus, tags, chosen)
+
+    def _tune(
+        self, log: Log, tags: Mapping[Key, Any], settings: dict[str, Any], tunes: bool
+    ) -> dict[str, Any]:
+        """Sets ``blend`` and ``held_out``, and returns the best settings."""
+        rest, asked = log.split()
+        try:
+            corpus = replace(Corpus.read(rest if asked else [], min_count=1), tokenizer=str.split)
+        except NothingToTrainError:
+            return settings
+        results: dict[float, tuple[float, Blend, float]] = {}
+
+        def trial(decay: float) -> None:
+            _, items = _trained(corpus, tags, settings | {"weight_decay": decay})
+            rows, scorer = items.weights.rows, items.scorer
+            answers = np.array([rows.get(session[-1], -1) for session in asked])
+            histories = Histories.of((session[:-1] for session in asked), rows)
+            questions = tuning.Questions(histories, answers, log.has_repeats)
+            if not results:
+                self.held_out = questions.baselines(scorer)
+                self.blend = questions.fitted(scorer, self.blend)
+            ranks = questions.ranks(scorer, blend := questions.fitted(scorer, self.blend))
+            results[decay] = tuning.merit(ranks), blend, tuning.hit_rate(ranks)
+            logger.info(
+                "weight_decay %g finds %.1f%% of held-out items", decay, 100 * results[decay][2]
+            )
+
+        trial(settings["weight_decay"])
+        if tunes:
+            trial(_DECAYS[1])
+            trial(_DECAYS[2 if results[_DECAYS[0]][0] > results[_DECAYS[1]][0] else 3])
+        best = max(results, key=lambda decay: results[decay][0])
+        _, self.blend, found = results[best]
+        self.held_out = {"recommender": found} | self.held_out
+        logger.info(
+            "held-out hit rates: %s", ", ".join(f"{n} {r:.1%}" for n, r in self.held_out.items())
+        )
+        return settings | {"weight_decay": best}
+
+    def __repr__(self) -> str:
+        return f"Recommender<{len(self.wv)} items>"
+
+    @property
+    def wv(self) -> KeyedVectors:
+        """The items' vectors, for finding similar items."""
+        return self.model.wv
+
+    @property
+    def weights(self) -> Weights:
+        """The owner of the keys and tables."""
+        return self.model.weights
+
+    def recommend(
+        self, history: Iterable[Key], topn: int = 10, candidates: Iterable[Key] | None = None
+    ) -> list[tuple[Key, float]]:
+        """Rank the items that may come next.
+
+        Parameters
+        ----------
+        history : list of items
+            The earliest first. Unknown items are passed over. Without a known one, the answer is
+            the commonest items.
+        topn : int
+            How many to give, at most.
+        candidates : iterable of items, optional
+            The only items to choose from, such as those in stock.
+
+        Returns
+        -------
+        list of (item, float)
+            The best first. Scores compare items within one answer.
+        """
+        return self.recommend_batch([history], topn, candidates)[0]
+
+    @query
+    def recommend_batch(
+        self,
+        histories: Iterable[Iterable[Key]],
+        topn: int = 10,
+        candidates: Iterable[Key] | None = None,
+    ) -> list[list[tuple[Key, float]]]:
+        """Call `recommend` for many histories, on all cores.
+
+        Parameters
+        ----------
+        histories : iterable of lists of items
+        topn : int
+        candidates : iterable of items, optional
+
+        Returns
+        -------
+        list of lists of (item, float)
+
+        Raises
+        ------
+        ValueError
+            If ``topn`` is negative.
+        """
+        if topn < 0:
+            raise ValueError(f"topn must not be negative, not {topn}")
+        scorer, keys, rows, allowed = self._items.scorer, self.weights.keys, self.weights.rows, None
+        if candidates is not None:
+            (allowed := np.zeros(len(keys), bool))[rows_of(candidates, rows)] = True
+        remaining, lists = each_text(histories), []
+        while batch := Histories.of(islice(remaining, _HISTORIES_AT_ONCE), rows):
+            found, scores = scorer.best(batch, self.blend, topn, allowed)
+            if (is_empty := batch.lengths == 0).any():
+                commonest = scorer.best(Histories.of([[]], rows), {"count": 1}, topn, allowed)
+                found[is_empty], scores[is_empty] = commonest
+            lists += [
+                [(keys[row], score) for row, score in zip(*best, strict=True) if row >= 0]
+                for best in zip(found.tolist(), scores.tolist(), strict=True)
+            ]
+        return lists
+
+    @one_at_a_time
+    def add_items(self, tags: Mapping[Key, Iterable[Any]]) -> None:
+        """Add items that nobody has bought yet, or give known items other tags.
+
+        Parameters
+        ----------
+        tags : mapping of item to list of tags
+        """
+        with self.weights.steady:
+            self._items.add(tags)
+
+    @one_at_a_time
+    def remove_keys(self, keys: Key | Iterable[Key]) -> None:
+        """Retire items.
+
+        Parameters
+        ----------
+        keys : item or iterable of items
+
+        Raises
+        ------
+        KeyError
+            If one is unknown. Nothing is removed then.
+        """
+        self.model.remove_keys(keys)
+
+    @one_at_a_time
+    def update(self, sessions: Sentences | Corpus) -> None:
+        """Learn from further sessions, such as a day's. New items are added, and counts add up.
+
+        Parameters
+        ----------
+        sessions : iterable of lists of items, or Corpus
+        """
+        model, rows = self.model, self.weights.rows
+        random = np.random.default_rng(model.train_count)
+        sessions = [
+            [respelt(item, rows) for item in key_list(each)] for each in each_text(sessions)
+        ]
+        if not self.ordered:
+            sessions = [[each[at] for at in random.permutation(len(each))] for each in sessions]
+        if not any(sessions):
+            return
+        model.build_vocab_from_freq(Counter(chain.from_iterable(sessions)), update=True)
+        model.train(sessions, start_alpha=model.alpha * _UPDATE_RATE)
+        rows = self.weights.rows
+        self._items.count_pairs(
+            np.array([row for each in sessions for row in (*rows_of(each, rows), -1)])
+        )
+
+    @copies
+    def __getstate__(self) -> Stored:
+        stored, pairs = self.model.__getstate__(), self._items.pairs
+        own = {name: getattr(self, name) for name in self._OWN} | {"tags": dict(self._items.tags)}
+        added = {n: v for n, v in vars(self).items() if n not in (*self._OWN, "model", "_items")}
+        tensors = {**stored.tensors, "partners": pairs.partners, "nearness": pairs.weights}
+        return Stored(self.KIND, stored.state | {"recommender": own, "added": added}, tensors)
+
+    def __setstate__(self, stored: Stored) -> None:
+        own, tensors = stored.state["recommender"], stored.tensors
+        self.model = Word2Vec.restored(Stored("Word2Vec", stored.state | {"added": {}}, tensors))
+        pairs = Pairs(
+            np.asarray(tensors["partners"], np.int32),
+            stored.matrix("nearness", len(self.wv), tensors["partners"].shape[1]),
+        )
+        self._items = Items(self.weights, -1, pairs)
+        self._items.tags = dict(own["tags"])
+        vars(self).update({name: own[name] for name in self._OWN})
+        self._take_added(stored)
+
+    def _require_storable(self) -> None:
+        require_whole(self.weights, self.weights.tables)
+
+    def _steady(self) -> Any:
+        return self.weights.steady

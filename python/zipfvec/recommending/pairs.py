@@ -1,0 +1,46 @@
+"""How often each item came near each other one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from zipfvec import _core
+from zipfvec._types import Array, Floats
+from zipfvec.recommending.histories import Sparse
+from zipfvec.vectors.rearranging import moved
+
+
+@dataclass
+class Pairs:
+    """Only each item's commonest partners are kept, so memory is linear in the items."""
+
+    partners: Array
+    weights: Floats
+
+    @classmethod
+    def blank(cls, items: int) -> Pairs:
+        shape = items, 256 if items <= 100_000 else 64
+        return cls(np.full(shape, -1, np.int32), np.zeros(shape, np.float32))
+
+    def add(self, ids: Array, workers: int) -> None:
+        """``ids`` are items' rows, with -1 after each session."""
+        self.partners, self.weights = (
+            np.require(a, requirements="CW") for a in vars(self).values()
+        )
+        _core.add_pairs(ids, self.partners, self.weights, workers)
+
+    def rearranged(self, earlier: Array) -> Pairs:
+        """For items that had these rows, or -1."""
+        partners, count = moved(self.partners, earlier, -1), len(self.partners)
+        if not np.array_equal(earlier[:count], np.arange(count)):
+            later = np.full(count + 1, -1, np.int32)
+            later[earlier[earlier >= 0]] = np.flatnonzero(earlier >= 0)
+            partners = later[partners]
+        return Pairs(partners, moved(self.weights, earlier))
+
+    @property
+    def table(self) -> Sparse:
+        starts = np.arange(len(self.partners) + 1) * self.partners.shape[1]
+        return Sparse(starts, self.partners.ravel(), self.weights.ravel())

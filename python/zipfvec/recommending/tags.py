@@ -1,0 +1,41 @@
+"""Items' tags, as tf-idf rows of length 1."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from zipfvec._types import Array, Floats
+from zipfvec.recommending.histories import Sparse
+from zipfvec.vectors.search import weighted_sums
+
+
+class Tags:
+    def __init__(self, keys: Sequence[Any], tags: Mapping[Any, Sequence[Any]]) -> None:
+        numbers: dict[Any, int] = {}
+        lists = [tags.get(key, ()) for key in keys] if tags else []
+        columns = np.array(
+            [numbers.setdefault(t, len(numbers)) for each in lists for t in each], int
+        )
+        lengths = list(map(len, lists)) or np.zeros(len(keys), int)
+        self.count, items = len(numbers), np.bincount(columns, minlength=len(numbers))
+        self.of_items = own = Sparse.of(lengths, columns, np.log((1 + len(keys)) / items)[columns])
+        owners, order = own.owners, np.argsort(columns, kind="stable")
+        own.values[:] /= np.sqrt(np.bincount(owners, own.values**2, len(keys)))[owners]
+        self.items = Sparse.of(items, owners[order], own.values[order])
+
+    def profiles(self, histories: Sparse) -> Sparse:
+        return histories.times(self.of_items).merged(max(self.count, 1))
+
+    def guessed(self, table: Floats, is_trained: Array) -> Floats:
+        """For each item: the mean row of the trained items that share its tags, or else zeros."""
+        items, own = self.items, self.of_items
+        weights = (items.values * is_trained[items.columns]).astype(np.float32)
+        sums = weighted_sums(table, items.columns, weights, items.starts[1:])
+        totals = np.bincount(items.owners, weights, self.count)
+        means = sums / (totals + (totals == 0)).astype(np.float32)[:, None]
+        shares = own.values**2 * (totals > 0)[own.columns]
+        whole = np.bincount(own.owners, shares, len(table))[own.owners]
+        return weighted_sums(means, own.columns, shares / (whole + (whole == 0)), own.starts[1:])
