@@ -86,10 +86,13 @@ def completion_model(work: Path, sg: int, size: int, noise: str) -> Word2Vec:
     )  # fmt: skip
 
 
+def msr_questions() -> list[completion.Question]:
+    files = datasets.fetch("msr-completion"), datasets.fetch("msr-completion-answers")
+    return completion.read_questions(*files)
+
+
 def table4(arguments: argparse.Namespace) -> str:
-    questions = completion.read_questions(
-        datasets.fetch("msr-completion"), datasets.fetch("msr-completion-answers")
-    )
+    questions = msr_questions()
     columns = [("cm", "all"), ("cms", "all"), ("swm", "all"), ("swm", "test"), ("pmi", "test")]
     rows = []
     for size, sg, noise in product((100, 300), (1, 0), (UNIGRAM_3_4, "sub-l2")):
@@ -108,10 +111,40 @@ def table4(arguments: argparse.Namespace) -> str:
     return table(["dimension", "model", "noise", *map(" ".join, columns)], rows)
 
 
+def gensims_swm(arguments: argparse.Namespace) -> str:
+    """CBOW at dimension 300 on an eighth of the books, with gensim's vectors and with zipfvec's."""
+    import gensim
+
+    text, questions = arguments.work / "eighth.txt", msr_questions()
+    prepare(sorted(datasets.fetch("holmes").iterdir())[::8], text, lossy=True)
+    settings = {"vector_size": 300, "negative": 20, "sample": 1e-4, "epochs": 20, "alpha": 0.05}
+    settings |= {"corpus_file": str(text), "ns_exponent": 0.75, "workers": 2}
+    models = {
+        "gensim": Word2Vec.from_gensim(gensim.models.Word2Vec(**settings)),
+        "zipfvec": Word2Vec(**settings),
+    }
+    results = {
+        n: completion.evaluate(model, questions, scorer="swm") for n, model in models.items()
+    }
+    return table(["trainer", "SWM"], [[n, f"{100 * r.accuracy:.1f}"] for n, r in results.items()])
+
+
+def scorers(arguments: argparse.Namespace) -> str:
+    """Each scorer on the first 520 questions, which choose the default."""
+    rows, names = [], ("cm", "cms", "swm", "pmi")
+    for sg in (1, 0):
+        model = Word2Vec(holmes(arguments.work), sg=sg, sample=1e-4, epochs=3)
+        results = (
+            completion.evaluate(model, msr_questions(), None, n, "development") for n in names
+        )
+        rows.append(["skip-gram" if sg else "CBOW", *(f"{100 * r.accuracy:.1f}" for r in results)])
+    return table(["model", *names], rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, help="In place of each experiment's own number")
-    run_experiments(parser, "paper", table1, table2, table3, figure3, table4)
+    run_experiments(parser, "paper", table1, table2, table3, figure3, table4, gensims_swm, scorers)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ A thread count with an `i`, such as 64i, interleaves that many workers step by s
 A cell that looks worse is run on twice as many seeds.
 With --kind FastText, both sides have sub-words.
 Scores are kept in the work folder: gensim's for good, and zipfvec's for this build.
+--short compares many workers and ranks with one worker of zipfvec's, in under 20 minutes.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+import short_set
 import zipfvec
 from tasks import TASKS, Job
 from zipfvec.compare import Estimate
@@ -69,8 +71,6 @@ def build_digest() -> str:
 
 
 def main() -> int:
-    import gensim
-
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
     parser.add_argument("--kind", choices=("Word2Vec", "FastText"), default="Word2Vec")
@@ -80,7 +80,12 @@ def main() -> int:
     parser.add_argument("--seeds", type=int, help="In place of each task's own number")
     parser.add_argument("--ours", type=json.loads, default={}, help="zipfvec's arguments, as JSON")
     parser.add_argument("--work", type=Path, default=Path("results/quality"))
+    parser.add_argument("--short", action="store_true", help="Run the short set instead")
     arguments = parser.parse_args()
+    if arguments.short:
+        return short_set.main()
+    import gensim
+
     arguments.work.mkdir(parents=True, exist_ok=True)
     kind = arguments.kind
     theirs = Scores(arguments.work / f"gensim-{gensim.__version__}-{kind}.json", kind)

@@ -61,7 +61,8 @@ def new_items(arguments: argparse.Namespace) -> str:
     shop.add_items({item: tags[item] for item in sorted(new)})
     asked = [(past, s[-1]) for past, s in zip(histories, sessions, strict=True) if s[-1] in new]
     rows = []
-    for name, shop.blend in (("recommender", shop.blend), ("tags' cosine", {"tags recent": 1})):
+    for name, blend in {"recommender": shop.blend, "tags' cosine": {"tags recent": 1}}.items():
+        shop.blend = blend
         lists = shop.recommend_batch([past for past, _ in asked], candidates=new)
         hits = [last in dict(best) for (_, last), best in zip(asked, lists, strict=True)]
         rows.append([name, f"{100 * np.mean(hits):.2f}"])

@@ -13,6 +13,7 @@ from zipfvec import (
 )
 from zipfvec._core import DivergenceError, __version__, kernel, kernels
 from zipfvec.callbacks import CallbackAny2Vec
+from zipfvec.changes import drift
 from zipfvec.compat.patch import patch_gensim
 from zipfvec.corpus import Corpus
 from zipfvec.corpus.sentences import LineSentence, PathLineSentences, Text8Corpus
@@ -49,6 +50,7 @@ __all__ = [
     "completion",
     "datasets",
     "distributed",
+    "drift",
     "evaluation",
     "kernel",
     "kernels",

@@ -92,17 +92,55 @@ def position_importance(model: Any) -> Any:
     return axes.figure
 
 
+def _principal_plane(vectors: Array) -> Array:
+    units = unit(vectors)
+    left, strengths, _ = np.linalg.svd(units - units.mean(axis=0), full_matrices=False)
+    return np.pad(left * strengths, ((0, 0), (0, 1)))[:, :2]
+
+
 def neighbourhood(wv: Any, keys: Sequence[Key], asked: int = 1) -> Any:
     """The keys on their first two principal components, with the first ``asked`` highlighted."""
-    vectors = unit(wv[keys])
-    left, strengths, _ = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
-    points = np.pad(left * strengths, ((0, 0), (0, 1)))[:, :2]
+    points = _principal_plane(wv[keys])
     axes = new_axes("First principal component", "Second principal component")
     axes.scatter(*points.T, c=["C3" if index < asked else "C0" for index in range(len(keys))])
     for key, point in zip(keys, points, strict=True):
         axes.annotate(_literal(key), point, xytext=(4, 3), textcoords="offset points")
     axes.margins(0.12)
     return axes.figure
+
+
+def movements(old: Any, new: Any, keys: Sequence[Key]) -> Any:
+    """Plot each key's move from its old neighbours to its new ones.
+
+    Parameters
+    ----------
+    old, new : KeyedVectors
+    keys : list of keys
+        Both models must have them. Each gets a panel.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+    """
+    new, columns = new.aligned_to(old), min(len(keys), 3)
+    rows = -(-len(keys) // columns)
+    figure = optional("matplotlib.figure").Figure((4 * columns, 3 * rows), layout="constrained")
+    for number, key in enumerate(keys, 1):
+        before, after = (
+            [key, *(k for k, _ in wv.most_similar([key], topn=4))] for wv in (old, new)
+        )
+        points = _principal_plane(np.vstack([old[before], new[after]]))
+        axes = figure.add_subplot(rows, columns, number, xticks=[], yticks=[], title=_literal(key))
+        axes.annotate("", points[len(before)], points[0], arrowprops={"arrowstyle": "->"})
+        colours = ["C0"] * len(before) + ["C3"] * len(after)
+        axes.scatter(*points.T, c=colours, s=12)
+        for label, point, colour in zip(before + after, points, colours, strict=True):
+            axes.annotate(
+                _literal(label), point, (3, 3), textcoords="offset points", color=colour, size=8
+            )
+        axes.margins(0.2)
+    figure.suptitle("Old (blue) and new (red)")
+    return figure
 
 
 def comparison(cells: Sequence[Any], metric: str) -> Any:

@@ -19,10 +19,12 @@ from zipfvec.cli import (
     convert,
     datasets,
     demo,
+    drift,
     embed,
     evaluate,
     neighbours,
     prepare,
+    recommend,
     similar,
     train,
     zipf,
@@ -37,7 +39,8 @@ from zipfvec.io.paths import ending_of
 _COMMANDS = {
     "demo": demo, "prepare": prepare, "train": train, "zipf": zipf, "eval": evaluate,
     "complete": complete, "compare": compare, "similar": similar, "convert": convert,
-    "embed": embed, "neighbours": neighbours, "datasets": datasets,
+    "embed": embed, "neighbours": neighbours, "recommend": recommend, "drift": drift,
+    "datasets": datasets,
 }  # fmt: skip
 
 

@@ -145,7 +145,7 @@ def default_tasks(is_text: bool) -> list[Task]:
     if not is_text:
         raise ValueError(
             "this is not text, so English test sets cannot score it: name your own, as with "
-            "--similarity PATH"
+            "--similarity PATH, or with compare's --next-item"
         )
     names = ", ".join(_ENGLISH_SETS)
     print(f"zipfvec: will fetch the English test sets {names}, unless it has them", file=sys.stderr)

@@ -6,7 +6,7 @@ import argparse
 from dataclasses import asdict
 
 from zipfvec.cli import common, raw_input
-from zipfvec.compare import compare, summary
+from zipfvec.compare import NEXT_ITEM, compare, summary
 from zipfvec.training.settings import SUBWORDS
 
 # The last axis that varies is the one along which runs are paired.
@@ -21,6 +21,8 @@ _AXES = (
     "negative",
     "nce",
     "position_weights",
+    "recency",
+    "weight_decay",
     *SUBWORDS,
     "noise",
 )
@@ -39,6 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--seeds", type=int, default=3, help="How many seeds, counting up from --seed (default 3)"
     )
     common.add_tasks(parser)
+    parser.add_argument(
+        "--next-item", action="store_true", help="Score recommenders on each session's last item"
+    )
     common.add_json(parser)
     common.add_training_options(parser, _AXES)
     group = parser.add_argument_group("sub-words, which any of these turns on")
@@ -55,10 +60,11 @@ def run(arguments: argparse.Namespace) -> None:
             "noise": [settings.pop("noise")] if "noise" in settings else ["power:0.75", "sub-l2"]
         }
     first_seed, tasks = settings.pop("seed", 1), common.named_tasks(arguments)
+    tasks += [NEXT_ITEM] * arguments.next_item
     common.log_to_stderr()
     if arguments.group_by and not tasks:
         common.default_tasks(is_text=False)
-    corpus = raw_input.corpus(arguments, settings.get("min_count", 5))
+    corpus = raw_input.corpus(arguments, settings.get("min_count", 1 if arguments.next_item else 5))
     tasks = tasks or common.default_tasks(common.are_words(corpus.keys, corpus.tokenizer))
     cells = compare(
         corpus,

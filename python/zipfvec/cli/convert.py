@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 
+from zipfvec.cli.common import flag
 from zipfvec.cli.outputs import (
     check_outputs,
     require_format,
@@ -11,6 +12,7 @@ from zipfvec.cli.outputs import (
 from zipfvec.io.paths import ending_of
 from zipfvec.models.fasttext import load_facebook_model, save_facebook_model
 from zipfvec.models.keyedvectors import load_vectors
+from zipfvec.vectors.export import FORMATS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,15 +24,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "target",
         metavar="output",
-        help="By its ending: .bin is binary, .zipfvec a model file, and any other text",
+        help="By its ending: .bin is binary, .zipfvec a model file, .parquet, .npy or .safetensors "
+        "that format, and any other text",
     ).required = False
     parser.add_argument("-o", "--output", help="The same, as an option")
     parser.add_argument(
         "--to",
-        choices=("text", "binary", "glove", "zipfvec", "fasttext", "projector"),
+        choices=("text", "binary", "glove", "zipfvec", "fasttext", "projector", *FORMATS),
         help="The format, whatever the ending",
     )
     parser.add_argument("--limit", type=int, metavar="N", help="Keep only the first N words")
+    parser.add_argument("--align-to", metavar="MODEL", help="Rotate into this model's space")
+    parser.add_argument(
+        "--megabytes", type=float, metavar="N", help="Compress to a model file this small"
+    )
+    parser.add_argument(
+        "--padding", action="store_const", const=True, help="Export a row of zeros first"
+    )
+    parser.add_argument("--bucket", type=int, metavar="N", help="With --to fasttext: fewer buckets")
 
 
 def is_binary(path: str) -> bool:
@@ -38,30 +49,50 @@ def is_binary(path: str) -> bool:
     return ending_of(path) == ".bin"
 
 
+def _target(arguments: argparse.Namespace, output: str) -> str:
+    endings = {".bin": "binary", ".zipfvec": "zipfvec"} | {f".{name}": name for name in FORMATS[:3]}
+    if not arguments.to:
+        require_format(output, [ending for ending in endings if ending != ".bin"])
+    usual = (
+        "text"
+        if arguments.megabytes is None or ending_of(output) in (".txt", ".vec")
+        else "zipfvec"
+    )
+    target = arguments.to or endings.get(ending_of(output), usual)
+    fits = {
+        "limit": target != "fasttext",
+        "align_to": target != "fasttext",
+        "megabytes": target == "zipfvec",
+        "padding": target in FORMATS[:3],
+        "bucket": target == "fasttext",
+    }
+    for name, holds in fits.items():
+        if not holds and getattr(arguments, name) is not None:
+            raise ValueError(f"{flag(name)} does not go with the format {target}")
+    return target
+
+
 def run(arguments: argparse.Namespace) -> None:
     output = arguments.output or arguments.target
     if (arguments.output is None) == (arguments.target is None):
         raise ValueError("name one output, after the input or with -o")
-    target = arguments.to or (
-        "binary" if is_binary(output) else "zipfvec" if ending_of(output) == ".zipfvec" else "text"
-    )
     if arguments.limit is not None and arguments.limit < 1:
         raise ValueError(f"--limit must be 1 or more, not {arguments.limit}")
-    if not arguments.to:
-        require_format(output, [".zipfvec"])
-    if target != "projector":
-        check_outputs([output], [arguments.input])
+    if (target := _target(arguments, output)) not in ("projector", "model2vec"):
+        check_outputs([output], filter(None, [arguments.input, arguments.align_to]))
     if target == "fasttext":
-        if arguments.limit:
-            raise ValueError("--limit does not go with --to fasttext")
-        save_facebook_model(load_facebook_model(arguments.input), output)
+        save_facebook_model(load_facebook_model(arguments.input), output, bucket=arguments.bucket)
         return
     wv = load_vectors(arguments.input)
     if arguments.limit:
         wv = wv.vectors_for_all(wv.index_to_key[: arguments.limit], copy_vecattrs=True)
-    if target == "projector":
+    if arguments.align_to:
+        wv = wv.aligned_to(load_vectors(arguments.align_to))
+    if target in FORMATS:
+        wv.export(output, target, padding=bool(arguments.padding))
+    elif target == "projector":
         wv.save_projector(output)
     elif target == "zipfvec":
-        wv.save(output)
+        (wv if arguments.megabytes is None else wv.compressed(arguments.megabytes)).save(output)
     else:
         wv.save_word2vec_format(output, binary=target == "binary", write_header=target != "glove")

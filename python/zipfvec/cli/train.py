@@ -19,11 +19,13 @@ from zipfvec.cli.outputs import (
     is_terminal,
     require_format,
 )
+from zipfvec.cli.recommend import read_tags
 from zipfvec.corpus.sentences import LineSentence
 from zipfvec.io.outputs import write_together
 from zipfvec.io.paths import ending_of
 from zipfvec.models.fasttext import FastText, save_facebook_model
 from zipfvec.models.nnlm import NNLM
+from zipfvec.models.recommender import Recommender
 from zipfvec.models.word2vec import Word2Vec
 from zipfvec.training import settings as declared
 from zipfvec.training.mpi import ranks_of
@@ -38,7 +40,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", help="--vectors for a name ending in .bin, .txt or .vec, and else --save"
     )
-    parser.add_argument("--model", choices=("word2vec", "fasttext", "nnlm"), default="word2vec")
+    parser.add_argument(
+        "--model", choices=("word2vec", "fasttext", "nnlm", "recommender"), default="word2vec"
+    )
+    parser.add_argument("--tags", metavar="FILE", help="With --model recommender: the items' tags")
     parser.add_argument(
         "--vectors",
         help="Write the vectors: word2vec's binary format for a name ending in .bin, else text",
@@ -94,6 +99,11 @@ def _check_options(arguments: argparse.Namespace) -> None:
     if arguments.model == "nnlm":
         foreign = {*common.TRAINING_OPTIONS, "initial_vectors", "save_corpus", "mpi"}
         foreign -= inspect.signature(NNLM).parameters.keys()
+    if arguments.model == "recommender":
+        foreign |= {"mpi", "checkpoint", "initial_vectors", "save_corpus", "preset"}
+        foreign |= {"plot_loss", "plot_positions"}
+    else:
+        foreign.add("tags")
     if arguments.model != "fasttext":
         foreign |= {*declared.SUBWORDS, "save_fasttext"}
     for name in common.given(arguments, sorted(foreign)):
@@ -115,6 +125,9 @@ def _train(arguments: argparse.Namespace, comm: Any) -> Any:
         if is_raw:
             return NNLM(raw_input.corpus(arguments, 1), **settings)
         return NNLM(corpus_file=arguments.corpus, **settings)
+    if arguments.model == "recommender":
+        tags = arguments.tags and read_tags(arguments.tags, arguments.column, arguments.encoding)
+        return Recommender(raw_input.corpus(arguments, 1), tags, **settings)
     kind = FastText if arguments.model == "fasttext" else Word2Vec
     if not (arguments.save_corpus or is_raw):
         return kind(corpus_file=arguments.corpus, comm=comm, **settings)
@@ -139,7 +152,7 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
     require_format(arguments.save_corpus, [".zipfvec"])
     require_format(arguments.save, MODEL_ENDINGS)
     checkpoint = None if arguments.checkpoint == arguments.save else arguments.checkpoint
-    inputs = [*arguments.corpus, *filter(None, [arguments.validation])]
+    inputs = [*arguments.corpus, *filter(None, [arguments.validation, arguments.tags])]
     check_outputs([*outputs, checkpoint], inputs)
     if any(images):
         optional("matplotlib")
@@ -160,6 +173,30 @@ def _write(arguments: argparse.Namespace, model: Any) -> None:
         plots.save(plots.loss(model.losses), arguments.plot_loss)
 
 
+def _summary(model: Any) -> tuple[dict[str, Any], str]:
+    if isinstance(model, Recommender):
+        rates = "".join(f"; {name} {rate:.1%}" for name, rate in model.held_out.items())
+        text = f"{len(model.wv):,} items" + rates.replace(
+            ";", ". Hit rate at 10 on held-out items:", 1
+        )
+        return {"items": len(model.wv), "held_out": model.held_out}, text
+    figures = {
+        "words": len(model.wv),
+        "tokens": model.corpus_total_words,
+        "noise_rate": model.noise_rate,
+        "losses": model.losses,
+        "training_seconds": model.total_train_time,
+    }
+    text = (
+        f"{len(model.wv):,} words from {model.corpus_total_words:,} tokens; "
+        f"loss {model.losses[-1]:.4f} after {model.total_train_time:.1f} s"
+    )
+    if perplexities := getattr(model, "validation_perplexities", None):
+        figures["validation_perplexities"] = perplexities
+        text += f"; validation perplexity {min(perplexities):.2f}"
+    return figures, text
+
+
 def run(arguments: argparse.Namespace) -> None:
     _check_options(arguments)
     ranks = ranks_of(optional("mpi4py.MPI").COMM_WORLD if arguments.mpi else None, arguments.rounds)
@@ -177,20 +214,7 @@ def run(arguments: argparse.Namespace) -> None:
     if model is None or not ranks.leads:
         return
     write_together(lambda: _write(arguments, model))
-    figures = {
-        "words": len(model.wv),
-        "tokens": model.corpus_total_words,
-        "noise_rate": model.noise_rate,
-        "losses": model.losses,
-        "training_seconds": model.total_train_time,
-    }
-    text = (
-        f"{len(model.wv):,} words from {model.corpus_total_words:,} tokens; "
-        f"loss {model.losses[-1]:.4f} after {model.total_train_time:.1f} s"
-    )
-    if arguments.validation:
-        figures["validation_perplexities"] = model.validation_perplexities
-        text += f"; validation perplexity {min(model.validation_perplexities):.2f}"
+    figures, text = _summary(model)
     written = arguments.vectors, arguments.save, arguments.save_corpus, arguments.save_fasttext
     with redirect_stdout(
         sys.stderr if {"-", "/dev/stdout", "/dev/fd/1"} & {*written} else sys.stdout

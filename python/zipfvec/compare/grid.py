@@ -14,13 +14,29 @@ from zipfvec._types import PathLike
 from zipfvec.compare.cells import Cell, Estimate, summary
 from zipfvec.compare.journal import Journal
 from zipfvec.corpus import Corpus
+from zipfvec.evaluation import next_item
 from zipfvec.evaluation.suite import Task
 from zipfvec.io.figures import to_json
 from zipfvec.io.outputs import write_text, write_together
 from zipfvec.io.paths import inside
 from zipfvec.models.fasttext import model_for
+from zipfvec.models.recommender import Recommender
 from zipfvec.models.word2vec import Word2Vec
 from zipfvec.training.progress import logger
+
+NEXT_ITEM = Task("next item", "next item", "")
+"""Trains a Recommender without each session's last item, and asks it for that item."""
+
+
+def _scores(corpus: Corpus, tasks: Sequence[Task], settings: dict[str, Any]) -> dict[str, float]:
+    found = {}
+    if others := [task for task in tasks if task != NEXT_ITEM]:
+        wv = model_for(corpus, **settings).wv
+        found = {name: value for task in others for name, value in task.headline(wv).items()}
+    if NEXT_ITEM in tasks:
+        result = next_item(Recommender((items[:-1] for items in corpus), **settings), corpus)
+        found |= {"hit rate": 100 * result.hit_rate, "NDCG": 100 * result.ndcg}
+    return found
 
 
 def compare(
@@ -47,15 +63,14 @@ def compare(
     combinations = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     for combination in combinations:  # Any mistake shows before the first run.
         model_for(**settings | combination)
-    for task in tasks:
+    for task in set(tasks) - {NEXT_ITEM}:
         task.run(Word2Vec(vector_size=1).wv)
     journal = Journal(inside(folder, "runs.json"), corpus, tasks)
 
     def scores(arguments: dict[str, Any]) -> dict[str, float]:
         def run() -> dict[str, float]:
             logger.info("training %s", arguments)
-            wv = model_for(corpus, **arguments).wv
-            return {name: value for task in tasks for name, value in task.headline(wv).items()}
+            return _scores(corpus, tasks, arguments)
 
         return journal.scores(arguments, run)
 

@@ -21,7 +21,7 @@ from zipfvec.training.state import settings_of
 
 
 def _contents(task: Task) -> str:
-    files = expand([task.path, *filter(None, [task.answers])])
+    files = expand(list(filter(None, [task.path, task.answers])))
     return fingerprint(*(np.frombuffer(read_bytes(file), np.uint8) for file in files))
 
 

@@ -22,7 +22,9 @@ from zipfvec.training.model import WordModel
 from zipfvec.training.settings import for_core
 from zipfvec.vectors.deferred import Deferred, Table, whole
 from zipfvec.vectors.description import require_whole
-from zipfvec.vectors.ngrams import spelt
+from zipfvec.vectors.ngrams import Ngrams, spelt
+from zipfvec.vectors.search import weighted_sums
+from zipfvec.vectors.weights import Weights
 
 READ_AT_ONCE = 1 << 27
 """The bytes of a file that is small enough to be read when it is opened."""
@@ -106,8 +108,26 @@ def converted(file: IO[bytes], name: str, mmap: str | None, encoding: str) -> St
     return Stored("FastText", described, tensors)
 
 
+def _folded(weights: Weights, ngrams: Ngrams, bucket: int) -> tuple[Ngrams, Array]:
+    """With fewer buckets. Each is the mean of the known words' n-grams that now fall into it."""
+    fewer = replace(ngrams, bucket=bucket, row_of_bucket=np.zeros(0, np.int32))
+    before, after = (each.buckets_of(weights.keys)[0].astype(np.int64) for each in (ngrams, fewer))
+    after, before = np.divmod(np.unique(after * ngrams.bucket + before), ngrams.bucket)
+    rows = ngrams.rows()[before]
+    after, rows = after[rows >= 0], rows[rows >= 0]
+    sizes = np.bincount(after, minlength=bucket)
+    return fewer, weighted_sums(
+        weights["ngrams"], rows, (1 / sizes[after]).astype(np.float32), sizes.cumsum()
+    )
+
+
 def write(
-    model: WordModel, path: Location, encoding: str, rate_update: int, word_ngrams: int
+    model: WordModel,
+    path: Location,
+    encoding: str,
+    rate_update: int,
+    word_ngrams: int,
+    bucket: int | None,
 ) -> None:
     weights = model.weights
     tables.require_words(weights)
@@ -117,13 +137,18 @@ def write(
     words = spelt(map(str, weights.keys), codecs.lookup(encoding).name)
     if len(set(words)) < len(words):
         raise ValueError(f"two keys are spelt the same in {encoding}: use save()")
-    settings = for_core(state.settings_of(model) | {"sample": model.sample_rate})
+    values, table = state.settings_of(model) | {"sample": model.sample_rate}, weights["ngrams"]
     ngrams, outputs = replace(weights.ngrams, of_line_end=False), weights.get("syn1neg")
+    if bucket is not None and bucket != ngrams.bucket:
+        if not 0 < bucket < ngrams.bucket:
+            raise ValueError(f"bucket must be from 1 to the model's {ngrams.bucket}, not {bucket}")
+        (ngrams, table), values["bucket"] = _folded(weights, ngrams, bucket), bucket
+    settings = for_core(values)
     with atomic_output(path) as file:
         _core.write_fasttext(
             *(settings, words, weights.counts, model.corpus_total_words or 0),
             np.asarray(weights["vectors"], np.float32),
-            _core.NgramTable(ngrams.hashing, ngrams.row_of_bucket, weights["ngrams"]),
+            _core.NgramTable(ngrams.hashing, ngrams.row_of_bucket, table),
             np.zeros((0, weights.size), np.float32) if outputs is None else outputs,
             *(rate_update, word_ngrams, file.write),
         )

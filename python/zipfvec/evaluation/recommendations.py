@@ -39,7 +39,7 @@ class NextItemResult:
     @property
     def interval(self) -> tuple[float, float]:
         """The 95% interval of `hit_rate`."""
-        return Accuracy(np.count_nonzero(self.gains), len(self.gains), len(self.gains)).interval
+        return Accuracy(float((self.gains > 0).sum()), len(self.gains), len(self.gains)).interval
 
     @property
     def ndcg(self) -> float:

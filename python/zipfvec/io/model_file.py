@@ -6,6 +6,7 @@ import io
 import json
 import math
 import os
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -22,9 +23,10 @@ from zipfvec.io.outputs import atomic_output
 from zipfvec.io.paths import name_of
 from zipfvec.io.reading import HEAD_BYTES, is_model, on_disk, open_bytes
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+"""Only compressed vectors need it. Other files have version 2, which earlier releases read."""
 _MOST_HEADER_BYTES = 100_000_000  # safetensors' limit.
-_FAULTS = (AttributeError, LookupError, OverflowError, TypeError, ValueError)
+_FAULTS = (AttributeError, LookupError, OverflowError, TypeError, ValueError, zlib.error)
 _DTYPES = {"BOOL": "?", "F16": "<f2", "F32": "<f4", "F64": "<f8"} | {
     f"{kind}{8 * size}": f"<{kind.lower()}{size}" for kind in "IU" for size in (1, 2, 4, 8)
 }
@@ -70,13 +72,18 @@ def _little_endian(name: str, tensor: Array) -> Array:
 
 
 def save(location: Location, stored: Stored) -> None:
-    """Stream the tensors out. safetensors' own writer would copy them all, and is not atomic."""
     state, tensors = dict(stored.state), dict(stored.tensors)
     if "keys" in state and set(map(type, state["keys"])) <= {str, int}:
         tensors |= key_tensors(state.pop("keys"))
-    tensors = {name: _little_endian(name, tensor) for name, tensor in tensors.items()}
     tensors["state"] = np.frombuffer(state_json.encode(state).encode(), np.uint8)
-    header: dict[str, Any] = {"__metadata__": {"zipfvec": str(FORMAT_VERSION), "kind": stored.kind}}
+    version = FORMAT_VERSION if "vectors.codes" in tensors else 2
+    write_tensors(location, tensors, {"zipfvec": str(version), "kind": stored.kind})
+
+
+def write_tensors(location: Location, tensors: dict[str, Array], metadata: dict[str, str]) -> None:
+    """Stream the tensors out. safetensors' own writer would copy them all, and is not atomic."""
+    tensors = {name: _little_endian(name, tensor) for name, tensor in tensors.items()}
+    header: dict[str, Any] = {"__metadata__": metadata}
     ordered = sorted(tensors.items(), key=lambda item: -item[1].itemsize)  # Keeps each aligned.
     end = 0
     for name, tensor in ordered:

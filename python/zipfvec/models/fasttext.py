@@ -144,10 +144,12 @@ def save_facebook_model(
     encoding: str = "utf-8",
     lr_update_rate: int = 100,
     word_ngrams: int = 1,
+    *,
+    bucket: int | None = None,
 ) -> None:
     """Write a ``.bin`` from which fastText gives the vectors of ``model.wv``.
 
     The format has no place for position weights, nor for the nodes of zipfvec's tree.
     """
     with model.weights.steady:
-        facebook.write(model, path, encoding, lr_update_rate, word_ngrams)
+        facebook.write(model, path, encoding, lr_update_rate, word_ngrams, bucket)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
@@ -20,7 +21,17 @@ from zipfvec.io.saving import Live
 from zipfvec.models.attributes import Container, TableOf
 from zipfvec.models.base import Saveable
 from zipfvec.training.tables import give_subwords
-from zipfvec.vectors import composition, description, editing, embedding, neighbours, queries
+from zipfvec.vectors import (
+    alignment,
+    composition,
+    compression,
+    description,
+    editing,
+    embedding,
+    export,
+    neighbours,
+    queries,
+)
 from zipfvec.vectors import files as vector_files
 from zipfvec.vectors.access import changes, copies, query
 from zipfvec.vectors.deferred import whole as whole_table
@@ -331,7 +342,7 @@ class KeyedVectors(Saveable):
             return indexer.most_similar(target, topn)
         rows = slice(0, restrict_vocab) if restrict_vocab else slice(clip_start, clip_end or None)
         if topn is None:
-            return cosines(self.vectors[rows], target)
+            return cosines(self.weights.scanned[rows], target)
         return queries.nearest_keys(self.lookup, target[None], [excluded], topn, rows)[0]
 
     @query
@@ -548,6 +559,84 @@ class KeyedVectors(Saveable):
         """Write the files that ``tensorboard --logdir FOLDER`` shows in its projector."""
         description.require_whole(self.weights)
         write_projector(folder, self.index_to_key, self.vectors)
+
+    @copies
+    def export(
+        self, path: Location, format: str | None = None, *, padding: bool | str = False
+    ) -> None:
+        """Write the vectors for another tool.
+
+        Parameters
+        ----------
+        path : path
+            A file, or for model2vec a folder.
+        format : {"parquet", "npy", "safetensors", "model2vec"}, optional
+            By default, the path's ending. Parquet has the columns ``key`` and ``vector``. With
+            ``v.npy`` or ``v.safetensors``, the keys go into ``v.keys.json``, in the rows' order.
+        padding : bool or str
+            Put a row of zeros first, with this key or ``"<pad>"``. model2vec needs none.
+
+        Raises
+        ------
+        ValueError
+            If the format is unknown, or cannot hold these keys or this tokenizer.
+        """
+        description.require_whole(self.weights)
+        export.export(self.lookup, path, format, "<pad>" if padding is True else padding or None)
+
+    @copies
+    def aligned_to(self: Vectors, other: KeyedVectors) -> Vectors:
+        """Rotate a copy of these vectors into another model's space.
+
+        The rotation fits the keys that both have, and the frequent ones best. Sub-words rotate too.
+
+        Parameters
+        ----------
+        other : KeyedVectors
+
+        Returns
+        -------
+        KeyedVectors
+            Its cosines among its own keys are unchanged.
+
+        Raises
+        ------
+        ValueError
+            If the dimensions differ, or no key is shared.
+        """
+        rotation, turned = alignment.rotation(self.weights, other.weights), deepcopy(self)
+        alignment.rotate(turned.weights, rotation)
+        return turned
+
+    @copies
+    def compressed(self: Vectors, megabytes: float) -> Vectors:
+        """Make a small copy, which is saved, loaded and queried like any other vectors.
+
+        Each row becomes a few bytes. Where that is not enough, the rarest keys and n-grams are
+        dropped, with a warning. The copy stays small in memory until its ``vectors`` are read or
+        changed.
+
+        Parameters
+        ----------
+        megabytes : float
+            The most that its saved file may take, in millions of bytes.
+
+        Returns
+        -------
+        KeyedVectors
+
+        Raises
+        ------
+        ValueError
+            If the size cannot be reached. The message gives the least that can.
+        """
+        description.require_whole(self.weights)
+        state, tensors = compression.describe(compression.compressed(self.weights, megabytes * 1e6))
+        state |= {
+            "live vectors": {"tokenizer": self.tokenizer},
+            self._ADDED: {"lifecycle_events": None},
+        }
+        return self.restored(Stored(self.KIND, state, tensors))
 
     @classmethod
     def from_gensim(cls: type[Vectors], vectors: Any) -> Vectors:

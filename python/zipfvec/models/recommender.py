@@ -34,8 +34,8 @@ from zipfvec.vectors.weights import Weights
 _HISTORIES_AT_ONCE = 1 << 13
 _LARGE_LOG = 2_000_000
 """Events. From here on, one trial is all that is worth its time."""
-_UPDATE_RATE = 0.25
-"""Of the first rate. More would forget the earlier sessions."""
+_REHEARSED = 12
+"""An update also trains on this many earlier events for each new one, or it would forget them."""
 _DECAYS = (0.04, 0.01, 0.1, 0.0025)
 """The first two are tried, and then the one beyond the better."""
 
@@ -63,8 +63,9 @@ def _trained(
 ) -> tuple[Word2Vec, Items]:
     model = Word2Vec(corpus, **settings)
     items = Items(model.weights, model.workers)
-    rows = np.array([*(model.weights.rows.get(key, -1) for key in corpus.keys), -1], np.int32)
-    items.count_pairs(rows[ids_of(corpus)])
+    rows = np.array([*(model.weights.rows.get(key, -2) for key in corpus.keys), -1], np.int32)
+    ids = rows[ids_of(corpus)]
+    items.take(ids[ids > -2])
     items.add(tags)
     return model, items
 
@@ -287,30 +288,33 @@ class Recommender(Saveable):
             sessions = [[each[at] for at in random.permutation(len(each))] for each in sessions]
         if not any(sessions):
             return
-        model.build_vocab_from_freq(Counter(chain.from_iterable(sessions)), update=True)
-        model.train(sessions, start_alpha=model.alpha * _UPDATE_RATE)
-        rows = self.weights.rows
-        self._items.count_pairs(
-            np.array([row for each in sessions for row in (*rows_of(each, rows), -1)])
-        )
+        counts, known = Counter(chain.from_iterable(sessions)), len(self.wv)
+        model.build_vocab_from_freq(counts, update=True)
+        self._items.start(np.arange(len(self.wv)) >= known)
+        mixed = sessions + self._items.recalled(_REHEARSED * counts.total(), random)
+        mixed = [mixed[at] for at in random.permutation(len(mixed))]
+        model.train(mixed, epochs=1 + model.epochs // 4, start_alpha=model.alpha / 2)
+        ids = [row for each in sessions for row in (*rows_of(each, self.weights.rows), -1)]
+        self._items.take(np.array(ids, np.int32))
 
     @copies
     def __getstate__(self) -> Stored:
+        self._items.follow_keys()
         stored, pairs = self.model.__getstate__(), self._items.pairs
         own = {name: getattr(self, name) for name in self._OWN} | {"tags": dict(self._items.tags)}
         added = {n: v for n, v in vars(self).items() if n not in (*self._OWN, "model", "_items")}
         tensors = {**stored.tensors, "partners": pairs.partners, "nearness": pairs.weights}
+        tensors["remembered"] = self._items.remembered
         return Stored(self.KIND, stored.state | {"recommender": own, "added": added}, tensors)
 
     def __setstate__(self, stored: Stored) -> None:
         own, tensors = stored.state["recommender"], stored.tensors
         self.model = Word2Vec.restored(Stored("Word2Vec", stored.state | {"added": {}}, tensors))
-        pairs = Pairs(
-            np.asarray(tensors["partners"], np.int32),
-            stored.matrix("nearness", len(self.wv), tensors["partners"].shape[1]),
+        partners, self._items = tensors["partners"], Items(self.weights, self.model.workers)
+        self._items.pairs = Pairs(
+            partners, stored.matrix("nearness", len(self.wv), partners.shape[1])
         )
-        self._items = Items(self.weights, -1, pairs)
-        self._items.tags = dict(own["tags"])
+        self._items.tags, self._items.remembered = dict(own["tags"]), tensors["remembered"]
         vars(self).update({name: own[name] for name in self._OWN})
         self._take_added(stored)
 

@@ -9,7 +9,6 @@ import numpy as np
 from zipfvec import _core
 from zipfvec._types import Array, Floats
 from zipfvec.recommending.histories import Sparse
-from zipfvec.vectors.rearranging import moved
 
 
 @dataclass
@@ -27,18 +26,9 @@ class Pairs:
     def add(self, ids: Array, workers: int) -> None:
         """``ids`` are items' rows, with -1 after each session."""
         self.partners, self.weights = (
-            np.require(a, requirements="CW") for a in vars(self).values()
+            np.require(a, requirements=["C", "W"]) for a in vars(self).values()
         )
         _core.add_pairs(ids, self.partners, self.weights, workers)
-
-    def rearranged(self, earlier: Array) -> Pairs:
-        """For items that had these rows, or -1."""
-        partners, count = moved(self.partners, earlier, -1), len(self.partners)
-        if not np.array_equal(earlier[:count], np.arange(count)):
-            later = np.full(count + 1, -1, np.int32)
-            later[earlier[earlier >= 0]] = np.flatnonzero(earlier >= 0)
-            partners = later[partners]
-        return Pairs(partners, moved(self.weights, earlier))
 
     @property
     def table(self) -> Sparse:

@@ -96,7 +96,7 @@ class Scorer:
     def explained(
         self, histories: Histories, blend: Blend, answers: Array, topn: int
     ) -> tuple[Array, Floats]:
-        """For the histories whose answer is among the best: its place there, and all their TERMS."""
+        """For each history whose answer is among the best: its place, and all their TERMS."""
         rows, _, sparse = self._ranked(histories, blend, topn, None, True)
         found, places = np.nonzero((rows == answers[:, None]) & (rows >= 0))
         rows = np.where(rows < 0, rows[:, :1], rows)[found]

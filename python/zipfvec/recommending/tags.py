@@ -29,13 +29,18 @@ class Tags:
     def profiles(self, histories: Sparse) -> Sparse:
         return histories.times(self.of_items).merged(max(self.count, 1))
 
-    def guessed(self, table: Floats, is_trained: Array) -> Floats:
-        """For each item: the mean row of the trained items that share its tags, or else zeros."""
-        items, own = self.items, self.of_items
-        weights = (items.values * is_trained[items.columns]).astype(np.float32)
-        sums = weighted_sums(table, items.columns, weights, items.starts[1:])
+    def guessed(self, table: Floats, is_new: Array) -> Floats:
+        """For each new item: the mean row of the others that share its tags, or else of all."""
+        items, new = self.items, np.flatnonzero(is_new)
+        weights = (items.values * ~is_new[items.columns]).astype(np.float32)
         totals = np.bincount(items.owners, weights, self.count)
-        means = sums / (totals + (totals == 0)).astype(np.float32)[:, None]
+        means = weighted_sums(table, items.columns, weights, items.starts[1:])
+        means /= (totals + (totals == 0)).astype(np.float32)[:, None]
+        own = Sparse.of(np.ones(len(new)), new, np.ones(len(new))).times(self.of_items)
         shares = own.values**2 * (totals > 0)[own.columns]
-        whole = np.bincount(own.owners, shares, len(table))[own.owners]
-        return weighted_sums(means, own.columns, shares / (whole + (whole == 0)), own.starts[1:])
+        whole = np.bincount(own.owners, shares, len(new))
+        rows = weighted_sums(
+            means, own.columns, shares / (whole + (whole == 0))[own.owners], own.starts[1:]
+        )
+        rows[whole == 0] = (~is_new).astype(np.float32) @ table / max(len(table) - len(new), 1)
+        return rows

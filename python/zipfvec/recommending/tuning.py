@@ -80,7 +80,7 @@ class Questions:
     def baselines(self, scorer: Scorer) -> dict[str, float]:
         """Their hit rates at 10."""
         barred = {"again at once" if self.has_repeats else "again": NEVER}
-        blends = {
+        blends: dict[str, dict[str, float]] = {
             "counting pairs": {"pairs plain": 1, "count": 1e-6},
             "commonest items": {"count": 1},
         }

@@ -49,7 +49,9 @@ class Index:
             self._units(vectors[np.sort(random.permutation(count)[: 40 * self._lists])]),
         )
         for first in range(0, count, _ROWS_AT_ONCE):
-            _on_new_thread(self._index.add, self._units(vectors[first : first + _ROWS_AT_ONCE]))
+            _on_new_thread(
+                self._index.add, self._units(np.asarray(vectors[first : first + _ROWS_AT_ONCE]))
+            )
         self._trials = unit(vectors[random.integers(count, size=_TRIAL_QUERIES)])
         self._efforts: dict[int, int] = {}
         self._lock = Lock()

@@ -11,7 +11,7 @@ import numpy as np
 from zipfvec._core import DivergenceError
 from zipfvec._types import Array
 from zipfvec.io.model_file import Stored, attribute_parts
-from zipfvec.vectors import composition
+from zipfvec.vectors import composition, compression
 from zipfvec.vectors.ngrams import NO_ROW, Ngrams
 from zipfvec.vectors.rearranging import moved
 from zipfvec.vectors.weights import Weights
@@ -32,6 +32,7 @@ def require_whole(weights: Weights, names: Iterable[str] = ("vectors",)) -> None
     """The check before any file is written from these tables."""
     if weights.has_diverged:
         raise DivergenceError("the model has diverged, so nothing is saved")
+    names = () if compression.is_compressed(weights) else names
     for table in [weights[name] for name in weights.tables.keys() & set(names) - {"digests"}]:
         if table.size and not np.isfinite([table.min(), table.max()]).all():
             raise DivergenceError("some weights are not finite, so nothing is saved")
@@ -47,6 +48,8 @@ def require_whole(weights: Weights, names: Iterable[str] = ("vectors",)) -> None
 
 
 def describe(weights: Weights) -> tuple[dict[str, Any], dict[str, Array]]:
+    if compression.is_compressed(weights):
+        return compression.describe(weights)
     state, tensors = attribute_parts(weights.attributes)
     state |= {"keys": list(weights.keys), "has_diverged": weights.has_diverged}
     if ngrams := weights.ngrams:
@@ -101,6 +104,8 @@ def _restore_subwords(weights: Weights, stored: Stored) -> None:
 
 def restore(stored: Stored) -> Weights:
     """Other programs' files with sub-words have no composed vectors. Those are made later."""
+    if "vectors.codes" in stored.tensors:
+        return compression.restore(stored)
     tensors, vectors = stored.tensors, stored.tensors.get("vectors")
     _, size = (tensors["inputs"] if vectors is None else vectors).shape
     vectors = np.zeros((0, size), np.float32) if vectors is None else vectors

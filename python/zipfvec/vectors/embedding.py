@@ -84,7 +84,7 @@ def _whitening(weights: Weights) -> tuple[Floats, Floats]:
     centre, moments = np.zeros(size), np.zeros((size, size))
     for first in range(0, len(weights), _ROWS_AT_ONCE):
         block = slice(first, first + _ROWS_AT_ONCE)
-        rows = weights["vectors"][block].astype(float)
+        rows = np.asarray(weights.scanned[block], float)
         centre += shares[block] @ rows
         moments += (rows.T * shares[block]) @ rows
     variances, axes = np.linalg.eigh(moments - np.outer(centre, centre))
@@ -92,6 +92,14 @@ def _whitening(weights: Weights) -> tuple[Floats, Floats]:
         return np.zeros(size, np.float32), np.eye(size, dtype=np.float32)
     scales = (variances.clip(0) + _ADDED_VARIANCE * variances.mean()) ** -0.5
     return centre.astype(np.float32), ((axes * scales) @ axes.T).astype(np.float32)
+
+
+def folded_rows(weights: Weights) -> Floats:
+    """Rows whose plain mean has the direction that ``embed`` gives."""
+    centre, matrix = _whitening(weights)
+    return _word_weights(weights, WEIGHTS[0])[:-1, None] * (
+        (np.asarray(weights.scanned, np.float32) - centre) @ matrix
+    )
 
 
 def text_tokenizer(lookup: Lookup) -> Tokenizer:
@@ -124,7 +132,7 @@ def _sums(lookup: Lookup, batch: list[Any], word_weights: Floats) -> tuple[Float
         ends = np.bincount(texts, minlength=len(batch)).cumsum()
         return weighted_sums(table, places, weights, ends), np.bincount(texts, weights, len(batch))
 
-    sums, totals = summed(lookup.weights["vectors"], rows[rows >= 0], rows >= 0)
+    sums, totals = summed(lookup.weights.scanned, rows[rows >= 0], rows >= 0)
     if lookup.tokenizer is None and lookup.weights.ngrams is None:
         return sums, totals
     missing = list(compress(chain.from_iterable(batch), (rows < 0).tolist()))

@@ -26,7 +26,7 @@ def in_batches(
     lookup: Lookup, keys: list[Key], topn: int, exact: bool, progress: bool | None
 ) -> Iterator[tuple[slice, Array, Floats]]:
     """Each batch says which of the keys it is for, and has their neighbours' rows and cosines."""
-    topn, vectors, own = _answers(lookup, topn), lookup.weights["vectors"], lookup.rows(keys)
+    topn, vectors, own = _answers(lookup, topn), lookup.weights.scanned, lookup.rows(keys)
     index = None
     if not exact and len(vectors) >= approximate.FEWEST_ROWS:
         index = lookup.weights.cached("index", lambda: approximate.Index(vectors))

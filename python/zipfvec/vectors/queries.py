@@ -77,7 +77,7 @@ def nearest_keys(
     positives: int = 0,
 ) -> list[Neighbours]:
     keys = lookup.weights.keys
-    vectors = lookup.weights["vectors"][: len(keys)]
+    vectors = lookup.weights.scanned[: len(keys)]
     first, candidates = rows.indices(len(vectors))[0], vectors[rows]
     barred = np.full((len(excluded), max(map(len, excluded))), -1)
     for line, own in zip(barred, excluded, strict=True):
@@ -105,7 +105,7 @@ def cosmul(lookup: Lookup, positive: Any, negative: Any, topn: int | None, rows:
     units = np.array([t if isinstance(t, np.ndarray) else unit(lookup.vector(t)) for t in terms])
     if topn is not None:
         return nearest_keys(lookup, units[:, None], [_rows_of(lookup, terms)], topn, rows, count)[0]
-    lengths, vectors = np.linalg.norm(units, axis=1, keepdims=True), lookup.weights["vectors"][rows]
+    lengths, vectors = np.linalg.norm(units, axis=1, keepdims=True), lookup.weights.scanned[rows]
     shifted = (1 + lengths * [cosines(vectors, term) for term in unit(units)]) / 2
     return shifted[:count].prod(axis=0) / (shifted[count:].prod(axis=0) + 1e-6)
 

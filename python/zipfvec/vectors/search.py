@@ -12,7 +12,7 @@ from zipfvec import _core
 from zipfvec._types import Array, Floats
 from zipfvec.vectors.deferred import Table
 
-_NUMBERS_AT_ONCE = 1 << 22
+_NUMBERS_AT_ONCE = 1 << 20
 
 
 def working_type(vectors: Array) -> np.dtype[Any]:
@@ -43,7 +43,8 @@ def bounded(cosines: Any) -> Any:
 
 def suits_core(vectors: Array) -> bool:
     """Whether the core can read the rows where they lie."""
-    return vectors.dtype == np.float32 and vectors.strides[1] == 4 and vectors.strides[0] >= 0
+    is_floats = isinstance(vectors, np.ndarray) and vectors.dtype == np.float32
+    return is_floats and vectors.strides[1] == 4 and vectors.strides[0] >= 0
 
 
 def weighted_sums(table: Table, rows: Array, weights: Floats, ends: Array) -> Floats:

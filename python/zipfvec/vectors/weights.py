@@ -13,6 +13,7 @@ import numpy as np
 
 from zipfvec._types import Array
 from zipfvec._watched import WatchedDict, WatchedList, watch
+from zipfvec.vectors.coded import Coded
 from zipfvec.vectors.deferred import Table, whole
 from zipfvec.vectors.ngrams import Ngrams
 from zipfvec.vectors.rearranging import earlier_rows, moved, rearranged
@@ -86,6 +87,12 @@ class Weights:
 
     def __getitem__(self, name: str) -> Array:
         return whole(self.tables[name])
+
+    @property
+    def scanned(self) -> Any:
+        """The vectors, for a pass over slices of them. Compressed ones stay so."""
+        table = self.tables["vectors"]
+        return table if isinstance(table, Coded) and table.array is None else whole(table)
 
     def get(self, name: str) -> Array | None:
         return self[name] if name in self.tables else None

@@ -1,0 +1,43 @@
+"""Show the keys that changed most between two models, with their old and new neighbours."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any
+
+from zipfvec import plots
+from zipfvec.changes import drift
+from zipfvec.cli import common
+from zipfvec.cli.outputs import check_outputs
+from zipfvec.io.figures import table
+from zipfvec.models.keyedvectors import load_vectors
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("old", help="Any vector or model file")
+    parser.add_argument("new", help="Another, of the same dimension")
+    parser.add_argument("-n", "--topn", type=int, default=20, help="How many keys (default 20)")
+    parser.add_argument("--plot", metavar="IMAGE", help="Plot the first six among their neighbours")
+    common.add_json(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.topn < 1:
+        raise ValueError(f"--topn must be 1 or more, not {arguments.topn}")
+    check_outputs([arguments.plot], [arguments.old, arguments.new])
+    old, new = load_vectors(arguments.old), load_vectors(arguments.new)
+    found: list[dict[str, Any]] = [
+        {"key": key, "score": round(score, 2)}
+        | {
+            name: [other for other, _ in wv.most_similar([key], topn=5)]
+            for name, wv in (("old", old), ("new", new))
+        }
+        for key, score in drift(old, new)[: arguments.topn]
+    ]
+    if arguments.plot:
+        plots.save(plots.movements(old, new, [each["key"] for each in found[:6]]), arguments.plot)
+    rows = [
+        (each["key"], each["score"], *(", ".join(map(str, each[name])) for name in ("old", "new")))
+        for each in found
+    ]
+    common.show(arguments, found, table(("key", "score", "old neighbours", "new neighbours"), rows))

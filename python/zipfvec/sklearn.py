@@ -1,0 +1,144 @@
+"""A scikit-learn transformer from texts to vectors. It needs scikit-learn."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from zipfvec._types import Array, Floats
+from zipfvec.corpus import Corpus
+from zipfvec.corpus.raw_text import each_text
+from zipfvec.corpus.tokenizer import Tokenizer, tokenize, tokens_of
+from zipfvec.io import frames
+from zipfvec.models.fasttext import FastText
+from zipfvec.models.keyedvectors import KeyedVectors, load_vectors
+from zipfvec.models.word2vec import Word2Vec
+
+
+def _texts(given: Any) -> Iterable[Any]:
+    """A table of one column stands for that column."""
+    if frames.is_table(given) and len(header := frames.header_of(given)) == 1:
+        return (text for (text,) in frames.rows_of(given, header))
+    is_column = isinstance(given, np.ndarray) and given.shape[1:] == (1,)
+    return each_text(given[:, 0] if is_column else given)
+
+
+class TextEmbedder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Turns each text into a vector, as `KeyedVectors.embed` does.
+
+    Parameters
+    ----------
+    vectors : KeyedVectors or path, optional
+        Vectors to use as they are. Without them, `fit` trains on its texts.
+    vector_size, min_count, preset, seed
+        As for `Word2Vec`.
+    subwords : bool
+        Train a `FastText` model.
+    tokenizer : callable, optional
+        From a text to its tokens, in place of the built-in one.
+    weights, whiten
+        As for `KeyedVectors.embed`.
+    workers : int, optional
+        Threads that train. With one, a fit repeats exactly. None is all cores.
+    settings : dict, optional
+        Further arguments of the model.
+
+    Attributes
+    ----------
+    wv_ : KeyedVectors
+        The vectors, once fitted.
+    """
+
+    def __init__(
+        self,
+        vectors: Any = None,
+        *,
+        vector_size: int = 100,
+        min_count: int = 2,
+        preset: str | None = "best",
+        seed: int = 1,
+        subwords: bool = False,
+        tokenizer: Tokenizer | None = None,
+        weights: str = "semantic",
+        whiten: bool = True,
+        workers: int | None = 1,
+        settings: dict[str, Any] | None = None,
+    ) -> None:
+        self.vectors, self.vector_size, self.min_count = vectors, vector_size, min_count
+        self.preset, self.seed, self.subwords = preset, seed, subwords
+        self.tokenizer, self.weights, self.whiten = tokenizer, weights, whiten
+        self.workers, self.settings = workers, settings
+
+    def fit(self, X: Any, y: object = None) -> TextEmbedder:
+        """Train on the texts, or take the given vectors.
+
+        Parameters
+        ----------
+        X : iterable of str
+        y : ignored
+
+        Returns
+        -------
+        TextEmbedder
+            This object.
+
+        Raises
+        ------
+        ValueError
+            If fewer than two words reach ``min_count``.
+        """
+        if self.vectors is not None:
+            is_loaded = isinstance(self.vectors, KeyedVectors)
+            self.wv_ = self.vectors if is_loaded else load_vectors(self.vectors)
+            return self
+        split = self.tokenizer or tokenize
+        corpus = Corpus.from_text((tokens_of(text, split) for text in _texts(X)), tokenizer=split)
+        names = ("vector_size", "min_count", "preset", "seed", "workers")
+        given: dict[str, Any] = {name: getattr(self, name) for name in names} | {"progress": False}
+        self.wv_ = (FastText if self.subwords else Word2Vec)(
+            corpus, **given | (self.settings or {})
+        ).wv
+        return self
+
+    def transform(self, X: Any) -> Floats:
+        """Embed the texts.
+
+        Parameters
+        ----------
+        X : iterable of str
+
+        Returns
+        -------
+        ndarray
+            A float32 row for each text. One without a known word gets zeros.
+
+        Raises
+        ------
+        sklearn.exceptions.NotFittedError
+            Before `fit`.
+        """
+        check_is_fitted(self)
+        texts = _texts(X)
+        if self.tokenizer is not None:
+            texts = (tokens_of(text, self.tokenizer) for text in texts)
+        return self.wv_.embed(texts, self.weights, self.whiten)
+
+    def fit_transform(self, X: Any, y: object = None) -> Floats:
+        """Call `fit` and then `transform`, with the same parameters. ``X`` is read once."""
+        texts = list(X) if isinstance(X, Iterator) else X
+        return self.fit(texts).transform(texts)
+
+    def get_feature_names_out(self, input_features: object = None) -> Array:
+        """Return a name for each column of the result. ``input_features`` is ignored."""
+        check_is_fitted(self)
+        return np.array([f"textembedder{n}" for n in range(self.wv_.vector_size)], object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.transformer_tags.preserves_dtype = []
+        return tags

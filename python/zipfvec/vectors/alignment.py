@@ -1,0 +1,63 @@
+"""Comparing two models, whose spaces differ by a rotation."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from zipfvec._types import Array, Floats, Key
+from zipfvec.vectors import composition
+from zipfvec.vectors.embedding import word_shares
+from zipfvec.vectors.search import unit
+from zipfvec.vectors.weights import Weights
+
+_KEYS_IN_BAND = 300
+_MOST_ANCHORS = 100_000
+
+
+def shared_keys(one: Weights, other: Weights) -> tuple[list[Key], Array, Array, Array]:
+    """The commonest first: the keys, their rows in each, and the smaller of their two shares."""
+    if one.size != other.size:
+        raise ValueError(f"the vectors have dimensions {one.size} and {other.size}")
+    keys = [key for key in one.rows if key in other.rows]
+    if not keys:
+        raise ValueError("the vectors have no key in common")
+    own, theirs = (np.array([each.rows[key] for key in keys]) for each in (one, other))
+    shares = np.minimum(word_shares(one)[own], word_shares(other)[theirs])
+    order = np.argsort(-shares, kind="stable")
+    return [keys[at] for at in order], own[order], theirs[order], shares[order]
+
+
+def rotation(source: Weights, target: Weights) -> Floats:
+    """Orthogonal Procrustes on unit vectors, each weighted by the root of its key's share."""
+    own, theirs, shares = (part[:_MOST_ANCHORS] for part in shared_keys(source, target)[1:])
+    weights = np.sqrt(shares)[:, None] if shares.any() else 1.0
+    moments = (unit(source.tables["vectors"][own]) * weights).T @ unit(
+        target.tables["vectors"][theirs]
+    )
+    left, _, right = np.linalg.svd(moments)
+    return (left @ right).astype(np.float32)
+
+
+def rotate(weights: Weights, rotation: Floats) -> None:
+    by_hand = composition.set_rows(weights)
+    names = weights.tables.keys() & {"vectors", "inputs", "ngrams", "syn1neg"}
+    turned = {name: (weights[name] @ rotation).astype(weights[name].dtype) for name in names}
+    weights.put(**turned)
+    if "inputs" in names:
+        composition.note_composed(weights, by_hand)
+
+
+def changes(old: Weights, new: Weights) -> list[tuple[Key, float]]:
+    """Each key's distance, in robust standard deviations of the keys that are about as frequent."""
+    keys, old_rows, new_rows, _ = shared_keys(old, new)
+    moved = unit(new.tables["vectors"][new_rows]) @ rotation(new, old)
+    distances = 1 - (unit(old.tables["vectors"][old_rows]) * moved).sum(axis=1, dtype=float)
+    bands = np.array_split(np.arange(len(keys)), max(len(keys) // _KEYS_IN_BAND, 1))
+    centres = [band.mean() for band in bands]
+
+    def usual(values: Array) -> Array:
+        return np.interp(np.arange(len(keys)), centres, [np.median(values[band]) for band in bands])
+
+    excess = distances - usual(distances)
+    scores = excess / np.maximum(1.4826 * usual(np.abs(excess)), 1e-4)
+    return [(keys[at], float(scores[at])) for at in np.argsort(-scores, kind="stable")]
