@@ -54,7 +54,7 @@ def analogies(questions: Path, wv: Any) -> float:
 def short_english(lines: int, seed: int) -> Job:
     """Each seed takes another stretch of the text."""
     first = (seed - 1) * lines % 208_000
-    return Job(_lines("wiki50", 208_000)[first : first + lines], _similarity)
+    return Job(_lines("wiki50", 208_000 if first else lines)[first : first + lines], _similarity)
 
 
 def english(seed: int) -> Job:

@@ -44,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--model", choices=("word2vec", "fasttext", "nnlm", "recommender"), default="word2vec"
     )
     parser.add_argument("--tags", metavar="FILE", help="With --model recommender: the items' tags")
+    parser.add_argument("--baskets", action="store_const", const=True, help="With --model recommender: a group's items have no order")
     parser.add_argument(
         "--vectors",
         help="Write the vectors: word2vec's binary format for a name ending in .bin, else text",
@@ -103,7 +104,7 @@ def _check_options(arguments: argparse.Namespace) -> None:
         foreign |= {"mpi", "checkpoint", "initial_vectors", "save_corpus", "preset"}
         foreign |= {"plot_loss", "plot_positions"}
     else:
-        foreign.add("tags")
+        foreign |= {"tags", "baskets"}
     if arguments.model != "fasttext":
         foreign |= {*declared.SUBWORDS, "save_fasttext"}
     for name in common.given(arguments, sorted(foreign)):
@@ -127,7 +128,7 @@ def _train(arguments: argparse.Namespace, comm: Any) -> Any:
         return NNLM(corpus_file=arguments.corpus, **settings)
     if arguments.model == "recommender":
         tags = arguments.tags and read_tags(arguments.tags, arguments.column, arguments.encoding)
-        return Recommender(raw_input.corpus(arguments, 1), tags, **settings)
+        return Recommender(raw_input.corpus(arguments, 1), tags, ordered=not arguments.baskets, **settings)
     kind = FastText if arguments.model == "fasttext" else Word2Vec
     if not (arguments.save_corpus or is_raw):
         return kind(corpus_file=arguments.corpus, comm=comm, **settings)

@@ -79,9 +79,8 @@ class Recommender(Saveable):
         Each person's items, the earliest first. An item is a string or an integer.
     tags : mapping of item to list of tags, optional
         Such as brands and categories. An item that is in no session is added by its tags.
-    ordered : bool, optional
-        False for baskets, whose items have no order. By default, sessions that are sorted by
-        their items' ids are taken for baskets.
+    ordered : bool
+        False for baskets, whose items have no order.
     **settings
         Arguments of `Word2Vec`. Those that are given are not tuned.
 
@@ -110,7 +109,7 @@ class Recommender(Saveable):
         sessions: Sentences | Corpus,
         tags: Mapping[Key, Iterable[Any]] | None = None,
         *,
-        ordered: bool | None = None,
+        ordered: bool = True,
         **settings: Any,
     ) -> None:
         checked, tags = Word2Vec(**settings), dict(tags or {})

@@ -22,12 +22,11 @@ def ids_of(corpus: Corpus) -> Array:
 
 
 class Log:
-    def __init__(self, sessions: Any, ordered: bool | None, seed: int) -> None:
+    def __init__(self, sessions: Any, ordered: bool, seed: int) -> None:
         self._random = np.random.default_rng(seed)
         self._read(sessions)
         sample = [self._session(n) for n in self._random.permutation(len(self._ends))[:5000]]
-        long = [items for items in sample if len(items) > 3]
-        self.ordered = 2 * sum(map(_is_sorted, long)) <= len(long) if ordered is None else ordered
+        self.ordered = ordered
         self.has_repeats = 1000 * sum(len(set(each)) < len(each) for each in sample) > len(sample)
         if not self.ordered:
             self._read(self._random.permutation(np.array(items, object)) for items in self.corpus)
@@ -55,10 +54,3 @@ class Log:
                 yield items[:-1] if number in chosen else items
 
         return rest(), [self._session(number) for number in sorted(chosen)]
-
-
-def _is_sorted(items: list[Key]) -> bool:
-    """Baskets are often listed by their items' ids, which is no order of time."""
-    as_texts = list(map(str, items))
-    as_numbers = [(len(text), text) for text in as_texts]
-    return any(all(a <= b for a, b in pairwise(each)) for each in (as_texts, as_numbers))  # type: ignore[operator]

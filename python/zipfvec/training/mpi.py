@@ -27,11 +27,11 @@ _LONG_EPOCH = 32_000_000
 _FEWEST_WORDS_IN_ROUND = 512
 
 
-def default_rounds(words: int, ranks: int) -> int:
-    """In a long epoch, two ranks lose little by drifting apart."""
+def default_rounds(words: int, ranks: int, epoch: int = 0) -> int:
+    """Ranks lose least by drifting apart if they are two, or once the vectors have taken shape."""
     if words >= _LONG_EPOCH:
         return 48 if ranks == 2 else 376
-    return max(1, min(256, words // (_FEWEST_WORDS_IN_ROUND * ranks)))
+    return max(1, min(256 if epoch < 2 else 48, words // (_FEWEST_WORDS_IN_ROUND * ranks)))
 
 
 class _GlobalCounter:
@@ -170,7 +170,10 @@ class MpiTeam(Ranks):
         self, trainer: _core.Trainer, corpus: _core.Corpus, epoch: _core.Pass, report: Report
     ) -> _core.Tally:
         words = self.totals(corpus).words
-        count, overlaps = self.rounds or default_rounds(words, self.size), words >= _LONG_EPOCH
+        count, overlaps = (
+            self.rounds or default_rounds(words, self.size, epoch.number),
+            words >= _LONG_EPOCH,
+        )
         share = words / self.size
         return Rounds(self._link, trainer, corpus, epoch, report, count, share, overlaps).train()
 

@@ -1,0 +1,86 @@
+"""16-bit rows give what floats give, and floats are taken where they would not."""
+
+import logging
+import re
+
+import numpy as np
+import pytest
+
+import zipfvec
+from support import topic_purity
+from zipfvec import FastText, Word2Vec
+
+pytestmark = pytest.mark.skipif(zipfvec.kernel() == "baseline", reason="it has only floats")
+SMALL = {"vector_size": 24, "sample": 0, "workers": 1}
+
+
+@pytest.fixture
+def precisions(caplog):
+    caplog.set_level(logging.INFO, "zipfvec")
+    return lambda: re.findall(r"at work, on (\w+)", caplog.text)
+
+
+@pytest.mark.parametrize("kind", [Word2Vec, FastText])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"sg": 1}, {"sg": 1, "hs": 1, "negative": 0}, {"deterministic": 1, "shards": 3}],
+    ids=str,
+)
+def test_both_types_learn_alike(kind, options, sentences, precisions):
+    fixed, floats = (kind(sentences, **SMALL | options, precision=p) for p in ("auto", "float32"))
+    assert precisions() == ["int16"] * 5 + ["float32"] * 5
+    assert fixed.losses[-1] == pytest.approx(floats.losses[-1], rel=0.02)
+    assert topic_purity(fixed.wv) == 1 and fixed.wv.vectors.dtype == np.float32
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"alpha": 0.001},
+        {"alpha": 0.2},
+        {"cbow_mean": 0},
+        {"position_weights": 1},
+        {"init_range": 1e-3},
+    ],
+    ids=str,
+)
+def test_auto_takes_floats_where_bits_are_too_few(options, sentences, precisions):
+    Word2Vec(sentences, epochs=1, **SMALL | options)
+    assert precisions() == ["float32"]
+
+
+def test_frozen_and_untouched_rows_keep_their_bits(sentences, precisions):
+    model = Word2Vec([*sentences, *[["alone"]] * 5], epochs=1, **SMALL, precision="float32")
+    model.wv["t0w1"] = np.linspace(-12, 12, 24)  # Beyond the first range.
+    model.freeze(["t0w1"])
+    before, model.precision = model.wv[["t0w1", "alone", "t0w2"]], "auto"
+    model.train(sentences, epochs=1)
+    assert precisions()[-1] == "int16"
+    assert (model.wv[["t0w1", "alone", "t0w2"]] == before).all(axis=1).tolist() == [
+        True,
+        True,
+        False,
+    ]
+
+
+def test_saturation_is_reported_and_the_range_grows(sentences, caplog):
+    model = Word2Vec(**SMALL | {"vector_size": 2}, precision="int16", alpha=0.2)
+    model.build_vocab(sentences)
+    model.wv.vectors, model.syn1neg = model.wv.vectors * 0 + 5, model.syn1neg * 0 + [[1e-2, 0]]
+    model.syn1neg = model.syn1neg.astype(np.float32)
+    with np.errstate(all="ignore"):
+        model.train(sentences, epochs=3)
+    largest = max(abs(model.wv.vectors).max(), abs(model.syn1neg).max())
+    assert largest > 8 and "16-bit range" in caplog.text
+
+
+def test_left_only_windows_learn_what_follows():
+    model = Word2Vec([list("abcdefgh")] * 300, **SMALL, window=3, left_only=1, recency=0.3)
+    assert [model.predict_output_word([word], 1)[0][0] for word in "bcdef"] == list("cdefg")
+
+
+def test_weight_decay_shrinks_each_used_row_by_the_rate():
+    given = SMALL | {"alpha": 0.01, "min_alpha": 0.01, "left_only": 1, "min_count": 1, "epochs": 1}
+    start, decayed = Word2Vec(**given), Word2Vec([["a", "b"]], **given, weight_decay=0.5)
+    start.build_vocab([["a", "b"]])
+    np.testing.assert_allclose(decayed.wv[["a", "b"]], start.wv[["a", "b"]] * [[0.995], [1]], 1e-5)
