@@ -4,6 +4,7 @@ project(zipfvec VERSION 0.1.0 LANGUAGES CXX)
 option(ZIPFVEC_TESTS "Build the C++ tests (needs doctest)" OFF)
 option(ZIPFVEC_BENCH "Build the C++ benchmarks" OFF)
 set(ZIPFVEC_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+set(ZIPFVEC_WITHOUT_KERNELS "" CACHE STRING "Kernels to leave out of a quick build, such as avx512")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

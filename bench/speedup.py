@@ -25,11 +25,14 @@ WALKS = replace(
     min_count=0,
 )  # fmt: skip
 PURCHASES = replace(DEFAULTS, corpus="retail", architecture="skip-gram")
+SUBWORDS = replace(DEFAULTS, epochs=3, sample=1e-4, max_n=6)
 JOBS = {
     "skip-gram": ("zipfvec", QUICK),
     "cbow": ("zipfvec", replace(QUICK, architecture="cbow")),
     "blogcatalog": ("zipfvec-list", WALKS),
     "german": ("zipfvec-list", DEFAULTS),
+    "subwords-skip-gram": ("zipfvec", replace(SUBWORDS, architecture="skip-gram")),
+    "subwords-cbow": ("zipfvec", SUBWORDS),
     "tree": ("zipfvec", replace(QUICK, hs=1, negative=0)),
     "blogcatalog-tree": ("zipfvec-list", replace(WALKS, hs=1, negative=0)),
     "retail": ("zipfvec-list", PURCHASES),

@@ -17,12 +17,16 @@ namespace neon { extern const Kernels kKernels; }
 std::vector<const Kernels*> available_kernels() {
   std::vector<const Kernels*> kernels;
 #if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512bw"))
-      kernels.push_back(&avx512::kKernels);
-    kernels.push_back(&avx2::kKernels);
-  }
+  [[maybe_unused]] const bool has_avx2 =
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#ifndef ZIPFVEC_WITHOUT_AVX512
+  if (has_avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512bw"))
+    kernels.push_back(&avx512::kKernels);
+#endif
+#ifndef ZIPFVEC_WITHOUT_AVX2
+  if (has_avx2) kernels.push_back(&avx2::kKernels);
+#endif
 #elif defined(__aarch64__)
   kernels.push_back(&neon::kKernels);
 #endif

@@ -6,23 +6,67 @@ from typing import Any
 
 
 class CallbackAny2Vec:
-    """gensim's callback. Setting ``model.stop_training = True`` ends the run after this epoch."""
+    """The base of callbacks.
 
-    def on_train_begin(self, model: Any) -> None: ...
+    Setting ``model.stop_training = True`` ends the run after this epoch.
+    """
 
-    def on_epoch_begin(self, model: Any) -> None: ...
+    def on_train_begin(self, model: Any) -> None:
+        """Run before the first epoch.
 
-    def on_epoch_end(self, model: Any) -> None: ...
+        Parameters
+        ----------
+        model
+            The model in training.
+        """
 
-    def on_train_end(self, model: Any) -> None: ...
+    def on_epoch_begin(self, model: Any) -> None:
+        """Run before each epoch.
+
+        Parameters
+        ----------
+        model
+            The model in training.
+        """
+
+    def on_epoch_end(self, model: Any) -> None:
+        """Run after each epoch.
+
+        Parameters
+        ----------
+        model
+            The model in training.
+        """
+
+    def on_train_end(self, model: Any) -> None:
+        """Run after the last epoch.
+
+        Parameters
+        ----------
+        model
+            The model in training.
+        """
 
 
 class EarlyStopping(CallbackAny2Vec):
-    """Stop once an epoch lowers the loss by less than the share ``tolerance``."""
+    """A callback that stops training once the loss has stopped falling.
+
+    Parameters
+    ----------
+    tolerance
+        The share by which each epoch must lower the loss.
+    """
 
     def __init__(self, tolerance: float = 0.001) -> None:
         self.tolerance = tolerance
 
     def on_epoch_end(self, model: Any) -> None:
+        """Compare this epoch's loss with the last one's.
+
+        Parameters
+        ----------
+        model
+            The model in training.
+        """
         if len(model.losses) > 1 and model.losses[-1] > model.losses[-2] * (1 - self.tolerance):
             model.stop_training = True

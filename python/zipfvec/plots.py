@@ -18,6 +18,20 @@ from zipfvec.zipf import ZipfFit
 
 
 def new_axes(xlabel: str, ylabel: str) -> Any:
+    """Start a figure in the style of the others.
+
+    Parameters
+    ----------
+    xlabel
+        The label across.
+    ylabel
+        The label up.
+
+    Returns
+    -------
+    object
+        Its axes.
+    """
     axes = optional("matplotlib.figure").Figure(figsize=(7, 4.5), layout="constrained").subplots()
     axes.set(xlabel=xlabel, ylabel=ylabel)
     axes.grid(alpha=0.3)
@@ -29,7 +43,15 @@ def _literal(text: object) -> str:
 
 
 def save(figure: Any, path: Location) -> None:
-    """Write in the format of the name's ending."""
+    """Write a figure, in the format of the name's ending.
+
+    Parameters
+    ----------
+    figure
+        A matplotlib figure.
+    path
+        A path, a URL or an open file.
+    """
     with atomic_output(path) as file:
         figure.savefig(file, format=ending_of(path)[1:] or "png", dpi=130)
 
@@ -39,7 +61,22 @@ def _spread_ranks(words: int) -> Array:
 
 
 def zipf_fit(counts: ArrayLike, fits: Sequence[ZipfFit], keys: Sequence[Key] | None = None) -> Any:
-    """Count against rank, with each fitted law and its critical word. Counts are in rank order."""
+    """Plot count against rank, with fitted laws and their critical words.
+
+    Parameters
+    ----------
+    counts
+        The commonest first.
+    fits
+        What `zipf.fit` gave.
+    keys
+        The words, to name the critical ones.
+
+    Returns
+    -------
+    object
+        The figure.
+    """
     values = np.asarray(counts)
     ranks = _spread_ranks(len(values))
     axes = new_axes("Rank", "Count")
@@ -65,7 +102,18 @@ def zipf_fit(counts: ArrayLike, fits: Sequence[ZipfFit], keys: Sequence[Key] | N
 
 
 def noise_distributions(probabilities: Mapping[str, Array]) -> Any:
-    """Each named distribution over the words in rank order."""
+    """Plot noise distributions over the words.
+
+    Parameters
+    ----------
+    probabilities
+        By name, each with the commonest word first.
+
+    Returns
+    -------
+    object
+        The figure.
+    """
     axes = new_axes("Rank", "Probability of being drawn")
     for name, values in probabilities.items():
         ranks = _spread_ranks(len(values))
@@ -75,6 +123,18 @@ def noise_distributions(probabilities: Mapping[str, Array]) -> Any:
 
 
 def loss(losses: Sequence[float]) -> Any:
+    """Plot the loss of each epoch.
+
+    Parameters
+    ----------
+    losses
+        A model's ``losses``.
+
+    Returns
+    -------
+    object
+        The figure.
+    """
     axes = new_axes("Epoch", "Mean loss per example")
     axes.plot(range(1, len(losses) + 1), losses, "o-")
     axes.xaxis.get_major_locator().set_params(integer=True)
@@ -82,7 +142,23 @@ def loss(losses: Sequence[float]) -> Any:
 
 
 def position_importance(model: Any) -> Any:
-    """The root mean square of each offset's weights, which all start at 1."""
+    """Plot how much each place in the window counts.
+
+    Parameters
+    ----------
+    model
+        A trained model.
+
+    Returns
+    -------
+    object
+        The figure.
+
+    Raises
+    ------
+    ValueError
+        If the model has no position weights.
+    """
     if getattr(model, "positions", None) is None:
         raise ValueError("the model has no position weights: train it with position_weights=True")
     offsets = [offset for offset in range(-model.window, model.window + 1) if offset]
@@ -99,7 +175,27 @@ def _principal_plane(vectors: Array) -> Array:
 
 
 def neighbourhood(wv: Any, keys: Sequence[Key], asked: int = 1) -> Any:
-    """The keys on their first two principal components, with the first ``asked`` highlighted."""
+    """Plot keys on their first two principal components.
+
+    Parameters
+    ----------
+    wv
+        The vectors, or a model that has them.
+    keys
+        The keys to show.
+    asked
+        This many of the first are highlighted.
+
+    Returns
+    -------
+    object
+        The figure.
+
+    Raises
+    ------
+    KeyError
+        If a key is unknown.
+    """
     points = _principal_plane(wv[keys])
     axes = new_axes("First principal component", "Second principal component")
     axes.scatter(*points.T, c=["C3" if index < asked else "C0" for index in range(len(keys))])
@@ -144,7 +240,20 @@ def movements(old: Any, new: Any, keys: Sequence[Key]) -> Any:
 
 
 def comparison(cells: Sequence[Any], metric: str) -> Any:
-    """One score with its intervals: the longest axis of the grid across, the others as series."""
+    """Plot one score of a comparison, with its intervals.
+
+    Parameters
+    ----------
+    cells
+        What `compare` returned.
+    metric
+        The score's name.
+
+    Returns
+    -------
+    object
+        The figure.
+    """
     values = {
         name: list(dict.fromkeys(str(c.settings[name]) for c in cells))
         for name in cells[0].settings

@@ -128,12 +128,36 @@ class TextEmbedder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self.wv_.embed(texts, self.weights, self.whiten)
 
     def fit_transform(self, X: Any, y: object = None) -> Floats:
-        """Call `fit` and then `transform`, with the same parameters. ``X`` is read once."""
+        """Call `fit` and then `transform`.
+
+        Parameters
+        ----------
+        X
+            The texts.
+        y
+            Ignored.
+
+        Returns
+        -------
+        ndarray
+            A float32 row for each text.
+        """
         texts = list(X) if isinstance(X, Iterator) else X
         return self.fit(texts).transform(texts)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
-        """Return a name for each column of the result. ``input_features`` is ignored."""
+        """Name the columns of the result.
+
+        Parameters
+        ----------
+        input_features
+            Ignored.
+
+        Returns
+        -------
+        ndarray
+            A name for each.
+        """
         check_is_fitted(self)
         return np.array([f"textembedder{n}" for n in range(self.wv_.vector_size)], object)
 

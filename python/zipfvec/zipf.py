@@ -38,6 +38,18 @@ class ZipfFit:
     words: int
 
     def predict(self, ranks: ArrayLike) -> Doubles:
+        """Apply the law.
+
+        Parameters
+        ----------
+        ranks
+            From 1.
+
+        Returns
+        -------
+        ndarray
+            The count at each rank.
+        """
         return self.gamma / (np.asarray(ranks, dtype=float) + self.shift) ** self.beta
 
     @property
@@ -82,11 +94,26 @@ def _mandelbrot_shift(ranked: Doubles) -> float:
 
 
 def fit(counts: ArrayLike, method: str = "wlse2") -> ZipfFit:
-    """Fit the counts of a vocabulary, in any order. Counts of zero are left out.
+    """Fit Zipf's law to the counts of a vocabulary.
 
-    ``wlse1`` and ``wlse2`` are the paper's two closed forms. From its section 4.5, ``mandelbrot``
-    fits a shift as well, and ``search`` takes the critical word straight from the counts, where
-    rank meets count; its beta and gamma are those of ``wlse1``.
+    Parameters
+    ----------
+    counts
+        In any order. Zeros are left out.
+    method
+        ``"wlse1"`` and ``"wlse2"`` are the paper's closed forms. ``"mandelbrot"`` fits a shift as
+        well. ``"search"`` takes the critical word straight from the counts, and the law from
+        ``"wlse1"``.
+
+    Returns
+    -------
+    ZipfFit
+        The law, and the sub-sampling rate that follows from it.
+
+    Raises
+    ------
+    ValueError
+        If fewer than two counts are above zero.
     """
     if method not in METHODS:
         raise ValueError(f"unknown method {method!r}: choose from {', '.join(METHODS)}")
@@ -119,18 +146,55 @@ def fit(counts: ArrayLike, method: str = "wlse2") -> ZipfFit:
 
 
 def keep_probability(counts: ArrayLike, rate: float) -> Doubles:
-    """Each word's chance to survive sub-sampling: Eq. 5, capped at 1. A rate of 0 keeps all."""
+    """Compute each word's chance to survive sub-sampling (Eq. 5).
+
+    Parameters
+    ----------
+    counts
+        Each word's count.
+    rate
+        0 keeps all words.
+
+    Returns
+    -------
+    ndarray
+        The chances, capped at 1.
+    """
     values = _checked(counts)
     return _core.keep_probability(values / (values.sum() or 1), rate)
 
 
 def rate_of_sample(sample: float, counts: ArrayLike) -> float:
-    """``sample`` as a rate. In gensim a value of 1 or more is a count."""
+    """Turn gensim's ``sample`` into a rate.
+
+    Parameters
+    ----------
+    sample
+        A rate, or from 1 on a count.
+    counts
+        Each word's count.
+
+    Returns
+    -------
+    float
+        The rate.
+    """
     return sample if sample < 1 else int(sample * (3 + 5**0.5) / 2) / int(np.sum(counts))
 
 
 def semantic_information(counts: ArrayLike) -> Doubles:
-    """The log of each word's rank (Eq. 10). Equal counts rank in the order given."""
+    """Compute each word's semantic information (Eq. 10).
+
+    Parameters
+    ----------
+    counts
+        Each word's count.
+
+    Returns
+    -------
+    ndarray
+        The log of each rank. Equal counts rank in the order given.
+    """
     values = _checked(counts)
     information = np.empty_like(values)
     information[np.argsort(-values, kind="stable")] = np.log(np.arange(1, len(values) + 1))
@@ -138,5 +202,16 @@ def semantic_information(counts: ArrayLike) -> Doubles:
 
 
 def syntactic_information(counts: ArrayLike) -> Doubles:
-    """The log of each word's count (Eq. 10)."""
+    """Compute each word's syntactic information (Eq. 10).
+
+    Parameters
+    ----------
+    counts
+        Each word's count.
+
+    Returns
+    -------
+    ndarray
+        The log of each count.
+    """
     return np.log(_checked(counts))

@@ -19,7 +19,9 @@ using Table = std::vector<std::vector<double>>;
 
 std::vector<const Kernels*> all_kernels() {
   auto kernels = available_kernels();
+#ifndef ZIPFVEC_WITHOUT_SIXTEEN_LANES
   kernels.push_back(&sixteen_lanes::kKernels);
+#endif
   return kernels;
 }
 

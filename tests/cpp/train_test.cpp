@@ -136,6 +136,17 @@ TEST_CASE("a trainer that is kept gives what a new one does, with all rows or th
   }
 }
 
+TEST_CASE("the more workers compose sub-words, the fewer words each takes, and then some rest") {
+  const Encoded text = encode_text(random_text(300'000, 300, 2));
+  const Trainee trainee(text,
+                        {.vector_size = 2, .sample = 0, .min_n = 2, .max_n = 3, .bucket = 99});
+  for (const std::size_t workers : {2, 8, 16, 64}) {
+    const Cut cut = trainee.method.cut(text.corpus, workers);
+    CHECK(cut.chunk_length * std::min(workers, cut.most_workers) <= 2400);
+    CHECK(cut.most_workers == 16);
+  }
+}
+
 TEST_CASE("a worker's exception reaches the caller, and releases a barrier") {
   Barrier barrier(3);
   const auto task = [&](const PoolThread& thread) {

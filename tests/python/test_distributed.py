@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support import as_text, program, run, succeed, topic_purity
-from zipfvec import FastText, Word2Vec, _core
+from zipfvec import Corpus, FastText, Word2Vec, _core
 
 pytestmark = pytest.mark.skipif(
     not Path(program("mpiexec")).exists(), reason="needs `pip install mpi4py mpich`"
@@ -162,3 +162,13 @@ for _ in range(1100):
     Path("corpus.txt").touch()
     result = job(1, script)
     assert result.returncode == 0, result.stderr
+
+
+def test_ranks_split_a_file_with_the_models_tokenizer():
+    Path("corpus.txt").write_text("Oak, Elm, Ash. fir yew\n" * 101)
+    Word2Vec(Corpus.from_text("corpus.txt"), sample=0).save("model")
+    script = """
+model = zipfvec.Word2Vec.load("model")
+print(model.train(corpus_file="corpus.txt", epochs=1, comm=comm)[0])
+"""
+    assert job(2, script).stdout.count("505") == 2

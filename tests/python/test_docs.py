@@ -1,7 +1,7 @@
-"""Every Python example in the docs runs."""
+"""Every Python example in the docs runs, and the reference has every parameter."""
 
+import inspect
 import re
-import runpy
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from support import as_text
+from zipfvec import NNLM, Corpus, FastText, KeyedVectors, Recommender, Word2Vec
 
 ROOT = Path(__file__).parents[2]
 PAGES = {
@@ -43,14 +44,22 @@ def test_examples_run(page, sentences):
     names = {}
     for block in PAGES[page]:
         exec(block, names)
-    assert len(names["model"].wv) > 50
-    if page == "examples.md":
+    assert len(names["shop" if page == "recommending.md" else "model"].wv) > 50
+    if page == "raw-text.md":
         topics = np.array([words[0][1] for words in sentences])
         assert np.mean(topics == topics[names["reviews"]["most like"]]) > 0.95
-        assert names["hit_rate"] > 0.8
+    if page == "recommending.md":
+        assert names["result"].hit_rate > 0.8
+    if page == "graphs.md":
         assert names["accuracy"] > 0.95
+    if page == "tutorial.md":
+        assert "sockets" in dict(names["model"].wv.most_similar("socket", topn=20))
 
 
-def test_the_reference_is_that_of_the_code():
-    page = runpy.run_path(str(ROOT / "docs/make_reference.py"))["page"]()
-    assert page == (ROOT / "docs/reference.md").read_text(), "run docs/make_reference.py"
+@pytest.mark.parametrize("kind", [Corpus, FastText, KeyedVectors, NNLM, Recommender, Word2Vec])
+def test_docstrings_name_every_parameter(kind):
+    names = set(dir(kind)) - {"restored", "select", "of", "spelt_like"}
+    for call in (kind, *(getattr(kind, name) for name in names if name[0] != "_")):
+        if inspect.isroutine(call) or (call is kind and kind is not Corpus):
+            documented = set(re.findall(r"\w+", inspect.getdoc(call))) | {"self"}
+            assert inspect.signature(call).parameters.keys() <= documented, call

@@ -63,15 +63,19 @@ def test_frozen_and_untouched_rows_keep_their_bits(sentences, precisions):
     ]
 
 
+class Largest:
+    def __init__(self):
+        self.seen = []
+
+    def on_epoch_end(self, model):
+        self.seen.append(max(abs(model.wv.vectors).max(), abs(model.syn1neg).max()))
+
+
 def test_saturation_is_reported_and_the_range_grows(sentences, caplog):
-    model = Word2Vec(**SMALL | {"vector_size": 2}, precision="int16", alpha=0.2)
-    model.build_vocab(sentences)
-    model.wv.vectors, model.syn1neg = model.wv.vectors * 0 + 5, model.syn1neg * 0 + [[1e-2, 0]]
-    model.syn1neg = model.syn1neg.astype(np.float32)
-    with np.errstate(all="ignore"):
-        model.train(sentences, epochs=3)
-    largest = max(abs(model.wv.vectors).max(), abs(model.syn1neg).max())
-    assert largest > 8 and "16-bit range" in caplog.text
+    wild = {"vector_size": 1, "init_range": 5, "negative": 50, "alpha": 0.24, "precision": "int16"}
+    model = Word2Vec(sentences[:500], **SMALL | wild, callbacks=[watch := Largest()])
+    assert max(watch.seen) > 8.01 and "16-bit range" in caplog.text
+    assert np.isfinite(model.wv.vectors).all()
 
 
 def test_left_only_windows_learn_what_follows():

@@ -3,38 +3,17 @@
 from __future__ import annotations
 
 import argparse
-import re
-import sysconfig
-from collections.abc import Iterator
-from pathlib import Path
 
 from zipfvec._core import kernel
 from zipfvec.cli.common import add_json, show
+from zipfvec.datasets import standard_library_prose
 from zipfvec.models.word2vec import Word2Vec
 
-_PROSE = re.compile(r'"""(.*?)"""|((?:^[ \t]*#[^\n]*\n)+)', re.DOTALL | re.MULTILINE)
-_NOT_PROSE = {"site-packages", "dist-packages", "encodings"}
 _WORDS = ("file", "error", "socket", "integer", "thread", "directory", "two")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
-
-
-def standard_library_prose() -> Iterator[list[str]]:
-    """The words of each paragraph of its docstrings and comments."""
-    root = Path(sysconfig.get_path("stdlib"))
-    packages = [path for path in root.iterdir() if path.is_dir() and path.name not in _NOT_PROSE]
-    for file in sorted(
-        [*root.glob("*.py"), *(file for package in packages for file in package.rglob("*.py"))]
-    ):
-        for docstring, comment in _PROSE.findall(file.read_text("utf-8", "replace")):
-            for paragraph in (docstring or comment).lower().split("\n\n"):
-                if (
-                    ">>>" not in paragraph
-                    and len(words := re.findall(r"\b[a-z]+\b", paragraph)) > 3
-                ):
-                    yield words
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -44,7 +44,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--model", choices=("word2vec", "fasttext", "nnlm", "recommender"), default="word2vec"
     )
     parser.add_argument("--tags", metavar="FILE", help="With --model recommender: the items' tags")
-    parser.add_argument("--baskets", action="store_const", const=True, help="With --model recommender: a group's items have no order")
+    parser.add_argument(
+        "--baskets",
+        action="store_const",
+        const=True,
+        help="With --model recommender: a group's items have no order",
+    )
     parser.add_argument(
         "--vectors",
         help="Write the vectors: word2vec's binary format for a name ending in .bin, else text",
@@ -128,7 +133,9 @@ def _train(arguments: argparse.Namespace, comm: Any) -> Any:
         return NNLM(corpus_file=arguments.corpus, **settings)
     if arguments.model == "recommender":
         tags = arguments.tags and read_tags(arguments.tags, arguments.column, arguments.encoding)
-        return Recommender(raw_input.corpus(arguments, 1), tags, ordered=not arguments.baskets, **settings)
+        return Recommender(
+            raw_input.corpus(arguments, 1), tags, ordered=not arguments.baskets, **settings
+        )
     kind = FastText if arguments.model == "fasttext" else Word2Vec
     if not (arguments.save_corpus or is_raw):
         return kind(corpus_file=arguments.corpus, comm=comm, **settings)

@@ -28,6 +28,18 @@ class Estimate:
 
     @classmethod
     def of(cls, values: Sequence[float]) -> Estimate:
+        """Estimate a mean.
+
+        Parameters
+        ----------
+        values
+            One for each seed.
+
+        Returns
+        -------
+        Estimate
+            The mean and its margin.
+        """
         if len(values) < 2:
             return cls(values[0], math.nan)
         t = _students_t(len(values) - 1)
@@ -43,6 +55,8 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Cell:
+    """One combination of settings: its runs, their means, and differences paired by seed."""
+
     settings: dict[str, Any]
     runs: list[dict[str, float]]
     """Each seed's scores."""
@@ -52,10 +66,23 @@ class Cell:
 
     @property
     def label(self) -> str:
+        """The settings as text."""
         return ", ".join(f"{name} {value}" for name, value in self.settings.items())
 
 
 def summary(cells: Sequence[Cell]) -> str:
+    """Lay out a comparison.
+
+    Parameters
+    ----------
+    cells
+        What `compare` returned.
+
+    Returns
+    -------
+    str
+        Tables in Markdown.
+    """
     axes, metrics = list(cells[0].settings), list(cells[0].scores)
     text = table(
         [*axes, *metrics],

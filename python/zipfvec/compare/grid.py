@@ -47,11 +47,35 @@ def compare(
     seeds: Sequence[int] = (1, 2, 3),
     **settings: Any,
 ) -> list[Cell]:
-    """Train every combination of ``grid``, which maps Word2Vec's arguments to lists of values.
+    """Train every combination of some settings over several seeds, and compare their scores.
 
-    Any argument of sub-words, such as ``max_n``, makes the models FastText.
-    Writes results.md, results.json and, with matplotlib, a plot for each score into ``folder``.
-    Runs that the folder already holds are not repeated, so an interrupted call resumes.
+    Runs that the folder already holds are not repeated, so an interrupted call resumes. Any
+    argument of sub-words makes the models `FastText`.
+
+    Parameters
+    ----------
+    corpus
+        The text.
+    grid
+        Lists of values, by the names of `Word2Vec`'s arguments.
+    tasks
+        Test sets, from ``Task.of``, or `NEXT_ITEM`.
+    folder
+        Gets results.md, results.json and, with matplotlib, a plot for each score.
+    seeds
+        One for each repeat.
+    **settings
+        Arguments for all runs.
+
+    Returns
+    -------
+    list[Cell]
+        A cell for each combination.
+
+    Raises
+    ------
+    ValueError
+        If a setting is out of range, or there is nothing to compare.
     """
     if not (grid and all(grid.values()) and tasks and seeds):
         raise ValueError("a comparison needs values to compare, a test set and a seed")

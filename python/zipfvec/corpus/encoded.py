@@ -51,7 +51,10 @@ def _is_saved(location: Any) -> bool:
 
 @dataclass
 class Corpus:
-    """A corpus encoded as ids, with its vocabulary. Pass it as ``sentences`` to skip the text."""
+    """A text that has been read once, and is held as ids. Pass it to a model as ``sentences``.
+
+    Make one with `from_text`, `from_events`, `read` or `load`. Iterating gives its sentences.
+    """
 
     vocabulary: _core.Vocabulary
     ids: _core.Corpus
@@ -71,9 +74,36 @@ class Corpus:
         encoding: str | None = None,
         **reading: Any,
     ) -> Corpus:
-        """Tokenise raw text: each line of files and folders, a table's ``column``, or strings.
+        """Read and tokenise raw text.
 
-        With all words kept, it serves a model of any ``min_count``.
+        Parameters
+        ----------
+        source
+            A path, `pathlib.Path` objects, a data frame, or strings. Without ``column``, strings in
+            a list are texts and are never opened.
+        column
+            The column of a table that holds the texts.
+        tokenizer
+            A function from a text to its tokens.
+        min_count
+            Drop words seen fewer times. With 1, the corpus serves a model of any ``min_count``.
+        encoding
+            The text's encoding, if it is not UTF-8.
+        **reading
+            ``workers``, ``encoding``, ``memory_mb`` and ``scratch``, as for `Word2Vec`.
+
+        Returns
+        -------
+        Corpus
+            The corpus. A model that is trained on it takes over its tokenizer.
+
+        Raises
+        ------
+        ValueError
+            If a table is broken, or lacks the column. Also if the texts all look like names of
+            files.
+        TypeError
+            If a table is given without a column.
         """
         source = classified(source, column is not None)
         texts = (tokens_of(text, tokenizer) for text in texts_of(source, column, encoding))
@@ -92,7 +122,37 @@ class Corpus:
         encoding: str | None = None,
         **reading: Any,
     ) -> Corpus:
-        """A sentence for each group of a table's rows. Each cell of ``column`` is one key."""
+        """Read an event log as one sentence for each person or session.
+
+        Parameters
+        ----------
+        source
+            Files, folders or a data frame.
+        column
+            The column of the items. Each cell is one key.
+        group_by
+            The column whose equal cells make one sentence.
+        order_by
+            The column of numbers or times that orders it. By default the rows keep their order.
+        time_format
+            The times' layout as for `datetime.strptime`, if it is not ISO.
+        min_count
+            Drop items seen fewer times.
+        encoding
+            The text's encoding, if it is not UTF-8.
+        **reading
+            ``workers``, ``encoding``, ``memory_mb`` and ``scratch``, as for `Word2Vec`.
+
+        Returns
+        -------
+        Corpus
+            The corpus.
+
+        Raises
+        ------
+        ValueError
+            If a column is missing, or a time cannot be read.
+        """
         source = classified(source, True)
         groups = sessions(source, column, group_by, order_by, time_format, encoding)
         return cls._of_raw(source, (items for _, items in groups), str.split, min_count, reading)
@@ -138,7 +198,30 @@ class Corpus:
         min_count: int = 5,
         **reading: Any,
     ) -> Corpus:
-        """Read and encode. Also takes ``workers``, ``encoding``, ``memory_mb`` and ``scratch``."""
+        """Read text that is already split into tokens.
+
+        Parameters
+        ----------
+        sentences
+            Lists of tokens, or a `Corpus`. A token is a string or an integer.
+        corpus_file
+            Files or folders of tokenised text, with a sentence on each line. Give this or the
+            sentences.
+        min_count
+            Drop words seen fewer times.
+        **reading
+            ``workers``, ``encoding``, ``memory_mb`` and ``scratch``, as for `Word2Vec`.
+
+        Returns
+        -------
+        Corpus
+            The corpus.
+
+        Raises
+        ------
+        ValueError
+            If fewer than two words reach ``min_count``.
+        """
         _core.Settings(min_count=min_count, workers=reading.get("workers"))
         source = Input(sentences, corpus_file, Reading(**reading))
         corpus = cls.of(source)
@@ -175,7 +258,25 @@ class Corpus:
 
     @classmethod
     def load(cls, path: Location, workers: int = -1) -> Corpus:
-        """Open a saved corpus. Its ids stay on disk. A cut, damaged or stale file is refused."""
+        """Open a saved corpus. Its ids stay on disk.
+
+        Parameters
+        ----------
+        path
+            A path, a URL or an open file.
+        workers
+            Threads that check it. -1 is all cores.
+
+        Returns
+        -------
+        Corpus
+            The corpus.
+
+        Raises
+        ------
+        ValueError
+            If the file is damaged, or its source has changed.
+        """
         with open_bytes(path) as source, on_disk(source) as file:
             file.seek(0)
             words, ids, min_count, sources, tokenizer = _core.load_corpus(
@@ -184,6 +285,13 @@ class Corpus:
         return cls(words, ids, min_count, sources, tokenizer_named(tokenizer))
 
     def save(self, path: Location) -> None:
+        """Write the corpus, so that later runs need not read the text.
+
+        Parameters
+        ----------
+        path
+            A path, a URL or an open file.
+        """
         with atomic_output(path) as file:
             parts = self.vocabulary, self.ids, self.min_count, self.sources
             _core.save_corpus(*parts, name_of_tokenizer(self.tokenizer), file.write)
@@ -195,14 +303,17 @@ class Corpus:
 
     @property
     def keys(self) -> list[Key]:
+        """The words, the commonest first."""
         return self.vocabulary.keys()
 
     @property
     def counts(self) -> Array:
+        """Each word's count."""
         return self.vocabulary.counts()
 
     @property
     def tokens(self) -> int:
+        """The number of tokens that were read."""
         return self.ids.totals.tokens
 
 

@@ -18,10 +18,18 @@ split = re.compile(r"[^ \t\n\r\v\f]+").findall
 
 
 class LineSentence:
-    """One sentence a line, from a path (plain or compressed) or an open file.
+    """The sentences of a text file, one on each line.
 
-    Iterating cuts lines at ``max_sentence_length`` tokens. Training needs no such cut, and makes
-    it only for a length other than the default.
+    Parameters
+    ----------
+    source
+        Paths, plain or compressed, or an open file.
+    max_sentence_length
+        Iterating cuts lines at this many tokens.
+    limit
+        Read only this many lines of each file.
+    encoding
+        The text's encoding, if it is not UTF-8.
     """
 
     def __init__(
@@ -58,16 +66,28 @@ class LineSentence:
 
 
 class PathLineSentences(LineSentence):
-    """Every file in a folder, in order of name. ``limit`` applies to each file."""
+    """The sentences of every file in a folder, in order of name.
+
+    It takes `LineSentence`'s arguments.
+    """
 
     @property
     def input_files(self) -> list[str]:
+        """The files that are read."""
         source: Any = self.source
         return expand(source)
 
 
 class Text8Corpus(LineSentence):
-    """A corpus that is one long line, such as text8."""
+    """The sentences of a corpus that is one long line, such as text8.
+
+    Parameters
+    ----------
+    fname
+        A path, a URL or an open file.
+    max_sentence_length
+        Iterating cuts lines at this many tokens.
+    """
 
     def __init__(self, fname: Location, max_sentence_length: int = MAX_WORDS_IN_BATCH) -> None:
         super().__init__(fname, max_sentence_length)

@@ -12,6 +12,8 @@ _SIMILARITY = "eval/similarity/"
 
 @dataclass(frozen=True)
 class Dataset:
+    """A public data set, with its credit and its terms."""
+
     name: str
     kind: str
     location: str
@@ -160,7 +162,23 @@ CATALOGUE = {
 
 
 def describe(name: str) -> Dataset:
-    """The data set of this name, whatever its case and hyphens."""
+    """Look up a data set.
+
+    Parameters
+    ----------
+    name
+        The data set's name, whatever its case and hyphens.
+
+    Returns
+    -------
+    Dataset
+        Its entry.
+
+    Raises
+    ------
+    ValueError
+        If the name is unknown.
+    """
     for dataset in CATALOGUE.values():
         if dataset.name.replace("-", "") == name.lower().replace("-", ""):
             return dataset

@@ -79,7 +79,23 @@ def _unzip(path: Path) -> Path:
 
 
 def fetch(name: str) -> Path:
-    """The file or folder of a data set, ready to read."""
+    """Find a data set in ``ZIPFVEC_DATA``, or else download it once.
+
+    Parameters
+    ----------
+    name
+        The data set's name, whatever its case and hyphens.
+
+    Returns
+    -------
+    Path
+        Its file or folder.
+
+    Raises
+    ------
+    OSError
+        If the download fails.
+    """
     location = describe(name).location
     local = Path(os.environ.get("ZIPFVEC_DATA", ""), location).expanduser()
     if os.environ.get("ZIPFVEC_DATA") and local.exists():

@@ -27,10 +27,21 @@ def _common_words(index: Path) -> dict[str, list[str]]:
 def generate_synonyms(
     output: PathLike, count: int = 1000, seed: int = 1, wordnet: PathLike | None = None
 ) -> None:
-    """Write ``stem | answer | three distractors`` lines.
+    """Write synonym questions from WordNet.
 
-    Stem and answer have the same commonest sense and start differently. A distractor has their
-    part of speech, and shares no sense with the stem. ``wordnet`` is WordNet's database folder.
+    A line has a word, its synonym and three other words. The word and its synonym have the same
+    commonest sense, and start differently.
+
+    Parameters
+    ----------
+    output
+        The file to write.
+    count
+        How many questions.
+    seed
+        Of the random choices.
+    wordnet
+        WordNet's folder.
     """
     folder = Path(wordnet or os.environ.get("WNSEARCHDIR", "/usr/share/wordnet")).expanduser()
     if not (folder / "index.noun").exists():

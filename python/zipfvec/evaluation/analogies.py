@@ -33,13 +33,16 @@ class AnalogyResult(Accuracy):
 
     @property
     def semantic(self) -> Accuracy:
+        """The accuracy over the semantic sections."""
         return self._kind(syntactic=False)
 
     @property
     def syntactic(self) -> Accuracy:
+        """The accuracy over the syntactic sections."""
         return self._kind(syntactic=True)
 
     def as_dict(self) -> dict[str, Any]:
+        """Return the figures by name."""
         kinds = {"semantic": self.semantic.as_dict(), "syntactic": self.syntactic.as_dict()}
         sections = {name: part.as_dict() for name, part in self.sections.items()}
         return super().as_dict() | kinds | {"sections": sections}
@@ -66,7 +69,33 @@ def analogy(
     case_insensitive: bool = True,
     encoding: str | None = None,
 ) -> AnalogyResult:
-    """Score a file or folder of analogies. Those with an unknown word are skipped and counted."""
+    """Score analogies. Those with an unknown word are skipped and counted.
+
+    Parameters
+    ----------
+    wv
+        The vectors, or a model that has them.
+    path
+        A file with four words a line, or a folder of BATS's.
+    method
+        ``"3cosadd"`` or ``"3cosmul"``.
+    restrict_vocab
+        Use only this many of the first keys.
+    case_insensitive
+        Match words whatever their case.
+    encoding
+        The text's encoding, if it is not UTF-8.
+
+    Returns
+    -------
+    AnalogyResult
+        The accuracy, in all and for each section.
+
+    Raises
+    ------
+    ValueError
+        If a line cannot be read. The message names it.
+    """
     if method.lower() not in METHODS:
         raise ValueError(f"unknown method {method!r}: choose from {', '.join(METHODS)}")
     sections, lookup = read_analogies(path, encoding), Lookup(wv, restrict_vocab, case_insensitive)

@@ -15,6 +15,8 @@ Z_95 = 1.959964
 
 @dataclass(frozen=True)
 class Accuracy:
+    """How many questions were answered, and how many of those rightly."""
+
     correct: float
     """A tie between options gives each an equal share, so this may be fractional."""
     answered: int
@@ -30,10 +32,12 @@ class Accuracy:
 
     @property
     def coverage(self) -> float:
+        """The share of the questions that were answered."""
         return self.answered / self.total if self.total else math.nan
 
     @property
     def skipped(self) -> int:
+        """The questions that had an unknown word."""
         return self.total - self.answered
 
     @property
@@ -47,6 +51,7 @@ class Accuracy:
         return max(centre - half, 0.0), min(centre + half, 1.0)
 
     def as_dict(self) -> dict[str, Any]:
+        """Return the figures by name."""
         names = ("accuracy", "interval", "coverage", "correct", "answered", "total")
         return figures_of(self, names)
 

@@ -64,7 +64,29 @@ def read_sentence_pairs(source: Location, encoding: str | None) -> list[tuple[st
 def sentence_similarity(
     wv: Any, path: Location, *, encoding: str | None = None, **embedding: Any
 ) -> SimilarityResult:
-    """Every pair counts: one with an empty vector has the cosine 0. Takes ``embed``'s options."""
+    """Correlate the cosines of embedded sentences with ratings.
+
+    Parameters
+    ----------
+    wv
+        The vectors, or a model that has them.
+    path
+        A file with two sentences and a rating in each row.
+    encoding
+        The text's encoding, if it is not UTF-8.
+    **embedding
+        Options of `KeyedVectors.embed`.
+
+    Returns
+    -------
+    SimilarityResult
+        The correlations. A pair with an empty vector has the cosine 0.
+
+    Raises
+    ------
+    ValueError
+        If a line cannot be read. The message names it.
+    """
     wv = getattr(wv, "wv", wv)
     firsts, seconds, ratings = zip(*read_sentence_pairs(path, encoding), strict=True)
     left, right = (

@@ -20,9 +20,32 @@ def synonyms(
     case_insensitive: bool = True,
     encoding: str | None = None,
 ) -> Accuracy:
-    """Score a file of questions. Those with any unknown word are skipped and counted.
+    """Score questions that ask for a word's synonym among some options.
 
-    ``answers`` is the key for a file that has none, such as TOEFL's.
+    Parameters
+    ----------
+    wv
+        The vectors, or a model that has them.
+    path
+        A file of questions.
+    answers
+        A file with the right answers, if the questions lack them.
+    restrict_vocab
+        Use only this many of the first keys.
+    case_insensitive
+        Match words whatever their case.
+    encoding
+        The text's encoding, if it is not UTF-8.
+
+    Returns
+    -------
+    Accuracy
+        The accuracy. Questions with an unknown word are skipped and counted.
+
+    Raises
+    ------
+    ValueError
+        If a line cannot be read. The message names it.
     """
     text = Text.of(path, encoding)
     questions = read_lettered(text) or read_table(text)

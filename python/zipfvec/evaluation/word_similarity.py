@@ -45,6 +45,8 @@ def _correlation(a: Doubles, b: Doubles) -> float:
 
 @dataclass(frozen=True)
 class SimilarityResult:
+    """How well cosines follow people's ratings."""
+
     ratings: Doubles = field(repr=False)
     cosines: Doubles = field(repr=False)
     total: int
@@ -54,22 +56,27 @@ class SimilarityResult:
 
     @property
     def answered(self) -> int:
+        """The pairs that were scored."""
         return len(self.ratings)
 
     @property
     def skipped(self) -> int:
+        """The pairs that had an unknown word."""
         return self.total - self.answered
 
     @property
     def coverage(self) -> float:
+        """The share of the pairs that were scored."""
         return self.answered / self.total
 
     @property
     def pearson(self) -> float:
+        """Pearson's correlation."""
         return _correlation(self.ratings, self.cosines)
 
     @property
     def spearman(self) -> float:
+        """Spearman's correlation."""
         return _correlation(_ranks(self.ratings), _ranks(self.cosines))
 
     def _fisher(self, correlation: float, variance: float) -> tuple[float, float]:
@@ -86,11 +93,13 @@ class SimilarityResult:
 
     @property
     def spearman_interval(self) -> tuple[float, float]:
+        """The 95% interval of `spearman`."""
         return self._fisher(
             self.spearman, 1 + self.spearman**2 / 2
         )  # Bonett and Wright's variance.
 
     def as_dict(self) -> dict[str, Any]:
+        """Return the figures by name."""
         names = (
             "pearson",
             "interval",
@@ -164,7 +173,33 @@ def similarity(
     unknown_as_zero: bool = False,
     encoding: str | None = None,
 ) -> SimilarityResult:
-    """Correlate cosines with ratings. Pairs with an unknown word are skipped and counted."""
+    """Correlate the cosines of words with ratings.
+
+    Parameters
+    ----------
+    wv
+        The vectors, or a model that has them.
+    path
+        A file with two words and a rating on each line.
+    restrict_vocab
+        Use only this many of the first keys.
+    case_insensitive
+        Match words whatever their case.
+    unknown_as_zero
+        Give a pair with an unknown word the cosine 0 instead.
+    encoding
+        The text's encoding, if it is not UTF-8.
+
+    Returns
+    -------
+    SimilarityResult
+        The correlations. Pairs with an unknown word are skipped and counted.
+
+    Raises
+    ------
+    ValueError
+        If a line cannot be read. The message names it.
+    """
     lookup, pairs = (
         Lookup(wv, restrict_vocab, case_insensitive),
         read_pairs(Text.of(path, encoding)),

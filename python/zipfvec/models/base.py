@@ -72,6 +72,17 @@ class Saveable(metaclass=ABCMeta):
     def add_lifecycle_event(
         self, event_name: str, log_level: int | None = logging.INFO, **event: Any
     ) -> None:
+        """Record an event in ``lifecycle_events``.
+
+        Parameters
+        ----------
+        event_name
+            What happened.
+        log_level
+            The level at which it is logged, or None.
+        **event
+            Details to keep with it.
+        """
         event = deepcopy(event) | {
             "datetime": datetime.now().isoformat(),
             "zipfvec": _core.__version__,
@@ -99,9 +110,23 @@ class Saveable(metaclass=ABCMeta):
         *,
         fname_or_handle: Location | None = None,
     ) -> None:
-        """Write the whole object as one safetensors file, atomically.
+        """Write the whole object as one model file. An earlier file is replaced only on success.
 
-        The arguments that lay out gensim's pickles have no effect.
+        Parameters
+        ----------
+        fname
+            A path, a URL or an open file.
+        fname_or_handle
+            gensim's other name for ``fname``.
+        separately, sep_limit, ignore, pickle_protocol
+            Accepted for gensim's programs, and without effect.
+
+        Raises
+        ------
+        ValueError
+            If the object is inconsistent.
+        DivergenceError
+            If a weight is not finite.
         """
         location = fname_or_handle if fname is None else fname
         if location is None or not (fname is None or fname_or_handle is None):
@@ -113,7 +138,26 @@ class Saveable(metaclass=ABCMeta):
 
     @classmethod
     def load(cls: type[Loaded], fname: Location, mmap: Literal["r", "c"] | None = None) -> Loaded:
-        """Open what zipfvec or gensim saved. With ``mmap`` the weights stay in their file."""
+        """Open what zipfvec or gensim saved. No code from the file runs.
+
+        Parameters
+        ----------
+        fname
+            A path, a URL or an open file.
+        mmap
+            ``"r"`` or ``"c"`` maps the weights from the file, read-only or copy-on-write. The file
+            must then stay as it is.
+
+        Returns
+        -------
+        object
+            The object.
+
+        Raises
+        ------
+        ValueError
+            If the file is damaged, or of another kind.
+        """
         # Earlier releases stored a subclass of Phrases under its own name.
         with files.opened(fname, (*cls.LOADS, cls.__name__), mmap) as stored:
             loaded = cls.restored(stored)

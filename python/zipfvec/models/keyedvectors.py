@@ -49,7 +49,20 @@ _WITH_SUBWORDS = ("FastTextKeyedVectors", "FastText")
 
 
 class KeyedVectors(Saveable):
-    """gensim 4's KeyedVectors. docs/migration.md lists the differences."""
+    """Vectors by key, with gensim's interface.
+
+    ``wv[key]`` gives one vector, and ``wv[keys]`` a row for each. ``index_to_key`` lists the keys
+    in the order of the rows, and ``key_to_index`` maps them to their rows.
+
+    Parameters
+    ----------
+    vector_size
+        Numbers in a vector.
+    count
+        Rows to reserve for `add_vector`.
+    dtype
+        The type of the numbers.
+    """
 
     KIND = "KeyedVectors"
     LOADS: ClassVar[tuple[str, ...]] = (KIND, "Word2Vec", "NNLM", "Recommender", *_WITH_SUBWORDS)
@@ -69,7 +82,25 @@ class KeyedVectors(Saveable):
 
     @classmethod
     def from_vectors(cls: type[Vectors], keys: Iterable[Key], vectors: ArrayLike) -> Vectors:
-        """Wrap a matrix, without copying it if it is packed float32."""
+        """Wrap a matrix. Packed float32 is not copied.
+
+        Parameters
+        ----------
+        keys
+            A key for each row.
+        vectors
+            The matrix.
+
+        Returns
+        -------
+        KeyedVectors
+            The vectors.
+
+        Raises
+        ------
+        ValueError
+            If a key is listed twice, or the numbers of keys and rows differ.
+        """
         return cls._of(key_list(keys), np.require(vectors, np.float32, "C"))
 
     @classmethod
@@ -118,6 +149,7 @@ class KeyedVectors(Saveable):
 
     @property
     def vectors(self) -> Floats:
+        """The matrix, with a row for each key."""
         return self.weights["vectors"]
 
     @vectors.setter
@@ -127,6 +159,7 @@ class KeyedVectors(Saveable):
 
     @property
     def vector_size(self) -> int:
+        """Numbers in a vector."""
         return self.weights.size
 
     @vector_size.setter
@@ -153,7 +186,18 @@ class KeyedVectors(Saveable):
         self.weights.cached("norms", lambda: [] if norms is None else [norms])
 
     def fill_norms(self, force: bool = False) -> Floats:
-        """The rows' lengths. ``force`` tells every query that an array was written into."""
+        """Compute the vectors' lengths.
+
+        Parameters
+        ----------
+        force
+            Say that ``vectors`` was written into, so that no query uses what it kept.
+
+        Returns
+        -------
+        ndarray
+            A length for each row.
+        """
         if force:
             self.weights.touch()
         if not (kept := self.weights.cached("norms", list[Floats])):
@@ -173,14 +217,63 @@ class KeyedVectors(Saveable):
         return key in self.weights.rows or key in self.lookup
 
     def has_index_for(self, key: object) -> bool:
+        """Tell whether a key has a row of its own.
+
+        Parameters
+        ----------
+        key
+            A word, or any other key.
+
+        Returns
+        -------
+        bool
+            False for a word that only sub-words give a vector.
+        """
         return self.lookup.row(key, -1) >= 0
 
     def get_index(self, key: Key, default: int | None = None) -> int:
+        """Find a key's row.
+
+        Parameters
+        ----------
+        key
+            A word, or any other key.
+        default
+            What an unknown key gives.
+
+        Returns
+        -------
+        int
+            The row's number.
+
+        Raises
+        ------
+        KeyError
+            If the key is unknown, and there is no default.
+        """
         return self.lookup.row(key, default)
 
     @query
     def get_vector(self, key: Key, norm: bool = False) -> Floats:
-        """The key's row as a read-only view, or its unit vector."""
+        """Get a key's vector.
+
+        Parameters
+        ----------
+        key
+            A word, or any other key.
+        norm
+            Scale it to length 1.
+
+        Returns
+        -------
+        ndarray
+            A read-only array.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         vector = self.lookup.vector(key)
         vector = unit(vector) if norm else vector
         vector.setflags(write=False)
@@ -189,29 +282,95 @@ class KeyedVectors(Saveable):
     word_vec = get_vector
 
     def vectors_of(self, keys: Iterable[Key]) -> Floats:
-        """A row for each key."""
+        """Get several keys' vectors.
+
+        Parameters
+        ----------
+        keys
+            One key or several.
+
+        Returns
+        -------
+        ndarray
+            A row for each.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         return self.lookup.vectors(keys)
 
     def __getitem__(self, keys: Key | Iterable[Key]) -> Floats:
         return self.get_vector(keys) if isinstance(keys, KEY_TYPES) else self.vectors_of(keys)
 
     def get_normed_vectors(self) -> Floats:
+        """Scale all vectors to length 1.
+
+        Returns
+        -------
+        ndarray
+            A new matrix. A zero vector stays zero.
+        """
         units, dtype = unit(self.vectors), self.vectors.dtype
         return units.astype(dtype, copy=False) if dtype.kind == "f" else units
 
     def get_vecattr(self, key: Key, attr: str) -> Any:
+        """Read one of a key's attributes.
+
+        Parameters
+        ----------
+        key
+            A word, or any other key.
+        attr
+            The attribute's name, such as ``"count"``.
+
+        Returns
+        -------
+        object
+            Its value.
+
+        Raises
+        ------
+        KeyError
+            If the key or the attribute is unknown.
+        """
         self.weights.settle()
         return self.expandos[attr][self.get_index(key)]
 
     @changes
     def set_vecattr(self, key: Key, attr: str, val: Any) -> None:
+        """Set one of a key's attributes.
+
+        Parameters
+        ----------
+        key
+            A word, or any other key.
+        attr
+            The attribute's name, such as ``"count"``.
+        val
+            Its new value.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         editing.set_attribute(self.weights, self.get_index(key), attr, val)
 
     @changes
     def allocate_vecattrs(
         self, attrs: Sequence[str] | None = None, types: Sequence[Any] | None = None
     ) -> None:
-        """Give every attribute a value for each key, and start the named ones at zero."""
+        """Give every attribute a value for each key.
+
+        Parameters
+        ----------
+        attrs
+            New attributes, which start at zero.
+        types
+            Their types.
+        """
         editing.allocate(self.weights, dict(zip(attrs or (), types or (), strict=True)))
 
     def __setitem__(self, keys: Key | Sequence[Key], weights: ArrayLike) -> None:
@@ -219,6 +378,25 @@ class KeyedVectors(Saveable):
 
     @changes
     def add_vector(self, key: Key, vector: ArrayLike) -> int:
+        """Add a key, or replace its vector.
+
+        Parameters
+        ----------
+        key
+            A word, or any other key.
+        vector
+            As many numbers as the dimension.
+
+        Returns
+        -------
+        int
+            The key's row.
+
+        Raises
+        ------
+        ValueError
+            If the dimension is wrong.
+        """
         self.add_vectors([key], np.asarray(vector)[None], replace=True)
         return self.get_index(key)
 
@@ -230,36 +408,95 @@ class KeyedVectors(Saveable):
         extras: dict[str, Sequence[Any]] | None = None,
         replace: bool = False,
     ) -> None:
-        """Add rows for new keys. Keys that are present change only with ``replace``."""
+        """Add rows for new keys.
+
+        Parameters
+        ----------
+        keys
+            One key or several.
+        weights
+            A row for each key.
+        extras
+            Attributes by name, with a value for each key.
+        replace
+            Also change the keys that are there.
+
+        Raises
+        ------
+        ValueError
+            If the shapes do not match.
+        """
         editing.add_vectors(self.weights, key_list(keys), weights, extras or {}, replace)
 
     @changes
     def remove_keys(self, keys: Key | Iterable[Key]) -> None:
-        """Drop these keys from every table. The others keep their vectors and their order."""
+        """Drop these keys from every table. The others keep their vectors and their order.
+
+        Parameters
+        ----------
+        keys
+            One key or several.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         editing.remove_keys(self.weights, key_list(keys))
 
     @changes
     def resize_vectors(self, seed: int = 0) -> None:
-        """Match the rows to ``index_to_key``, which a program has edited. New rows are random."""
+        """Match the rows to ``index_to_key``, after you have edited it.
+
+        Parameters
+        ----------
+        seed
+            Of the new rows, which are random.
+        """
         editing.resize(self.weights, seed)
 
     @changes
     def sort_by_descending_frequency(self) -> None:
-        """Of equal counts the later key comes first, as in gensim. A model's tables follow."""
+        """Order the keys by their counts.
+
+        Of equal counts the later key comes first, as in gensim.
+        """
         if len(self):
             self.weights.keep(np.argsort(self.weights.counts, kind="stable")[::-1])
 
     @changes
     def unit_normalize_all(self) -> None:
+        """Replace the vectors by unit vectors."""
         self.vectors = self.get_normed_vectors()
 
     def init_sims(self, replace: bool = False) -> None:
+        """Compute the vectors' lengths, as old gensim programs do.
+
+        Parameters
+        ----------
+        replace
+            Replace the vectors by unit vectors.
+        """
         if replace:
             self.unit_normalize_all()
         self.fill_norms()
 
     @changes
     def lock(self, keys: Iterable[Key], lockf: float = 0.0) -> None:
+        """Freeze or free some keys' rows in training.
+
+        Parameters
+        ----------
+        keys
+            One key or several.
+        lockf
+            0 freezes those rows in training, and 1 leaves them free.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         self.weights.settle()
         locks = np.resize(self.vectors_lockf, len(self))
         locks[[self.get_index(key) for key in key_list(keys)]] = lockf
@@ -267,9 +504,24 @@ class KeyedVectors(Saveable):
 
     @changes
     def intersect(self, other: KeyedVectors, lockf: float = 0.0) -> int:
-        """Take ``other``'s vectors for the keys in both, and return how many there are.
+        """Take other vectors for the keys that both have.
 
-        A ``lockf`` of 0 freezes those rows in training, and 1 leaves them free.
+        Parameters
+        ----------
+        other
+            The vectors to take.
+        lockf
+            0 freezes those rows in training, and 1 leaves them free.
+
+        Returns
+        -------
+        int
+            How many keys those are.
+
+        Raises
+        ------
+        ValueError
+            If the dimensions differ.
         """
         if other.vector_size != self.vector_size:
             raise ValueError(
@@ -292,6 +544,32 @@ class KeyedVectors(Saveable):
         datatype: DTypeLike = np.float32,
         no_header: bool = False,
     ) -> None:
+        """Call `intersect` with the vectors of a file.
+
+        Parameters
+        ----------
+        fname
+            A path, a URL or an open file.
+        lockf
+            0 freezes those rows in training, and 1 leaves them free.
+        binary
+            Whether the file has word2vec's binary format.
+        encoding
+            The text's encoding, if it is not UTF-8.
+        unicode_errors
+            How to treat bytes that do not fit the encoding, as in `bytes.decode`.
+        limit
+            Read only this many rows.
+        datatype
+            The type of the numbers.
+        no_header
+            Whether the file lacks the first line with its sizes, as GloVe's do.
+
+        Raises
+        ------
+        ValueError
+            If the file is damaged, or the dimensions differ.
+        """
         options = binary, encoding, unicode_errors, limit, datatype, no_header
         self.intersect(self.load_word2vec_format(fname, None, *options), lockf)
 
@@ -299,7 +577,22 @@ class KeyedVectors(Saveable):
     def vectors_for_all(
         self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
     ) -> KeyedVectors:
-        """A copy with only those of ``keys`` that have vectors, perhaps inferred from sub-words."""
+        """Copy the vectors of some keys.
+
+        Parameters
+        ----------
+        keys
+            One key or several.
+        allow_inference
+            Include unseen words, by their sub-words.
+        copy_vecattrs
+            Copy the keys' attributes too.
+
+        Returns
+        -------
+        KeyedVectors
+            New vectors, for those of the keys that have any.
+        """
         has_vector = self.__contains__ if allow_inference else self.has_index_for
         present = [key for key in dict.fromkeys(key_list(keys)) if has_vector(key)]
         kind, rows = self._plain_class(), self.lookup.rows(present)
@@ -318,7 +611,33 @@ class KeyedVectors(Saveable):
         post_normalize: bool = False,
         ignore_missing: bool = True,
     ) -> Floats:
-        """The weighted mean of keys' vectors, and of any vectors among them."""
+        """Average some vectors.
+
+        Parameters
+        ----------
+        keys
+            Keys, or vectors.
+        weights
+            One for each.
+        pre_normalize
+            Scale each key's vector to length 1 first.
+        post_normalize
+            Scale the mean to length 1.
+        ignore_missing
+            Pass over unknown keys.
+
+        Returns
+        -------
+        ndarray
+            The mean.
+
+        Raises
+        ------
+        ValueError
+            If there are no keys.
+        KeyError
+            For an unknown key, unless ``ignore_missing``.
+        """
         mean = queries.mean_vector(self.lookup, keys, weights, pre_normalize, ignore_missing)
         return unit(mean) if post_normalize else mean
 
@@ -333,9 +652,35 @@ class KeyedVectors(Saveable):
         restrict_vocab: int | None = None,
         indexer: Any = None,
     ) -> Any:
-        """The nearest keys and their cosines; with ``topn=None``, the array of all cosines.
+        """Find the keys that are nearest to a sum of terms.
 
-        Each term is a key, a vector, or a pair of either and a weight.
+        Parameters
+        ----------
+        positive
+            Terms that count for an answer. A term is a key, a vector, or a pair of either and a
+            weight.
+        negative
+            Terms that count against it.
+        topn
+            How many answers to give. None gives the array of all cosines.
+        clip_start
+            The first row to search.
+        clip_end
+            The row to stop before.
+        restrict_vocab
+            Use only this many of the first keys.
+        indexer
+            One of gensim's indexers, to search with.
+
+        Returns
+        -------
+        object
+            Pairs of a key and its cosine, the nearest first. The terms' own keys are left out.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
         """
         target, excluded = queries.target(self.lookup, positive, negative)
         if indexer is not None and topn is not None:
@@ -349,7 +694,27 @@ class KeyedVectors(Saveable):
     def most_similar_batch(
         self, queries: Iterable[Any], topn: int = 10, restrict_vocab: int | None = None
     ) -> list[Neighbours]:
-        """``most_similar(positive=query)`` for each query, as blocked matrix products."""
+        """Call `most_similar` for many queries at once, which is much faster.
+
+        Parameters
+        ----------
+        queries
+            What each would give as ``positive``.
+        topn
+            How many answers to give.
+        restrict_vocab
+            Use only this many of the first keys.
+
+        Returns
+        -------
+        list[list]
+            Each query's answers.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         return nearest_to_each(self.lookup, key_list(queries), topn, slice(restrict_vocab))
 
     @query
@@ -360,38 +725,188 @@ class KeyedVectors(Saveable):
         topn: int | None = 10,
         restrict_vocab: int | None = None,
     ) -> Any:
-        """The best keys by Levy and Goldberg's multiplicative objective, 3CosMul."""
+        """Answer an analogy by Levy and Goldberg's multiplicative objective, 3CosMul.
+
+        Parameters
+        ----------
+        positive
+            Keys or vectors that count for an answer.
+        negative
+            Those that count against it.
+        topn
+            How many answers to give.
+        restrict_vocab
+            Use only this many of the first keys.
+
+        Returns
+        -------
+        object
+            Pairs of a key and its score, the best first.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         return queries.cosmul(self.lookup, positive, negative, topn, slice(restrict_vocab))
 
     def similar_by_key(
         self, key: Key, topn: int | None = 10, restrict_vocab: int | None = None
     ) -> Any:
+        """Call `most_similar` with one key.
+
+        Parameters
+        ----------
+        key
+            A word, or any other key.
+        topn
+            How many answers to give.
+        restrict_vocab
+            Use only this many of the first keys.
+
+        Returns
+        -------
+        object
+            Pairs of a key and its cosine.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
 
     def similar_by_word(
         self, word: Key, topn: int | None = 10, restrict_vocab: int | None = None
     ) -> Any:
+        """Call `most_similar` with one word.
+
+        Parameters
+        ----------
+        word
+            A word, or any other key.
+        topn
+            How many answers to give.
+        restrict_vocab
+            Use only this many of the first keys.
+
+        Returns
+        -------
+        object
+            Pairs of a key and its cosine.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         return self.similar_by_key(word, topn, restrict_vocab)
 
     def similar_by_vector(
         self, vector: ArrayLike, topn: int | None = 10, restrict_vocab: int | None = None
     ) -> Any:
+        """Call `most_similar` with one vector.
+
+        Parameters
+        ----------
+        vector
+            As many numbers as the dimension.
+        topn
+            How many answers to give.
+        restrict_vocab
+            Use only this many of the first keys.
+
+        Returns
+        -------
+        object
+            Pairs of a key and its cosine.
+        """
         terms = [np.asarray(vector, float)]
         return self.most_similar(terms, topn=topn, restrict_vocab=restrict_vocab)
 
     @staticmethod
     def cosine_similarities(vector_1: Array, vectors_all: Array) -> Array:
+        """Compare one vector with many.
+
+        Parameters
+        ----------
+        vector_1
+            The one.
+        vectors_all
+            The others, as rows.
+
+        Returns
+        -------
+        ndarray
+            A cosine for each row.
+        """
         return bounded(unit(vectors_all) @ unit(vector_1))
 
     def similarity(self, w1: Key, w2: Key) -> float:
+        """Compare two keys.
+
+        Parameters
+        ----------
+        w1
+            A key.
+        w2
+            Another key.
+
+        Returns
+        -------
+        float
+            Their cosine.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         return bounded(np.dot(*unit(self.vectors_of((w1, w2)))))
 
     def distance(self, w1: Key, w2: Key) -> float:
+        """Compare two keys.
+
+        Parameters
+        ----------
+        w1
+            A key.
+        w2
+            Another key.
+
+        Returns
+        -------
+        float
+            One less their cosine.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         return 1 - self.similarity(w1, w2)
 
     @query
     def distances(self, word_or_vector: Key | Array, other_words: Sequence[Key] = ()) -> Array:
-        """Cosine distances to the other keys, or to all keys."""
+        """Compare one key or vector with many keys.
+
+        Parameters
+        ----------
+        word_or_vector
+            The one.
+        other_words
+            The others. By default, all keys.
+
+        Returns
+        -------
+        ndarray
+            One less the cosine, for each.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         vector: Any = (
             self[word_or_vector] if isinstance(word_or_vector, KEY_TYPES) else word_or_vector
         )
@@ -399,15 +914,72 @@ class KeyedVectors(Saveable):
         return 1 - self.cosine_similarities(vector, self[others] if others else self.vectors)
 
     def n_similarity(self, ws1: Sequence[Key], ws2: Sequence[Key]) -> float:
+        """Compare two sets of keys.
+
+        Parameters
+        ----------
+        ws1
+            Some keys.
+        ws2
+            Some other keys.
+
+        Returns
+        -------
+        float
+            The cosine of their means.
+
+        Raises
+        ------
+        ZeroDivisionError
+            If a set is empty, as in gensim.
+        """
         if not (key_list(ws1) and key_list(ws2)):
             raise ZeroDivisionError("At least one of the passed list is empty.")
         return bounded(np.dot(*(self.get_mean_vector(k, None, False, True) for k in (ws1, ws2))))
 
     def most_similar_to_given(self, key1: Key, keys_list: Sequence[Key]) -> Key:
+        """Choose among some keys.
+
+        Parameters
+        ----------
+        key1
+            A key.
+        keys_list
+            The keys to choose from.
+
+        Returns
+        -------
+        Key
+            The one that is nearest to ``key1``.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         return key_list(keys_list)[int(self.distances(key1, keys_list).argmin())]
 
     @query
     def closer_than(self, key1: Key, key2: Key) -> list[Key]:
+        """Find the keys that are nearer to ``key1`` than ``key2`` is.
+
+        Parameters
+        ----------
+        key1
+            A key.
+        key2
+            Another key.
+
+        Returns
+        -------
+        list[Key]
+            Those keys, in the order of the rows.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         distances, own, other = self.distances(key1), *self.lookup.rows([key1, key2])
         bar = distances[other] if other >= 0 else self.distance(key1, key2)
         return [self.index_to_key[row] for row in np.flatnonzero(distances < bar) if row != own]
@@ -415,25 +987,116 @@ class KeyedVectors(Saveable):
     words_closer_than = closer_than
 
     def rank(self, key1: Key, key2: Key) -> int:
+        """Find the place of ``key2`` among the neighbours of ``key1``.
+
+        Parameters
+        ----------
+        key1
+            A key.
+        key2
+            Another key.
+
+        Returns
+        -------
+        int
+            1 for the nearest.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         return len(self.closer_than(key1, key2)) + 1
 
     @query
     def rank_by_centrality(
         self, words: Sequence[Key], use_norm: bool = True
     ) -> list[tuple[float, Key]]:
+        """Order keys by how near they are to their mean.
+
+        Parameters
+        ----------
+        words
+            A list of keys.
+        use_norm
+            Scale the vectors to length 1 first.
+
+        Returns
+        -------
+        list[tuple[float, Key]]
+            Pairs of a score and a key, the most central first.
+
+        Raises
+        ------
+        ValueError
+            If no key is known.
+        """
         return queries.centralities(self.lookup, key_list(words), use_norm)
 
     def doesnt_match(self, words: Sequence[Key]) -> Key:
+        """Find the odd one out.
+
+        Parameters
+        ----------
+        words
+            A list of keys.
+
+        Returns
+        -------
+        Key
+            The key that is farthest from the mean of all.
+
+        Raises
+        ------
+        ValueError
+            If no key is known.
+        """
         return self.rank_by_centrality(words)[-1][1]
 
     def relative_cosine_similarity(self, wa: Key, wb: Key, topn: int = 10) -> float:
+        """Compare two keys, beside the first one's neighbours.
+
+        Parameters
+        ----------
+        wa
+            A key.
+        wb
+            Another key.
+        topn
+            How many neighbours count.
+
+        Returns
+        -------
+        float
+            Their cosine, over the sum of the cosines of those neighbours.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         return float(self.similarity(wa, wb)) / sum(s for _, s in self.similar_by_key(wa, topn))
 
     @query
     def wmdistance(
         self, document1: Iterable[Key], document2: Iterable[Key], norm: bool = True
     ) -> float:
-        """Word Mover's Distance over the known words, or infinity if a document has none."""
+        """Measure the Word Mover's Distance of two documents. It needs the ``wmd`` extra.
+
+        Parameters
+        ----------
+        document1
+            A list of tokens.
+        document2
+            Another.
+        norm
+            Scale the vectors to length 1 first.
+
+        Returns
+        -------
+        float
+            The distance over the known words, or infinity if a document has none.
+        """
         return queries.movers_distance(self.lookup, (document1, document2), norm)
 
     @query
@@ -444,9 +1107,28 @@ class KeyedVectors(Saveable):
         exact: bool = True,
         progress: bool | None = None,
     ) -> tuple[Array, Floats]:
-        """For each of the keys, or of all keys: the rows of its nearest others, and their cosines.
+        """Find the nearest other keys of many keys, on all cores.
 
-        ``exact=False`` builds an index, which needs the ``ann`` extra, and keeps it.
+        Parameters
+        ----------
+        keys
+            By default, all.
+        topn
+            How many answers to give.
+        exact
+            False builds an index and keeps it, which needs the ``ann`` extra.
+        progress
+            Force the progress bar on or off. By default it shows in terminals and notebooks.
+
+        Returns
+        -------
+        tuple[ndarray, ndarray]
+            Two arrays with a line for each key: its neighbours' rows, and their cosines.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
         """
         asked = self.index_to_key if keys is None else key_list(keys)
         return neighbours.at_once(self.lookup, asked, topn, exact, progress)
@@ -454,15 +1136,55 @@ class KeyedVectors(Saveable):
     def neighbours_in_batches(
         self, keys: list[Key], topn: int, exact: bool = True, progress: bool | None = None
     ) -> Iterator[tuple[slice, Array, Floats]]:
-        """``neighbours``, in bounded memory. Each batch says which of the keys it is for."""
+        """Call `neighbours` in bounded memory.
+
+        Parameters
+        ----------
+        keys
+            One key or several.
+        topn
+            How many answers to give.
+        exact
+            False builds an index and keeps it, which needs the ``ann`` extra.
+        progress
+            Force the progress bar on or off. By default it shows in terminals and notebooks.
+
+        Returns
+        -------
+        Iterator[tuple[slice, ndarray, ndarray]]
+            For each batch: its slice of ``keys``, and the two arrays.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         return neighbours.in_batches(self.lookup, key_list(keys), topn, exact, progress)
 
     @query
     def embed(self, texts: Iterable[Any], weights: str = "semantic", whiten: bool = True) -> Floats:
-        """A float32 row for each text, in order. A text is a raw string or a list of tokens.
+        """Turn each text into a vector: the weighted mean of its words.
 
-        One without a known word gets zeros, and a warning counts those. With ``weights="equal"``
-        and ``whiten=False``, a row is the plain mean.
+        Parameters
+        ----------
+        texts
+            Raw strings, or lists of tokens.
+        weights
+            How words are weighted: ``"semantic"`` (by log rank), ``"sif"`` or ``"equal"``.
+        whiten
+            Centre the rows, and even out their variance. Such rows compare with each other, and not
+            with word vectors.
+
+        Returns
+        -------
+        ndarray
+            A float32 row for each text, in order. One without a known word gets zeros, and a
+            warning counts those.
+
+        Raises
+        ------
+        TypeError
+            If ``texts`` is one string, or a table.
         """
         blanks, none = embedding.Blanks(), np.zeros((0, self.vector_size), np.float32)
         rows = np.concatenate([none, *self.embed_in_batches(texts, blanks, weights, whiten)])
@@ -476,7 +1198,25 @@ class KeyedVectors(Saveable):
         weights: str = "semantic",
         whiten: bool = True,
     ) -> Iterator[Floats]:
-        """``embed``, in bounded memory. It counts into ``blanks``."""
+        """Call `embed` in bounded memory.
+
+        Parameters
+        ----------
+        texts
+            Raw strings, or lists of tokens.
+        blanks
+            Counts the texts that get zeros.
+        weights
+            How words are weighted: ``"semantic"`` (by log rank), ``"sif"`` or ``"equal"``.
+        whiten
+            Centre the rows, and even out their variance. Such rows compare with each other, and not
+            with word vectors.
+
+        Returns
+        -------
+        Iterator[ndarray]
+            The rows, a batch at a time.
+        """
         return embedding.embed(self.lookup, texts, blanks, weights, whiten)
 
     def evaluate_word_analogies(
@@ -487,7 +1227,31 @@ class KeyedVectors(Saveable):
         dummy4unknown: bool = False,
         similarity_function: str = "most_similar",
     ) -> tuple[float, list[dict[str, Any]]]:
-        """The accuracy, and each section's correct and incorrect questions, then those of all."""
+        """Score analogies as gensim does. `evaluation.analogy` tells more.
+
+        Parameters
+        ----------
+        analogies
+            A file with four words a line.
+        restrict_vocab
+            Use only this many of the first keys.
+        case_insensitive
+            Match words whatever their case.
+        dummy4unknown
+            Count a question with an unknown word as wrong, instead of skipping it.
+        similarity_function
+            ``"most_similar"`` or ``"most_similar_cosmul"``.
+
+        Returns
+        -------
+        tuple[float, list[dict[str, object]]]
+            The accuracy, and each section's correct and incorrect questions, then those of all.
+
+        Raises
+        ------
+        ValueError
+            If a line cannot be read. The message names it.
+        """
         options = restrict_vocab, case_insensitive, dummy4unknown
         return evaluation.word_analogies(self, analogies, similarity_function, *options)
 
@@ -500,7 +1264,33 @@ class KeyedVectors(Saveable):
         case_insensitive: bool = True,
         dummy4unknown: bool = False,
     ) -> tuple[Any, Any, float]:
-        """SciPy's Pearson and Spearman results, and the percentage of unknown pairs."""
+        """Score word similarity as gensim does. `evaluation.similarity` tells more.
+
+        Parameters
+        ----------
+        pairs
+            A file with two words and a rating on each line.
+        delimiter
+            What separates them.
+        encoding
+            The text's encoding, if it is not UTF-8.
+        restrict_vocab
+            Use only this many of the first keys.
+        case_insensitive
+            Match words whatever their case.
+        dummy4unknown
+            Count a question with an unknown word as wrong, instead of skipping it.
+
+        Returns
+        -------
+        tuple[object, object, float]
+            SciPy's Pearson and Spearman results, and the percentage of unknown pairs.
+
+        Raises
+        ------
+        ValueError
+            If a line cannot be read. The message names it.
+        """
         options = restrict_vocab, case_insensitive, dummy4unknown
         return evaluation.word_pairs(self, pairs, delimiter, encoding, *options)
 
@@ -516,9 +1306,36 @@ class KeyedVectors(Saveable):
         datatype: DTypeLike = np.float32,
         no_header: bool = False,
     ) -> KeyedVectors:
-        """Read word2vec's text or binary format, or with ``no_header`` GloVe's text.
+        """Read word2vec's text or binary format, or GloVe's text.
 
-        Counts come from the vocabulary file ``fvocab``, or else only reflect the rows' order.
+        Parameters
+        ----------
+        fname
+            A path, a URL or an open file.
+        fvocab
+            A vocabulary file, with a word and its count on each line.
+        binary
+            Whether the file has word2vec's binary format.
+        encoding
+            The text's encoding, if it is not UTF-8.
+        unicode_errors
+            How to treat bytes that do not fit the encoding, as in `bytes.decode`.
+        limit
+            Read only this many rows.
+        datatype
+            The type of the numbers.
+        no_header
+            Whether the file lacks the first line with its sizes, as GloVe's do.
+
+        Returns
+        -------
+        KeyedVectors
+            The vectors. Without ``fvocab``, their counts only reflect the rows' order.
+
+        Raises
+        ------
+        ValueError
+            If the file is damaged, or of another kind.
         """
         decoding = encoding, unicode_errors
         keys, vectors = vector_files.read(
@@ -545,7 +1362,32 @@ class KeyedVectors(Saveable):
         append: bool = False,
         sort_attr: str = "count",
     ) -> None:
-        """Write word2vec's text or binary format, by falling ``sort_attr`` if the keys have it."""
+        """Write word2vec's text or binary format.
+
+        Parameters
+        ----------
+        fname
+            A path, a URL or an open file.
+        fvocab
+            A vocabulary file, with a word and its count on each line.
+        binary
+            Whether the file has word2vec's binary format.
+        total_vec
+            The number of rows that the header gives, if more will be appended.
+        write_header
+            False gives GloVe's text.
+        prefix
+            Goes before each key.
+        append
+            Add to the file.
+        sort_attr
+            The rows are written by this attribute, the highest first, if the keys have it.
+
+        Raises
+        ------
+        ValueError
+            If a key has white space, which the format cannot hold.
+        """
         description.require_whole(self.weights)
         ranking = self.expandos.get(sort_attr)
         if ranking is None and fvocab is not None:
@@ -556,7 +1398,13 @@ class KeyedVectors(Saveable):
 
     @copies
     def save_projector(self, folder: PathLike) -> None:
-        """Write the files that ``tensorboard --logdir FOLDER`` shows in its projector."""
+        """Write the files that ``tensorboard --logdir FOLDER`` shows in its projector.
+
+        Parameters
+        ----------
+        folder
+            Where they go.
+        """
         description.require_whole(self.weights)
         write_projector(folder, self.index_to_key, self.vectors)
 
@@ -640,14 +1488,36 @@ class KeyedVectors(Saveable):
 
     @classmethod
     def from_gensim(cls: type[Vectors], vectors: Any) -> Vectors:
-        """Copy a gensim KeyedVectors."""
+        """Copy gensim's vectors.
+
+        Parameters
+        ----------
+        vectors
+            gensim's object.
+
+        Returns
+        -------
+        KeyedVectors
+            The copy.
+        """
         return cls.restored(
             from_gensim.copied(from_gensim.vectors(vectors, cls.KIND in _WITH_SUBWORDS))
         )
 
     @copies
     def to_gensim(self) -> Any:
-        """A copy as gensim's class of this name."""
+        """Copy the vectors to gensim's class of this name.
+
+        Returns
+        -------
+        object
+            gensim's object.
+
+        Raises
+        ------
+        ImportError
+            If gensim is not installed.
+        """
         return to_gensim.vectors(self.__getstate__())
 
 
@@ -655,7 +1525,23 @@ Word2VecKeyedVectors = KeyedVectors
 
 
 class FastTextKeyedVectors(KeyedVectors):
-    """gensim 4's FastTextKeyedVectors, which gives any string a vector from its n-grams."""
+    """Vectors with sub-words, which give any string a vector.
+
+    Parameters
+    ----------
+    vector_size
+        Numbers in a vector.
+    min_n
+        Characters in the shortest sub-word.
+    max_n
+        Characters in the longest sub-word.
+    bucket
+        Buckets that sub-words are hashed into.
+    count
+        Rows to reserve for `add_vector`.
+    dtype
+        The type of the numbers.
+    """
 
     KIND = "FastTextKeyedVectors"
     LOADS = _WITH_SUBWORDS
@@ -698,23 +1584,28 @@ class FastTextKeyedVectors(KeyedVectors):
 
     @property
     def min_n(self) -> int:
+        """Characters in the shortest sub-word."""
         return self._ngrams.min_n
 
     @property
     def max_n(self) -> int:
+        """Characters in the longest sub-word."""
         return self._ngrams.max_n
 
     @property
     def bucket(self) -> int:
+        """The number of buckets that sub-words are hashed into."""
         return self._ngrams.bucket
 
     @property
     def buckets_word(self) -> list[Array]:
+        """For each key, the buckets of its sub-words."""
         buckets, counts = self._ngrams.buckets_of(self)
         return np.split(buckets, counts.cumsum())[:-1]
 
     @property
     def word_weight(self) -> float:
+        """A word's own row counts as this many of its sub-words."""
         return self._ngrams.word_weight
 
     @word_weight.setter
@@ -756,6 +1647,23 @@ class FastTextKeyedVectors(KeyedVectors):
         self._replace(self._ngrams)
 
     def get_sentence_vector(self, sentence: str | Sequence[Key]) -> Array:
+        """Average a sentence's unit vectors.
+
+        Parameters
+        ----------
+        sentence
+            A list of tokens, or a string to split.
+
+        Returns
+        -------
+        ndarray
+            The mean.
+
+        Raises
+        ------
+        ValueError
+            If the sentence is empty.
+        """
         return self.get_mean_vector(tokens_of(sentence, embedding.text_tokenizer(self.lookup)))
 
 

@@ -41,10 +41,65 @@ _IDS_AT_ONCE = 1 << 16
 
 
 class NNLM(Saveable):
-    """Predicts a word from the ``window`` words before it. Given a corpus, it trains on it.
+    """Bengio's feed-forward language model, which predicts a word from the words before it.
 
-    All words outside the vocabulary are one unknown word, and a sentence's end is a word too.
-    Probabilities are normalised exactly over those, whatever the ``objective``.
+    Given a corpus, the constructor trains on it. All words outside the vocabulary are one unknown
+    word, and a sentence's end is a word too.
+
+    Parameters
+    ----------
+    sentences
+        Lists of tokens, or a `Corpus`. A token is a string or an integer.
+    corpus_file
+        Files or folders of tokenised text, with a sentence on each line. Give this or the
+        sentences.
+    vector_size
+        Numbers in a vector.
+    window
+        The previous words that a prediction sees.
+    hidden_size
+        Units in the tanh layer.
+    direct
+        1 connects words to outputs too.
+    objective
+        The output layer: softmax, hs or nce.
+    nce
+        Noise words. By default, 64 with the objective nce.
+    noise
+        The noise distribution: a spec such as ``"sub-l2"`` or ``"power:0.75"``, or a function from
+        counts to weights.
+    epochs
+        Passes over the corpus.
+    batch_size
+        Examples in one step.
+    alpha
+        First learning rate.
+    min_alpha
+        Last learning rate.
+    weight_decay
+        The penalty on squared weights.
+    min_count
+        Drop words seen fewer times.
+    max_final_vocab
+        Keep at most this many words. By default, all.
+    seed
+        Seed of the random numbers.
+    workers
+        Threads. By default, the usable cores, up to 4.
+    validation
+        Sentences whose rising perplexity stops the run.
+    callbacks
+        Objects with the methods of `CallbackAny2Vec`.
+    checkpoint
+        A file to save to after each epoch, and to resume from.
+    progress
+        Force the progress bar on or off. By default it shows in terminals and notebooks.
+    encoding
+        The text's encoding, if it is not UTF-8.
+    memory_mb
+        Memory for the corpus. The rest goes to disk.
+    scratch
+        The folder for what goes to disk.
 
     Attributes
     ----------
@@ -54,6 +109,13 @@ class NNLM(Saveable):
         The objective's mean loss per predicted word, for every epoch so far.
     validation_perplexities : list of float
         One for each epoch of the last run, if it had a validation corpus.
+
+    Raises
+    ------
+    ValueError
+        If a setting is out of range.
+    DivergenceError
+        If training diverges.
     """
 
     KIND = "NNLM"
@@ -143,6 +205,7 @@ class NNLM(Saveable):
 
     @property
     def weights(self) -> Weights:
+        """The owner of the keys and tables, which the model shares with ``wv``."""
         return self.wv.weights
 
     @property
@@ -183,7 +246,18 @@ class NNLM(Saveable):
         return self.weights.steady
 
     def remove_keys(self, keys: Key | Iterable[Key]) -> None:
-        """Drop these words, which then count as the unknown word. Training can go on."""
+        """Drop these words, which then count as the unknown word. Training can go on.
+
+        Parameters
+        ----------
+        keys
+            One key or several.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         self.wv.remove_keys(keys)
 
     def _checked(self, **overrides: Any) -> _core.Settings:
@@ -212,9 +286,31 @@ class NNLM(Saveable):
         callbacks: Iterable[Any] = (),
         checkpoint: PathLike | None = None,
     ) -> None:
-        """Train. The first call chooses the vocabulary, and later ones keep it.
+        """Train the network.
 
-        The first epoch that raises the perplexity of ``validation`` is undone, and is the last.
+        The first call chooses the vocabulary, and later ones keep it. The first epoch that raises
+        the perplexity of ``validation`` is undone, and is the last.
+
+        Parameters
+        ----------
+        sentences
+            Lists of tokens, or a `Corpus`. A token is a string or an integer.
+        corpus_file
+            Files or folders of tokenised text, with a sentence on each line. Give this or the
+            sentences.
+        epochs
+            In place of the model's own number.
+        validation
+            Sentences whose rising perplexity stops the run.
+        callbacks
+            Objects with the methods of `CallbackAny2Vec`.
+        checkpoint
+            A file to save to after each epoch, and to resume from.
+
+        Raises
+        ------
+        DivergenceError
+            If training diverges.
         """
         epochs = self.epochs if epochs is None else epochs
         self._checked(epochs=epochs)
@@ -316,27 +412,88 @@ class NNLM(Saveable):
         return [self.wv.key_to_index.get(word, len(self.wv)) for word in words]
 
     def next_word_probabilities(self, words: Iterable[Key] = ()) -> Floats:
-        """After a sentence that begins with ``words``: a probability for each of output_keys."""
+        """Predict the next word.
+
+        Parameters
+        ----------
+        words
+            The start of a sentence.
+
+        Returns
+        -------
+        ndarray
+            A probability for each of ``output_keys``.
+        """
         return self._predictor().next_probabilities(np.array(self._ids(words), np.uint32))
 
     def predict_next(self, words: Iterable[Key] = (), topn: int = 10) -> list[tuple[Key, float]]:
-        """The likeliest of ``output_keys`` after ``words``, with their probabilities."""
+        """Find the likeliest next words.
+
+        Parameters
+        ----------
+        words
+            The start of a sentence.
+        topn
+            How many answers to give.
+
+        Returns
+        -------
+        list[tuple[Key, float]]
+            Pairs of a word and its probability, the likeliest first.
+        """
         probabilities, keys = self.next_word_probabilities(words), self.output_keys
         return [(keys[index], float(probabilities[index])) for index in top(probabilities, topn)]
 
     def word_log_probabilities(self, sentence: Iterable[Key]) -> Floats:
-        """The natural logarithm of each word's probability, and last of the sentence's end."""
+        """Score each word of a sentence.
+
+        Parameters
+        ----------
+        sentence
+            A list of tokens.
+
+        Returns
+        -------
+        ndarray
+            The natural logarithm of each word's probability, and last that of the sentence's end.
+        """
         ids = np.array([*self._ids(sentence), _core.SENTENCE_END], np.uint32)
         return self._predictor().log_probabilities(ids, 0)
 
     def log_probability(self, sentence: Iterable[Key]) -> float:
-        """The natural logarithm of the probability of the whole sentence, its end included."""
+        """Score a whole sentence.
+
+        Parameters
+        ----------
+        sentence
+            A list of tokens.
+
+        Returns
+        -------
+        float
+            The natural logarithm of its probability, its end included.
+        """
         return float(self.word_log_probabilities(sentence).sum(dtype=float))
 
     def perplexity(
         self, sentences: Sentences | None = None, corpus_file: Paths | None = None
     ) -> float:
-        """Over all words, known or not, and the end of every sentence that is not empty."""
+        """Measure how well the model predicts a text.
+
+        Parameters
+        ----------
+        sentences
+            Lists of tokens, or a `Corpus`. A token is a string or an integer.
+        corpus_file
+            Files or folders of tokenised text, with a sentence on each line. Give this or the
+            sentences.
+
+        Returns
+        -------
+        float
+            The perplexity over all words, known or not, and the end of every sentence that is not
+            empty.
+        """
         return self._perplexity(self._encode(self._input(sentences, corpus_file)))
 
     def _perplexity(self, corpus: _core.Corpus) -> float:

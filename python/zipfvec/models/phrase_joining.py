@@ -87,5 +87,17 @@ class PhraseJoining:
         )
 
     def find_phrases(self, sentences: Sentences) -> dict[str, float]:
+        """List the phrases that occur in some sentences.
+
+        Parameters
+        ----------
+        sentences
+            Lists of tokens.
+
+        Returns
+        -------
+        dict[str, float]
+            Each one's score.
+        """
         found = chain.from_iterable(map(self.analyze_sentence, sentences))
         return {phrase: score for phrase, score in found if score is not None}

@@ -108,23 +108,70 @@ class _Detector(PhraseJoining, Saveable):
     def score_candidate(
         self, word_a: str, word_b: str, in_between: list[str]
     ) -> tuple[Any, float | None]:
+        """Judge one possible phrase.
+
+        Parameters
+        ----------
+        word_a
+            The first word.
+        word_b
+            The last word.
+        in_between
+            The connector words between them.
+
+        Returns
+        -------
+        tuple[object, float | None]
+            The phrase and its score, or two Nones.
+        """
         phrase = self.delimiter.join(map(str, [word_a, *in_between, word_b]))
         score = self.table().scores.get(phrase)
         return None if score is None else phrase, score
 
     def analyze_sentence(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:
+        """Find a sentence's phrases.
+
+        Parameters
+        ----------
+        sentence
+            A list of tokens.
+
+        Returns
+        -------
+        Iterator[tuple[str, float | None]]
+            Each token or phrase, with its score if it is a phrase.
+        """
         if _overrides(self, "score_candidate"):
             return super().analyze_sentence(sentence)
         table = self.table()
         return iter(table.phrases.join(sentence, table.scored, lambda token: (token, None)))
 
     def join(self, sentence: Iterable[Any]) -> list[Any]:
+        """Join a sentence's phrases.
+
+        Parameters
+        ----------
+        sentence
+            A list of tokens.
+
+        Returns
+        -------
+        list[object]
+            Its tokens and phrases.
+        """
         if _overrides(self, "score_candidate") or _overrides(self, "analyze_sentence"):
             return super().join(sentence)
         table = self.table()
         return table.phrases.join(sentence, table.names, None)
 
     def export_phrases(self) -> dict[str, float]:
+        """List the accepted phrases.
+
+        Returns
+        -------
+        dict[str, float]
+            Each one's score.
+        """
         return dict(self.table().scored)
 
     @_locked
@@ -157,11 +204,35 @@ class _Detector(PhraseJoining, Saveable):
 
 
 class Phrases(_Detector):
-    """Counts adjacent words exactly, and joins the pairs that score above ``threshold``.
+    """Finds words that often come together, and joins them.
 
-    ``scoring`` is ``"default"`` (gensim's), ``"word2phrase"``, ``"npmi"``, or a function with
-    gensim's six arguments. A pair seen fewer than ``min_count`` times is a phrase only by a
-    function.
+    ``phrases[sentence]`` joins one sentence's phrases, and ``phrases[corpus]`` those of many.
+
+    Parameters
+    ----------
+    sentences
+        Lists of tokens, or a `Corpus`. A token is a string or an integer.
+    min_count
+        A pair seen fewer times is no phrase, except by a function of yours.
+    threshold
+        The score that a phrase must exceed.
+    delimiter
+        What stands between a phrase's words.
+    scoring
+        ``"default"`` (gensim's), ``"word2phrase"``, ``"npmi"``, or a function with gensim's six
+        arguments.
+    connector_words
+        Words such as "of", which may stand inside a phrase.
+    corpus_file
+        Files or folders of tokenised text, with a sentence on each line. Give this or the
+        sentences.
+    max_vocab_size, progress_per
+        Accepted for gensim's programs, and without effect.
+
+    Raises
+    ------
+    ValueError
+        If the threshold does not fit the scoring.
     """
 
     KIND = "Phrases"
@@ -219,6 +290,16 @@ class Phrases(_Detector):
     def add_vocab(
         self, sentences: Sentences | None = None, corpus_file: Paths | None = None
     ) -> None:
+        """Count more text.
+
+        Parameters
+        ----------
+        sentences
+            Lists of tokens, or a `Corpus`. A token is a string or an integer.
+        corpus_file
+            Files or folders of tokenised text, with a sentence on each line. Give this or the
+            sentences.
+        """
         source = Input(sentences, corpus_file, Reading())
         encoded = Corpus.of(source)
         text = (Input(encoded, None, Reading()) if encoded else source).read()
@@ -229,6 +310,7 @@ class Phrases(_Detector):
 
     @property
     def corpus_word_count(self) -> int:
+        """The number of tokens that were counted."""
         return self._counts.tokens
 
     @property
@@ -258,6 +340,13 @@ class Phrases(_Detector):
         return self._selected[1]
 
     def freeze(self) -> FrozenPhrases:
+        """Keep only the accepted phrases.
+
+        Returns
+        -------
+        FrozenPhrases
+            A detector that is smaller, and takes no more text.
+        """
         return FrozenPhrases(self)
 
     def _tensors(self) -> dict[str, Array]:
@@ -276,7 +365,13 @@ class Phrases(_Detector):
 
 
 class FrozenPhrases(_Detector):
-    """Only the accepted phrases of a Phrases: small, and closed to more text."""
+    """The accepted phrases of a `Phrases`. It is small, and takes no more text.
+
+    Parameters
+    ----------
+    phrases_model
+        The detector to freeze.
+    """
 
     KIND = "FrozenPhrases"
     _view: dict[str, float] | None = None

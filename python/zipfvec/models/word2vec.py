@@ -62,10 +62,106 @@ Model = TypeVar("Model", bound="Word2Vec")
 
 
 class Word2Vec(Saveable):
-    """Word vectors by CBOW or skip-gram. Given a corpus, the constructor trains on it.
+    """Word vectors by CBOW or skip-gram, with gensim's interface.
 
-    The arguments that gensim 4 has keep its meanings. docs/python.md describes the others, and
-    docs/migration.md the differences.
+    Given a corpus, the constructor trains on it.
+
+    Parameters
+    ----------
+    sentences
+        Lists of tokens, or a `Corpus`. A token is a string or an integer.
+    corpus_file
+        Files or folders of tokenised text, with a sentence on each line. Give this or the
+        sentences.
+    vector_size
+        Numbers in a vector.
+    alpha
+        First learning rate. By default, 0.05 for CBOW, 0.025 for skip-gram.
+    window
+        Farthest context word.
+    min_count
+        Drop words seen fewer times.
+    sample
+        Sub-sampling rate of the corpus; 0 keeps every word.
+    seed
+        Seed of the random numbers. None draws one.
+    workers
+        Threads. By default, the usable cores.
+    min_alpha
+        Last learning rate.
+    sg
+        1 for skip-gram, 0 for CBOW.
+    hs
+        1 trains hierarchical softmax.
+    negative
+        Noise words for negative sampling; 0 turns it off.
+    ns_exponent
+        The same as ``noise="power:EXPONENT"``.
+    cbow_mean
+        1 averages CBOW's context, 0 sums it.
+    epochs
+        Passes over the corpus.
+    null_word
+        Only gensim's default is accepted.
+    trim_rule
+        ``rule(word, count, min_count)`` returns ``RULE_KEEP``, ``RULE_DISCARD`` or
+        ``RULE_DEFAULT``.
+    sorted_vocab
+        Only gensim's default is accepted.
+    callbacks
+        Objects with the methods of `CallbackAny2Vec`.
+    comment
+        A note to keep in the model file. By default, none.
+    max_final_vocab
+        Keep at most this many words. By default, all.
+    shrink_windows
+        1 draws each window's reach at random.
+    preset
+        ``"best"`` chooses settings that suit the corpus, for the arguments that are not given.
+    noise
+        The noise distribution: a spec such as ``"sub-l2"`` or ``"power:0.75"``, or a function from
+        counts to weights.
+    nce
+        Noise words for NCE, in place of negative sampling.
+    position_weights
+        1 learns a vector of weights for each place in CBOW's window.
+    left_only
+        1 takes only earlier words for the context.
+    recency
+        In CBOW, each word weighs this much of the next nearer one.
+    weight_decay
+        A row shrinks by this, times the rate, when it is an input or a target.
+    add_context
+        Add this multiple of the output vectors to the word vectors.
+    init_range
+        Initial weights are within this, divided by the vector size.
+    node_range
+        As ``init_range``, for the nodes of hierarchical softmax.
+    precision
+        The numbers that are trained on: ``"auto"``, ``"float32"`` or ``"int16"``. Results are
+        float32 either way.
+    deterministic
+        1 gives the same bytes on every run.
+    shards
+        Chunks trained side by side in a deterministic run; 0 for one a thread.
+    initial_vectors
+        A vector file or `KeyedVectors` to start from.
+    checkpoint
+        A file to save to after each epoch, and to resume from.
+    progress
+        Force the progress bar on or off. By default it shows in terminals and notebooks.
+    encoding
+        The text's encoding, if it is not UTF-8.
+    memory_mb
+        Memory for the corpus. The rest goes to disk.
+    scratch
+        The folder for what goes to disk.
+    comm
+        An MPI communicator, to train on several machines.
+    **gensims
+        Further arguments of gensim's, which have no effect.
+    max_vocab_size, hashfxn, batch_words, compute_loss
+        Accepted for gensim's programs, and without effect.
 
     Attributes
     ----------
@@ -79,6 +175,13 @@ class Word2Vec(Saveable):
         The mean loss per example of every epoch so far.
     noise_rate : float or None
         The noise's sub-sampling rate in the last run, if it has one.
+
+    Raises
+    ------
+    ValueError
+        If a setting is out of range, or the corpus has fewer than two words.
+    DivergenceError
+        If training diverges.
     """
 
     KIND = "Word2Vec"
@@ -229,6 +332,7 @@ class Word2Vec(Saveable):
 
     @property
     def weights(self) -> Weights:
+        """The owner of the keys and tables, which the model shares with ``wv``."""
         return self.wv.weights
 
     def _checked(self, **overrides: Any) -> _core.Settings:
@@ -266,14 +370,35 @@ class Word2Vec(Saveable):
 
     @classmethod
     def from_gensim(cls: type[Model], model: Any) -> Model:
-        """Copy gensim's model of this kind, so that its training can go on here."""
+        """Copy gensim's model of this kind, so that its training can go on here.
+
+        Parameters
+        ----------
+        model
+            gensim's model.
+
+        Returns
+        -------
+        Word2Vec
+            The copy.
+        """
         return cls.restored(from_gensim.copied(from_gensim.word2vec(model, cls.KIND == "FastText")))
 
     @copies
     def to_gensim(self) -> Any:
-        """A copy as gensim's model, so that its training can go on there.
+        """Copy the model to gensim, so that its training can go on there.
 
         gensim builds its own tree, whose nodes start afresh. It has no position weights.
+
+        Returns
+        -------
+        object
+            gensim's model.
+
+        Raises
+        ------
+        ImportError
+            If gensim is not installed.
         """
         return to_gensim.model(
             flattened(self.__getstate__()), self.input_vectors(range(len(self.wv)))
@@ -313,7 +438,34 @@ class Word2Vec(Saveable):
         comm: Any = None,
         **gensims: Any,
     ) -> None:
-        """Choose the words and start their vectors. ``update`` adds to the words and counts."""
+        """Choose the words of a corpus, and start their vectors.
+
+        Parameters
+        ----------
+        corpus_iterable
+            Lists of tokens, or a `Corpus`.
+        corpus_file
+            Files or folders of tokenised text, with a sentence on each line. Give this or the
+            sentences.
+        update
+            Add to the words and counts that the model has.
+        keep_raw_vocab
+            Keep every word's count in ``raw_vocab``.
+        trim_rule
+            ``rule(word, count, min_count)`` returns ``RULE_KEEP``, ``RULE_DISCARD`` or
+            ``RULE_DEFAULT``.
+        comm
+            An MPI communicator, to train on several machines.
+        **gensims
+            Further arguments of gensim's, which have no effect.
+        progress_per
+            Accepted for gensim's programs, and without effect.
+
+        Raises
+        ------
+        ValueError
+            If fewer than two words reach ``min_count``.
+        """
         if gensims.keys() & {"dry_run", "min_count", "sample"}:
             totals = self.scan_vocab(corpus_iterable, corpus_file)
             self.prepare_vocab(update, keep_raw_vocab, trim_rule, **gensims)
@@ -340,6 +492,29 @@ class Word2Vec(Saveable):
         update: bool = False,
         **gensims: Any,
     ) -> None:
+        """Choose the words from given counts, and start their vectors.
+
+        Parameters
+        ----------
+        word_freq
+            Each word's count.
+        keep_raw_vocab
+            Keep every word's count in ``raw_vocab``.
+        corpus_count
+            The number of sentences.
+        trim_rule
+            ``rule(word, count, min_count)`` returns ``RULE_KEEP``, ``RULE_DISCARD`` or
+            ``RULE_DEFAULT``.
+        update
+            Add to the words and counts that the model has.
+        **gensims
+            Further arguments of gensim's, which have no effect.
+
+        Raises
+        ------
+        ValueError
+            If fewer than two words reach ``min_count``.
+        """
         arguments.refuse_unsupported(gensims)
         words, min_count = self._selection(trim_rule, update, self.min_count).of_counts(word_freq)
         if not update and len(words) < 2:
@@ -356,7 +531,27 @@ class Word2Vec(Saveable):
         workers: int | None = None,
         trim_rule: TrimRule | None = None,
     ) -> tuple[int, int]:
-        """Count into ``raw_vocab``, and return the numbers of tokens and of sentences."""
+        """Count a corpus into ``raw_vocab``.
+
+        Parameters
+        ----------
+        corpus_iterable
+            Lists of tokens, or a `Corpus`.
+        corpus_file
+            Files or folders of tokenised text, with a sentence on each line. Give this or the
+            sentences.
+        workers
+            Has no effect.
+        trim_rule
+            Has no effect here.
+        progress_per
+            Accepted for gensim's programs, and without effect.
+
+        Returns
+        -------
+        tuple[int, int]
+            The numbers of tokens and of sentences.
+        """
         raw = self._input(corpus_iterable, corpus_file).read()
         words = raw.count(1)
         totals = raw.encode(words, None, np.zeros(0, np.uint32)).totals
@@ -373,7 +568,29 @@ class Word2Vec(Saveable):
         sample: float | None = None,
         dry_run: bool = False,
     ) -> dict[str, int]:
-        """Choose the words from ``raw_vocab``, start their vectors, and report what was kept."""
+        """Choose the words from ``raw_vocab``, and start their vectors.
+
+        Parameters
+        ----------
+        update
+            Add to the words and counts that the model has.
+        keep_raw_vocab
+            Keep every word's count in ``raw_vocab``.
+        trim_rule
+            ``rule(word, count, min_count)`` returns ``RULE_KEEP``, ``RULE_DISCARD`` or
+            ``RULE_DEFAULT``.
+        min_count
+            In place of the model's own.
+        sample
+            In place of the model's own.
+        dry_run
+            Only report.
+
+        Returns
+        -------
+        dict[str, int]
+            Figures on what was kept.
+        """
         least, sample = arguments.least_count(min_count or self.min_count), sample or self.sample
         self._checked(min_count=least, sample=sample)
         words, in_effect = self._selection(trim_rule, update, least).of_counts(self.raw_vocab)
@@ -388,7 +605,18 @@ class Word2Vec(Saveable):
 
     @changes
     def prepare_weights(self, update: bool = False) -> None:
-        """Start the rows that are missing and, unless ``update``, all output vectors."""
+        """Start the rows that are missing.
+
+        Parameters
+        ----------
+        update
+            False also starts all output vectors afresh.
+
+        Raises
+        ------
+        RuntimeError
+            If the model has no words yet.
+        """
         self.wv.resize_vectors(self.seed)
         tables.require_words(self.weights)
         if not update:
@@ -396,14 +624,22 @@ class Word2Vec(Saveable):
         tables.complete(self.weights, self._checked())
 
     def init_weights(self) -> None:
+        """Call `prepare_weights`."""
         self.prepare_weights()
 
     def update_weights(self) -> None:
+        """Call `prepare_weights` with ``update=True``."""
         self.prepare_weights(update=True)
 
     @one_at_a_time
     def reset_from(self, other_model: Word2Vec) -> None:
-        """Take another model's words and counts, with new weights."""
+        """Take another model's words and counts, with new weights.
+
+        Parameters
+        ----------
+        other_model
+            That model.
+        """
         words = _core.Vocabulary(other_model.wv.index_to_key, other_model.wv.expandos["count"])
         fresh = self._blank_vectors()  # As in gensim, the earlier ones stay as they are.
         tables.start(fresh.weights, self._checked(), words, tables.NO_TREE)
@@ -457,17 +693,59 @@ class Word2Vec(Saveable):
         return corpus
 
     def remove_keys(self, keys: Key | Iterable[Key]) -> None:
-        """Drop these words. The others keep all that they learned, and training can go on."""
+        """Drop these words. The others keep all that they learned, and training can go on.
+
+        Parameters
+        ----------
+        keys
+            One key or several.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         self.wv.remove_keys(keys)
 
     def warm_start(self, vectors: Any, freeze: bool = False) -> int:
-        """Start from any vector file or KeyedVectors, and return how many words it covered."""
+        """Start the words from other vectors.
+
+        Parameters
+        ----------
+        vectors
+            A vector file, or `KeyedVectors`.
+        freeze
+            Keep those words' vectors as they are in training.
+
+        Returns
+        -------
+        int
+            How many of the model's words those had.
+
+        Raises
+        ------
+        ValueError
+            If the dimensions differ.
+        """
         tables.require_words(self.weights)
         source = vectors if hasattr(vectors, "key_to_index") else load_vectors(vectors)
         return self.wv.intersect(source, lockf=0 if freeze else 1)
 
     def freeze(self, keys: Iterable[Key], frozen: bool = True) -> None:
-        """Keep these words' vectors as they are during training, or free them again."""
+        """Keep these words' vectors as they are in training.
+
+        Parameters
+        ----------
+        keys
+            One key or several.
+        frozen
+            False frees them again.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         self.wv.lock(keys, 0 if frozen else 1)
 
     @one_at_a_time
@@ -490,10 +768,43 @@ class Word2Vec(Saveable):
         comm: Any = None,
         **gensims: Any,
     ) -> tuple[int, int]:
-        """Train, and return the words trained and the tokens read, over all epochs.
+        """Train on a corpus. Words that the model lacks are passed over.
 
-        The corpus is measured as it is read, so ``total_examples`` and ``total_words`` are not
-        needed. If ``checkpoint`` holds this same run, training goes on from its last epoch.
+        Parameters
+        ----------
+        corpus_iterable
+            Lists of tokens, or a `Corpus`.
+        corpus_file
+            Files or folders of tokenised text, with a sentence on each line. Give this or the
+            sentences.
+        epochs
+            For this call, in place of the model's own.
+        start_alpha
+            This call's first learning rate.
+        end_alpha
+            This call's last learning rate.
+        callbacks
+            Objects with the methods of `CallbackAny2Vec`.
+        checkpoint
+            A file to save to after each epoch, and to resume from.
+        comm
+            An MPI communicator, to train on several machines.
+        **gensims
+            Further arguments of gensim's, which have no effect.
+        total_examples, total_words, word_count, queue_factor, report_delay, compute_loss
+            Accepted for gensim's programs, and without effect.
+
+        Returns
+        -------
+        tuple[int, int]
+            The words that were trained and the tokens that were read, over all epochs.
+
+        Raises
+        ------
+        RuntimeError
+            If the model has no words yet.
+        DivergenceError
+            If training diverges.
         """
         arguments.refuse_unsupported(gensims)
         tables.require_words(self.weights)
@@ -520,11 +831,18 @@ class Word2Vec(Saveable):
         return Feed(source, corpus, lambda source: ranks.as_rows(source, self.weights), ranks)
 
     def get_latest_training_loss(self) -> float:
-        """The loss summed over the current or last call of ``train``, as in gensim."""
+        """Get the loss of the current or last call of `train`.
+
+        Returns
+        -------
+        float
+            Its sum over all examples, as in gensim.
+        """
         return self.running_training_loss
 
     @property
     def sample_rate(self) -> float:
+        """``sample`` as a rate. In gensim, a value of 1 or more is a count."""
         return rate_of_sample(self.sample, self.weights.counts)
 
     @property
@@ -537,6 +855,7 @@ class Word2Vec(Saveable):
 
     @property
     def ns_exponent(self) -> float | None:
+        """The exponent of the noise, if it is a power of the counts."""
         return arguments.exponent_of(self.noise)
 
     @ns_exponent.setter
@@ -545,12 +864,26 @@ class Word2Vec(Saveable):
 
     @property
     def layer1_size(self) -> int:
+        """gensim's other name for ``vector_size``."""
         return self.vector_size
 
     def estimate_memory(
         self, vocab_size: int | None = None, report: dict[str, int] | None = None
     ) -> dict[str, int]:
-        """Bytes for a vocabulary of this size. The encoded corpus adds 4 a token."""
+        """Estimate the model's memory. The corpus adds 4 bytes a token.
+
+        Parameters
+        ----------
+        vocab_size
+            In place of the model's own number of words.
+        report
+            A dictionary to add to.
+
+        Returns
+        -------
+        dict[str, int]
+            The bytes of each part, and their ``"total"``.
+        """
         words, report = vocab_size or len(self.wv), report or {}
         for shape in tables.shapes_of(self.weights, self._checked(), max(words, 1)):
             if shape.rows:
@@ -559,22 +892,66 @@ class Word2Vec(Saveable):
         return report | {"total": sum(report.values())}
 
     def init_sims(self, replace: bool = False) -> None:
+        """Call `KeyedVectors.init_sims`.
+
+        Parameters
+        ----------
+        replace
+            Replace the vectors by unit vectors.
+        """
         self.wv.init_sims(replace)
 
     def input_vectors(self, rows: Iterable[int]) -> Floats:
-        """Rows of ``wv`` as they were trained, before any ``add_context``."""
+        """Get words' vectors as training sees them, without ``add_context``.
+
+        Parameters
+        ----------
+        rows
+            The words' rows in ``wv``.
+
+        Returns
+        -------
+        ndarray
+            A row for each.
+        """
         return composition.input_vectors(self.weights, np.fromiter(rows, np.intp))
 
     def input_vectors_of(self, keys: Iterable[Key]) -> Floats:
+        """Call `input_vectors` by key.
+
+        Parameters
+        ----------
+        keys
+            One key or several.
+
+        Returns
+        -------
+        ndarray
+            A row for each.
+
+        Raises
+        ------
+        KeyError
+            If a key is unknown.
+        """
         rows = self.wv.lookup.rows(keys := key_list(keys))
         vectors = np.array(self.wv[keys], np.float32)
         vectors[rows >= 0] = self.input_vectors(rows[rows >= 0])
         return vectors
 
     def offset_weights(self, offsets: ArrayLike) -> Floats:
-        """What multiplies a context word's input vector, at each offset from the predicted word.
+        """Get the position weights that multiply a context word.
 
-        An offset beyond the window has the weights of its edge. Without any, all are 1.
+        Parameters
+        ----------
+        offsets
+            Places relative to the predicted word. One beyond the window has the weights of its
+            edge.
+
+        Returns
+        -------
+        ndarray
+            A row for each offset. Without position weights, all are 1.
         """
         if self.positions is None or not self.position_weights:
             return np.ones((np.size(offsets), self.vector_size), np.float32)
@@ -591,9 +968,25 @@ class Word2Vec(Saveable):
     def predict_output_word(
         self, context_words_list: Iterable[Key | None], topn: int = 10
     ) -> list[tuple[Key, float]] | None:
-        """The likeliest centre words by softmax, or None if no context word is known.
+        """Predict the word in the middle of a context.
 
-        For position weights, a None among the words marks the centre. Else it is their middle.
+        Parameters
+        ----------
+        context_words_list
+            The context. For position weights, a None marks the centre, which is otherwise the
+            middle.
+        topn
+            How many answers to give.
+
+        Returns
+        -------
+        list[tuple[Key, float]] | None
+            Pairs of a word and its probability, or None if no context word is known.
+
+        Raises
+        ------
+        RuntimeError
+            If the model has no output vectors.
         """
         if self.syn1neg is None:
             raise RuntimeError("predict_output_word needs negative sampling or NCE")
@@ -613,7 +1006,27 @@ class Word2Vec(Saveable):
         queue_factor: int = 2,
         report_delay: float = 1,
     ) -> Floats:
-        """Each sentence's log-likelihood, over full windows of its known words, with ``hs=1``."""
+        """Score sentences under hierarchical softmax.
+
+        Parameters
+        ----------
+        sentences
+            Lists of tokens.
+        total_sentences
+            The most to score.
+        chunksize, queue_factor, report_delay
+            Accepted for gensim's programs, and without effect.
+
+        Returns
+        -------
+        ndarray
+            Each sentence's log-likelihood, over full windows of its known words.
+
+        Raises
+        ------
+        RuntimeError
+            Without ``hs=1``.
+        """
         tables.require_words(self.weights)
         if not self.hs:
             raise RuntimeError("score needs hierarchical softmax: train with hs=1")

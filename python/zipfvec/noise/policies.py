@@ -27,7 +27,13 @@ _ZIPF_SPECS = {
 
 @dataclass(frozen=True)
 class Power:
-    """``count ** exponent`` (Eq. 4)."""
+    """Noise in proportion to a power of the counts (Eq. 4).
+
+    Parameters
+    ----------
+    exponent
+        0.75 is word2vec.c's.
+    """
 
     exponent: float = 0.75
 
@@ -40,7 +46,15 @@ class Power:
 
 @dataclass(frozen=True)
 class Subsampled:
-    """The sub-sampled unigram (Eq. 17), at ``multiple`` times the rate that ``method`` fits."""
+    """Noise in proportion to the counts after sub-sampling (Eq. 17).
+
+    Parameters
+    ----------
+    method
+        How `zipf.fit` finds the rate.
+    multiple
+        Of that rate.
+    """
 
     method: str = "wlse2"
     multiple: float = 1.0
@@ -54,6 +68,18 @@ class Subsampled:
         return name if self.multiple == 1 else f"{name}*{self.multiple}"
 
     def rate(self, counts: Array) -> float:
+        """Fit the sub-sampling rate.
+
+        Parameters
+        ----------
+        counts
+            Each word's count.
+
+        Returns
+        -------
+        float
+            The rate, times ``multiple``.
+        """
         return self.multiple * zipf.fit(counts, self.method).rate
 
     def __call__(self, counts: Array) -> Doubles:
@@ -62,17 +88,36 @@ class Subsampled:
 
 @dataclass(frozen=True)
 class Noise:
+    """What a policy gives: a weight for each word."""
+
     weights: Doubles
     rate: float | None
     """The sub-sampling rate, if the policy has one."""
 
     @property
     def probabilities(self) -> Doubles:
+        """The weights, scaled to sum to 1."""
         return _core.noise_probabilities(self.weights)
 
 
 def resolve(policy: NoisePolicy) -> Callable[[Sequence[Key], Array], Noise]:
-    """Check a policy now, and return what applies it to keys and counts."""
+    """Check a noise policy now, to apply it later.
+
+    Parameters
+    ----------
+    policy
+        A spec such as ``"sub-l2"``, or a function from counts to weights.
+
+    Returns
+    -------
+    Callable[[Sequence[Key], ndarray], Noise]
+        A function from keys and counts to their `Noise`.
+
+    Raises
+    ------
+    ValueError
+        If the policy is unknown.
+    """
     if isinstance(policy, str):
         name, star, multiple = policy.partition("*")
         if name in ("sub-mandelbrot", "sub-search") or (star and name in _ZIPF_SPECS):
@@ -100,13 +145,44 @@ def resolve(policy: NoisePolicy) -> Callable[[Sequence[Key], Array], Noise]:
 def distribution(
     policy: NoisePolicy, counts: ArrayLike, keys: Sequence[Key] | None = None
 ) -> Noise:
-    """The noise that a policy gives these counts. Only ``file:PATH`` needs the keys."""
+    """Apply a noise policy.
+
+    Parameters
+    ----------
+    policy
+        A spec such as ``"sub-l2"``, or a function from counts to weights.
+    counts
+        Each word's count.
+    keys
+        The words. Only ``file:PATH`` needs them.
+
+    Returns
+    -------
+    Noise
+        The words' weights.
+
+    Raises
+    ------
+    ValueError
+        If the policy is unknown, or gives a negative weight.
+    """
     values = np.asarray(counts)
     return resolve(policy)(range(len(values)) if keys is None else keys, values)
 
 
 def spec_of(policy: Any) -> str | None:
-    """A spec that rebuilds the policy without a file or a user's code, if there is one."""
+    """Name a noise policy.
+
+    Parameters
+    ----------
+    policy
+        A spec such as ``"sub-l2"``, or a function from counts to weights.
+
+    Returns
+    -------
+    str | None
+        A spec that rebuilds it, or None if it needs a file or your code.
+    """
     if isinstance(policy, (str, Power, Subsampled)) and not str(policy).startswith("file:"):
         return str(policy)
     return None

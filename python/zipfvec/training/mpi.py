@@ -64,10 +64,17 @@ def _free(mpi: Any, *communicators: Any) -> None:
 
 
 class MpiTeam(Ranks):
-    """Every rank holds the whole model, and trains it on its own share of the corpus.
+    """The ranks of an MPI job. Pass it as ``comm``, to choose the rounds.
 
-    Ranks split ``corpus_file`` among themselves. ``sentences`` are each rank's own share.
-    ``rounds`` is how often in an epoch they exchange rows: fewer is faster, and more is better.
+    Every rank holds the whole model. Ranks split ``corpus_file`` among themselves, and
+    ``sentences`` are each rank's own share.
+
+    Parameters
+    ----------
+    comm
+        An MPI communicator.
+    rounds
+        How often in an epoch the ranks exchange rows. Fewer is faster, and more is better.
     """
 
     def __init__(self, comm: Any, rounds: int | None = None) -> None:

@@ -25,6 +25,8 @@ _LM_OPTIONS = 5
 
 @dataclass(frozen=True)
 class Question:
+    """A sentence with a blank, the candidates for it, and perhaps the number of the right one."""
+
     before: str
     after: str
     candidates: tuple[str, ...]
@@ -32,7 +34,27 @@ class Question:
 
     @classmethod
     def parse(cls, sentence: str, candidates: Iterable[str], answer: int | None = None) -> Question:
-        """From a sentence whose blank is a run of underscores."""
+        """Make a question from a sentence.
+
+        Parameters
+        ----------
+        sentence
+            Its blank is a run of underscores.
+        candidates
+            The words that might fill the blank.
+        answer
+            The right candidate's number, from 0.
+
+        Returns
+        -------
+        Question
+            The question.
+
+        Raises
+        ------
+        ValueError
+            If the sentence has no blank.
+        """
         sides, options = _BLANK.split(sentence), tuple(candidates)
         if len(sides) != 2:
             raise ValueError(f"a sentence needs exactly one blank, written ___: {sentence!r:.100}")
@@ -118,6 +140,27 @@ def _check_named_answers(choices: list[Choice], lines: list[tuple[int, str]], pa
 def read_questions(
     questions: Location, answers: Location | None = None, encoding: str | None = None
 ) -> list[Question]:
+    """Read questions in any of the layouts of the MSR set.
+
+    Parameters
+    ----------
+    questions
+        Their file.
+    answers
+        A file with the right answers, if the questions lack them.
+    encoding
+        The text's encoding, if it is not UTF-8.
+
+    Returns
+    -------
+    list[Question]
+        The questions.
+
+    Raises
+    ------
+    ValueError
+        If a line cannot be read. The message names it.
+    """
     key = None if answers is None else Text.of(answers, encoding)
     return _questions_of(Text.of(questions, encoding), key)
 

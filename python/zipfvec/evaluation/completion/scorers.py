@@ -23,6 +23,8 @@ _SCORES_AT_ONCE = 1 << 23
 
 @dataclass(frozen=True)
 class Candidate:
+    """A word for the blank, with its score."""
+
     word: str
     score: float
     """Higher is better. A candidate that the model does not know has minus infinity."""
@@ -170,7 +172,28 @@ def default_scorer(model: Any) -> str:
 def score_all(
     model: Any, questions: Sequence[Question], scorer: str | None = None
 ) -> list[list[Candidate]]:
-    """Each question's candidates, in their order."""
+    """Score the candidates of many questions.
+
+    Parameters
+    ----------
+    model
+        A trained model.
+    questions
+        A list of `Question`.
+    scorer
+        ``"cm"``, ``"cms"``, ``"swm"``, ``"pmi"`` or ``"lm"``. The default is the best for the
+        model.
+
+    Returns
+    -------
+    list[list[Candidate]]
+        Each question's candidates, in their order.
+
+    Raises
+    ------
+    ValueError
+        If the scorer does not fit the model.
+    """
     scorer = scorer or default_scorer(model)
     if scorer not in SCORERS:
         raise ValueError(f"unknown scorer {scorer!r}: choose from {', '.join(SCORERS)}")
@@ -182,7 +205,30 @@ def score_all(
 def complete(
     model: Any, sentence: str, candidates: Iterable[str], scorer: str | None = None
 ) -> list[Candidate]:
-    """The candidates for the sentence's blank, best first."""
+    """Rank the candidates for a sentence's blank.
+
+    Parameters
+    ----------
+    model
+        A trained model.
+    sentence
+        Its blank is a run of underscores.
+    candidates
+        The words that might fill the blank.
+    scorer
+        ``"cm"``, ``"cms"``, ``"swm"``, ``"pmi"`` or ``"lm"``. The default is the best for the
+        model.
+
+    Returns
+    -------
+    list[Candidate]
+        The candidates, the best first.
+
+    Raises
+    ------
+    ValueError
+        If the scorer does not fit the model.
+    """
     (scored,) = score_all(model, [Question.parse(sentence, candidates)], scorer)
     return sorted(scored, key=lambda candidate: -candidate.score)
 
@@ -208,7 +254,34 @@ def evaluate(
     *,
     encoding: str | None = None,
 ) -> CompletionResult:
-    """Accuracy on ``all`` questions, the first half (``development``) or the second (``test``)."""
+    """Score a model on sentence completion.
+
+    Parameters
+    ----------
+    model
+        A trained model.
+    questions
+        A file of questions, or a list of `Question`.
+    answers
+        A file with the right answers, if the questions lack them.
+    scorer
+        ``"cm"``, ``"cms"``, ``"swm"``, ``"pmi"`` or ``"lm"``. The default is the best for the
+        model.
+    part
+        ``"all"``, the first half (``"development"``) or the second (``"test"``).
+    encoding
+        The text's encoding, if it is not UTF-8.
+
+    Returns
+    -------
+    CompletionResult
+        The accuracy. Every question is answered.
+
+    Raises
+    ------
+    ValueError
+        If the answers are missing, or the scorer does not fit the model.
+    """
     asked: Any = questions
     if isinstance(asked, (str, os.PathLike)) or is_open(asked):
         asked = read_questions(asked, answers, encoding)
