@@ -118,9 +118,12 @@ Tally Trainer::train(const Corpus& corpus, const Pass& pass, const Report& repor
   return progress.total() += facts;
 }
 
-// Weights can be ruined and stay finite. The run then ends far worse than it began.
+// Weights can be ruined and stay finite. They are then large, and the run ends far worse than it
+// began. Either alone is harmless: on a corpus that is sorted by topic, sound weights have a high
+// loss.
 void Trainer::require_learning(PassProgress& progress, const Pass& pass) {
   constexpr double kRuinousRise = 1.5;
+  constexpr float kRuinousWeight = 12;
   constexpr std::uint64_t kFewestExamples = 10'000;
   if (!opening_loss_ || (pass.opens_run && pass.begin == 0))
     opening_loss_ = std::max(progress.opening_loss(), method_.loss_bounds().untrained);
@@ -128,7 +131,8 @@ void Trainer::require_learning(PassProgress& progress, const Pass& pass) {
   // While the rate is high, so may the loss of sound weights be.
   const bool has_settled = pass.closes_run && pass.rates.last < pass.run_rate / 10;
   const bool is_ruined = has_settled && progress.total().examples >= kFewestExamples &&
-                         progress.closing_loss() > kRuinousRise * *opening_loss_;
+                         progress.closing_loss() > kRuinousRise * *opening_loss_ &&
+                         largest() > kRuinousWeight;
   if (is_ruined) throw_divergence();
 }
 

@@ -129,7 +129,7 @@ def test_the_rarest_rows_are_exchanged(corpus):
 import numpy as np
 words = np.arange(140_000).reshape(-1, 10)
 own = np.repeat(words[comm.rank :: 2], 2, axis=0)
-model = zipfvec.Word2Vec(vector_size=4, min_count=1, sample=0, workers=1)
+model = zipfvec.Word2Vec(vector_size=4, min_count=1, sample=0, workers=1, precision='float32')
 model.build_vocab(own, comm=comm)
 start = model.wv.vectors.copy()
 model.train(own, epochs=2, comm=comm)

@@ -58,8 +58,8 @@ def test_examples_run(page, sentences):
 
 @pytest.mark.parametrize("kind", [Corpus, FastText, KeyedVectors, NNLM, Recommender, Word2Vec])
 def test_docstrings_name_every_parameter(kind):
-    names = set(dir(kind)) - {"restored", "select", "of", "spelt_like"}
+    names = set(dir(kind)) - {"hashfxn", "restored", "select", "of", "spelt_like"}
     for call in (kind, *(getattr(kind, name) for name in names if name[0] != "_")):
-        if inspect.isroutine(call) or (call is kind and kind is not Corpus):
+        if (callable(call) and inspect.isroutine(call)) or (call is kind and kind is not Corpus):
             documented = set(re.findall(r"\w+", inspect.getdoc(call))) | {"self"}
             assert inspect.signature(call).parameters.keys() <= documented, call

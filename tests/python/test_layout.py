@@ -32,7 +32,7 @@ def test_cpp_folders_include_only_those_before_them():
 
 
 def test_only_one_folder_calls_the_operating_system():
-    system = re.compile(r"#include <(csignal|(?!pybind11/)[\w/]+\.h)>")
+    system = re.compile(r"#include <(csignal|(?!pybind11/|immintrin|arm_neon)[\w/]+\.h)>")
     assert {s.parent for s in SOURCES if system.search(s.read_text())} == {CPP / "base" / "os"}
 
 

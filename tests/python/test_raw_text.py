@@ -89,7 +89,7 @@ def test_a_page_goes_through_a_parser_at_any_length(monkeypatch):
 def test_strings_are_texts_and_paths_are_files():
     Path("thanks").write_text("private words")
     assert Corpus.from_text(Path().glob("thanks")).keys == ["private", "words"]
-    assert sorted(Corpus.from_text(["thanks", "hello"]).keys) == ["hello", "thanks"]
+    assert sorted(Corpus.from_text(["thanks", "hi all"]).keys) == ["all", "hi", "thanks"]
     assert len(Corpus.from_text(pd.Series(["a b", "c"], ["read", "columns"])).keys) == 3
     for texts in (["thanks"], iter(["a.log", "my notes.txt"])):
         with pytest.raises(ValueError, match=r"pass Path objects .* or lists of tokens"):

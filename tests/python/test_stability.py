@@ -123,7 +123,7 @@ def test_a_run_that_blows_up_says_so(options):
 def test_a_run_that_ends_worse_than_it_began_says_so():
     class Ruin:
         def on_epoch_end(self, model):
-            model.syn1neg = -3 * model.syn1neg if len(model.losses) == 2 else model.syn1neg
+            model.syn1neg = -15 * model.syn1neg if len(model.losses) == 2 else model.syn1neg
 
     with pytest.raises(DivergenceError):
         Word2Vec(baskets("plain", 4), callbacks=[Ruin()], **SMALL)
