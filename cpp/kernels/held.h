@@ -6,7 +6,11 @@ namespace zipfvec {
 namespace {
 
 /// The most vectors that are held at once. With 16 registers, that leaves three to work in.
-constexpr int kMostHeld = 13;
+/// Each size is compiled apart, so builds that only check the code ask for fewer.
+#ifndef ZIPFVEC_MOST_HELD
+#define ZIPFVEC_MOST_HELD 13
+#endif
+constexpr int kMostHeld = ZIPFVEC_MOST_HELD;
 
 /// A block of one row, in registers. Other rows stream past it, so that a multiplication and its
 /// load are one instruction. Their vectors lie `Pitch` apart.

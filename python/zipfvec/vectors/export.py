@@ -43,7 +43,12 @@ def _write_array(path: Location, form: str, keys: list[Key], vectors: Floats) ->
         raise TypeError("the keys go into a file beside the vectors, so give a path")
     if form == "npy":
         with atomic_output(path) as file:
-            np.save(file, vectors)
+            # np.save may write to the descriptor below a stream, past its compression.
+            rows = np.ascontiguousarray(vectors)
+            np.lib.format.write_array_header_1_0(
+                file, np.lib.format.header_data_from_array_1_0(rows)
+            )
+            file.write(rows.data)
     else:
         write_tensors(path, {"vectors": vectors}, {"format": "pt"})
     name = name_of(path)
