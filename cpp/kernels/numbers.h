@@ -41,7 +41,7 @@ struct Float32 {
   }
 };
 
-#if defined(__AVX2__) || defined(__aarch64__)
+#if defined(__AVX2__) || (defined(__aarch64__) && ZIPFVEC_LANES == 4)
 #define ZIPFVEC_HAS_INT16
 
 #ifdef __AVX512BW__
