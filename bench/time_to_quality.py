@@ -24,7 +24,7 @@ def main() -> None:
     }
     series["zipfvec"] = [("zipfvec", epochs) for epochs in arguments.epochs]
     series["zipfvec -preset best"] = [
-        (f"zipfvec -preset best{flags}", 1) for flags in (" -iter 2", " -iter 4", "")
+        (f"zipfvec -preset best{flags}", 1) for flags in (" -iter 1", " -iter 3", "")
     ]
     runs = {
         name: [

@@ -130,6 +130,7 @@ class Scaler {
  public:
   ZIPFVEC_INLINE Scaler(float factor, std::uint32_t dice) {
     if constexpr (N::kIsFixed) {
+      // NOLINTNEXTLINE(bugprone-incorrect-roundings): the factor is never negative.
       const int weight = static_cast<int>(factor * kMostUnits + 0.5F);
       weight_ = N::twice(weight);
       dither_ = N::dither(dice, weight > 0 ? 16'383 / weight : 0);
