@@ -292,7 +292,7 @@ class Recommender(Saveable):
         self._items.start(np.arange(len(self.wv)) >= known)
         mixed = sessions + self._items.recalled(_REHEARSED * counts.total(), random)
         mixed = [mixed[at] for at in random.permutation(len(mixed))]
-        model.train(mixed, epochs=1 + model.epochs // 4, start_alpha=model.alpha / 2)
+        model.train(mixed, epochs=1 + model.epochs // 2, start_alpha=model.alpha / 4)
         ids = [row for each in sessions for row in (*rows_of(each, self.weights.rows), -1)]
         self._items.take(np.array(ids, np.int32))
 
