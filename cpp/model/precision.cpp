@@ -13,7 +13,9 @@ float choose_unit(const Plan& plan, double rate, float largest, float finest) {
   if (!is_possible || settings.precision == "float32") return 0;
   float unit = finest;
   while (unit * kMostUnits < kHeadroom * largest) unit *= 2;
-  const bool is_harmless = rate >= kLowestRate && rate <= kHighestRate && unit <= kCoarsestUnit &&
+  // A word's row is the mean of many n-grams' rows, and rounding those costs analogies.
+  const bool is_harmless = !settings.has_subwords() && rate >= kLowestRate &&
+                           rate <= kHighestRate && unit <= kCoarsestUnit &&
                            largest >= kFewestUnits * unit;
   return is_harmless || settings.precision == "int16" ? unit : 0;
 }

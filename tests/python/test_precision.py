@@ -27,7 +27,7 @@ def precisions(caplog):
     ids=str,
 )
 def test_both_types_learn_alike(kind, options, sentences, precisions):
-    fixed, floats = (kind(sentences, **SMALL | options, precision=p) for p in ("auto", "float32"))
+    fixed, floats = (kind(sentences, **SMALL | options, precision=p) for p in ("int16", "float32"))
     assert precisions() == ["int16"] * 5 + ["float32"] * 5
     assert fixed.losses[-1] == pytest.approx(floats.losses[-1], rel=0.02)
     assert topic_purity(fixed.wv) == 1 and fixed.wv.vectors.dtype == np.float32
@@ -47,6 +47,12 @@ def test_both_types_learn_alike(kind, options, sentences, precisions):
 def test_auto_takes_floats_where_bits_are_too_few(options, sentences, precisions):
     Word2Vec(sentences, epochs=1, **SMALL | options)
     assert precisions() == ["float32"]
+
+
+def test_auto_takes_16_bits_for_words_and_floats_for_subwords(sentences, precisions):
+    for kind in (Word2Vec, FastText):
+        kind(sentences, epochs=1, **SMALL)
+    assert precisions() == ["int16", "float32"]
 
 
 def test_frozen_and_untouched_rows_keep_their_bits(sentences, precisions):
