@@ -44,11 +44,9 @@ def _write_array(path: Location, form: str, keys: list[Key], vectors: Floats) ->
     if form == "npy":
         with atomic_output(path) as file:
             # np.save may write to the descriptor below a stream, past its compression.
-            rows = np.ascontiguousarray(vectors)
-            np.lib.format.write_array_header_1_0(
-                file, np.lib.format.header_data_from_array_1_0(rows)
-            )
-            file.write(rows.data)
+            header = np.lib.format.header_data_from_array_1_0(vectors)
+            np.lib.format.write_array_header_1_0(file, header)
+            file.write(vectors.data)
     else:
         write_tensors(path, {"vectors": vectors}, {"format": "pt"})
     name = name_of(path)
