@@ -8,8 +8,7 @@ std::unique_lock<std::mutex> ArrayTrainer::locked() {
   return without_gil([&] { return std::unique_lock(mutex_); });
 }
 
-void ArrayTrainer::load(const py::sequence& tables, const Corpus& corpus, const Pass& pass,
-                        float least_range) {
+void ArrayTrainer::load(const py::sequence& tables, const Corpus& corpus, const Pass& pass) {
   const auto lock = locked();
   has_news_ = false;
   std::vector<TableSource> sources(arrays_.size());
@@ -25,8 +24,7 @@ void ArrayTrainer::load(const py::sequence& tables, const Corpus& corpus, const 
       arrays_[table] = array;
     }
   }
-  const float finest = std::max(kFinestUnit, least_range / (kMostUnits + 1));
-  without_gil([&] { trainer.load(sources, corpus, pass, finest); });
+  without_gil([&] { trainer.load(sources, corpus, pass); });
   has_news_ = true;
 }
 

@@ -15,8 +15,7 @@ class ArrayTrainer {
       : trainer(method, std::move(frozen), is_partial), arrays_(method.plan.shapes.size()) {}
 
   /// Readies a pass. Each table is an array, a TableShape to start by, or None to go on with.
-  /// 16-bit rows reach at least `least_range`.
-  void load(const py::sequence& tables, const Corpus& corpus, const Pass& pass, float least_range);
+  void load(const py::sequence& tables, const Corpus& corpus, const Pass& pass);
   /// Writes the working rows to the tables that have arrays. The last call gives all an array.
   void store(bool is_last);
   /// May be called while another thread trains.

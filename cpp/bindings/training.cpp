@@ -78,6 +78,10 @@ void bind_training(py::module_& module) {
       .def("load", &ArrayTrainer::load)
       .def("store", &ArrayTrainer::store)
       .def("array", &ArrayTrainer::array)
+      .def("make_room",
+           [](ArrayTrainer& arrays, const Pass& pass, float needed) {
+             without_gil([&] { arrays.trainer.make_room(pass, needed); });
+           })
       .def("train", [](ArrayTrainer& arrays, const Corpus& corpus, const Pass& pass,
                        const py::function& report) {
         return without_gil([&] {

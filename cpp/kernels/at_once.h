@@ -12,9 +12,9 @@ namespace {
 template <int Count, class N>
 [[gnu::noinline]] void score_noise(const StepState<N>& state, int first_example, float* scores) {
   for (int k = 0; k < state.step.shared_count; ++k, scores += kMaxExamples) {
-    Floats products[kLanes] = {};
+    typename N::Sums products[kLanes] = {};
     multiply_hidden<1, Count>(state, state.step.shared + k, first_example, products);
-    *vectors(scores) = state.scores(transposed_sums(products));
+    *vectors(scores) = state.scores(N::sums(transposed_sums(products)));
   }
 }
 

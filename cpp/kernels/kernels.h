@@ -42,7 +42,7 @@ struct Step {
   const float* path_signs;
   const float* shared_offsets;  ///< Added to the scores. Null for none, the targets' included.
   bool skip_own_target;  ///< Whether an example ignores its own target among the shared rows.
-  bool sum_context;      ///< Sum the context going forward, and divide the gradient instead.
+  bool sum_context;      ///< Sum the context, and divide the gradient instead. For floats alone.
   /// The update of `context[i]` goes to `context[i + update_shift]`, which lets rows be frozen.
   std::ptrdiff_t update_shift;
   float rate;
@@ -56,7 +56,9 @@ struct Step {
   /// Null, or the rows that multiply the context's rows, element by element: `context[i]` has
   /// `positions[i - gap]`, with i counted as if the gap were closed.
   float* const* positions;
-  float position_rate;  ///< Theirs, as a share of `rate`.
+  /// Null, or rows laid out likewise, to which the changes of those are added. In 16 bits that is
+  /// done as if the rate were kSlopeShare.
+  float* const* position_changes;
   /// Null, or a weight for each offset, laid out as `positions`. The context is then their weighted
   /// mean, and each row takes its weight's share of the gradient.
   const float* recency = nullptr;
@@ -157,6 +159,8 @@ struct RowKernels {
   /// floats = unit * row, and the reverse. The floats are aligned and padded too.
   void (*to_floats)(const float* row, float unit, int columns, float* floats);
   void (*from_floats)(const float* floats, float unit, int columns, float* row);
+  /// floats += scale * changes. Then it clears the changes, and does as `from_floats`.
+  void (*absorb)(float* changes, float scale, float* floats, float unit, int columns, float* row);
 };
 
 struct Kernels {

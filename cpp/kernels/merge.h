@@ -34,5 +34,14 @@ void from_floats(const float* floats, float unit, int columns, float* row) {
     N::write(row, i, vectors(floats)[i] * (1 / unit));
 }
 
+template <class N>
+void absorb(float* changes, float scale, float* floats, float unit, int columns, float* row) {
+  for (int i = 0; i < ceil_divide(columns, kLanes); ++i) {
+    vectors(floats)[i] += scale * N::read(changes, i);
+    N::write(changes, i, Floats{});
+  }
+  from_floats<N>(floats, unit, columns, row);
+}
+
 }  // namespace
 }  // namespace zipfvec

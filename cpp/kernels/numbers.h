@@ -9,8 +9,9 @@
 #include <arm_neon.h>
 #endif
 
-// The arithmetic of the two types of number that a row can have. A register is `Floats` for both,
-// and a weight takes a float's place, so the kernels are written once.
+// The arithmetic of the two types of number that a row can have. Rows are `Floats` in memory for
+// both, and a weight takes a float's place, so the kernels are written once. What a loop carries
+// has the type `Numbers` or `Sums`, since GCC would copy it at each cast.
 
 namespace zipfvec {
 namespace {
@@ -18,6 +19,8 @@ namespace {
 struct Float32 {
   static constexpr bool kIsFixed = false;
   static constexpr int kInVector = kLanes;
+  using Numbers = Floats;
+  using Sums = Floats;
 
   ZIPFVEC_INLINE static Floats plus(Floats a, Floats b) { return a + b; }
   /// For a sum that stays in range.
@@ -30,9 +33,8 @@ struct Float32 {
   ZIPFVEC_INLINE static Floats weight_at(const float* made) { return splat(*made); }
 
   /// Partial sums of a dot product, and those as floats.
-  ZIPFVEC_INLINE static Floats products(Floats a, Floats b) { return a * b; }
-  ZIPFVEC_INLINE static Floats add_sums(Floats a, Floats b) { return a + b; }
-  ZIPFVEC_INLINE static Floats sums(Floats partial) { return partial; }
+  ZIPFVEC_INLINE static Sums products(Floats a, Floats b) { return a * b; }
+  ZIPFVEC_INLINE static Floats sums(Sums partial) { return partial; }
 
   /// kLanes numbers of a row, from number `index * kLanes` on.
   ZIPFVEC_INLINE static Floats read(const float* row, int index) { return vectors(row)[index]; }
@@ -60,6 +62,8 @@ struct Int16 {
   static constexpr bool kIsFixed = true;
   static constexpr int kInVector = 2 * kLanes;
   using Words = unsigned __attribute__((vector_size(4 * kLanes)));
+  using Numbers = std::int16_t __attribute__((vector_size(4 * kLanes)));
+  using Sums = Words;
   using Shorts = std::int16_t __attribute__((vector_size(2 * kLanes)));
 
   ZIPFVEC_INLINE static Floats plus(Floats a, Floats b) {
@@ -87,18 +91,17 @@ struct Int16 {
     return Floats(Words{} + __builtin_bit_cast(unsigned, *made));
   }
 
-  ZIPFVEC_INLINE static Floats products(Floats a, Floats b) {
-    return ZIPFVEC_ON_SHORTS(madd, pair_products, a, b);
+  ZIPFVEC_INLINE static Sums products(Floats a, Floats b) {
+    return Sums(ZIPFVEC_ON_SHORTS(madd, pair_products, a, b));
   }
-  ZIPFVEC_INLINE static Floats add_sums(Floats a, Floats b) { return Floats(Words(a) + Words(b)); }
-  ZIPFVEC_INLINE static Floats sums(Floats partial) {
+  ZIPFVEC_INLINE static Floats sums(Sums partial) {
     return __builtin_convertvector(Ints(partial), Floats);
   }
 
   ZIPFVEC_INLINE static Floats read(const float* row, int index) {
     Shorts numbers;
     __builtin_memcpy(&numbers, row + index * (kLanes / 2), sizeof numbers);
-    return __builtin_convertvector(__builtin_convertvector(numbers, Ints), Floats);
+    return __builtin_convertvector(widened(numbers), Floats);
   }
   ZIPFVEC_INLINE static void write(float* row, int index, Floats values) {
     const Shorts numbers = __builtin_convertvector(rounded(clamped(values)), Shorts);
@@ -118,6 +121,16 @@ struct Int16 {
   }
 
  private:
+  /// GCC would convert the two halves apart.
+  ZIPFVEC_INLINE static Ints widened(Shorts numbers) {
+#ifdef __AVX512BW__
+    return Ints(_mm512_maskz_cvtepi16_epi32(0xFFFF, __m256i(numbers)));
+#elif defined(__AVX2__)
+    return Ints(_mm256_cvtepi16_epi32(__m128i(numbers)));
+#else
+    return __builtin_convertvector(numbers, Ints);
+#endif
+  }
   /// The sum has the nearest whole number in its lowest 16 bits.
   ZIPFVEC_INLINE static Ints rounded(Floats values) { return bits_of(values + 0x1.8p23F); }
 };
@@ -130,10 +143,10 @@ class Scaler {
  public:
   ZIPFVEC_INLINE Scaler(float factor, std::uint32_t dice) {
     if constexpr (N::kIsFixed) {
-      // NOLINTNEXTLINE(bugprone-incorrect-roundings): the factor is never negative.
-      const int weight = static_cast<int>(factor * kMostUnits + 0.5F);
+      // Halves round up, so a weight that gives exact halves would make every row drift.
+      const int weight = factor > 0 ? static_cast<int>(factor * kMostUnits) | 1 : 0;
       weight_ = N::twice(weight);
-      dither_ = N::dither(dice, weight > 0 ? 16'383 / weight : 0);
+      dither_ = N::dither(dice, static_cast<int>(16'383.0F / static_cast<float>(weight | 1)));
     }
   }
 

@@ -12,20 +12,21 @@ namespace zipfvec {
 namespace {
 
 /// Sums the lanes of each of `count` products. Whole vectors are written.
-ZIPFVEC_INLINE void sum_products(Floats* products, int count, Floats scale, float* sums) {
-  for (int pair = count; pair % kLanes != 0; ++pair) products[pair] = Floats{};
+template <class N = Float32>
+ZIPFVEC_INLINE void sum_products(typename N::Sums* products, int count, Floats scale, float* sums) {
+  for (int pair = count; pair % kLanes != 0; ++pair) products[pair] = typename N::Sums{};
   for (int pair = 0; pair < count; pair += kLanes)
-    *vectors(sums + pair) = scale * transposed_sums(products + pair);
+    *vectors(sums + pair) = scale * N::sums(transposed_sums(products + pair));
 }
 
 /// Writes a row of products for each of `Count` examples.
 template <int Count, class N>
 [[gnu::noinline]] void multiply_nodes(const StepState<N>& state, int first_example,
-                                      Floats* products) {
+                                      typename N::Sums* products) {
   constexpr int kRows = smaller(4, (kRegisters - (N::kIsFixed ? 2 : 1)) / (Count + 1));
   const std::ptrdiff_t nodes = state.step.shared_count;
   for_blocks<kRows>(state.step.shared_count, [&](auto rows, int first) ZIPFVEC_INLINE_LAMBDA {
-    Floats tile[rows.kValue * Count];
+    typename N::Sums tile[rows.kValue * Count];
     multiply_hidden<rows.kValue, Count>(state, state.step.shared + first, first_example, tile);
     ZIPFVEC_UNROLL
     for (int pair = 0; pair < rows.kValue * Count; ++pair)
@@ -91,12 +92,12 @@ template <class N>
 float find_sequential_gradients(StepState<N>& state) {
   constexpr int kMostPairs = (kMaxExamples + 1) * kMaxShared;
   const int examples = state.step.example_count, nodes = state.step.shared_count;
-  Floats products[kMostPairs];
+  typename N::Sums products[kMostPairs];
   alignas(64) float scores[kMostPairs];
   for_blocks<10>(examples, [&](auto count, int first) {
     multiply_nodes<count.kValue>(state, first, products + first * nodes);
   });
-  sum_products(products, examples * nodes, state.scores(splat(1)), scores);
+  sum_products<N>(products, examples * nodes, state.scores(splat(1)), scores);
   return nodes <= kLanes       ? descend_in_sequence<1>(state, scores)
          : nodes <= 2 * kLanes ? descend_in_sequence<2>(state, scores)
                                : descend_in_sequence<kMaxShared / kLanes>(state, scores);

@@ -86,15 +86,15 @@ constexpr int fold_source(int lane, int unit) {
   return place / half * kLanes + lane - place + place % half / unit * 2 * unit + place % unit;
 }
 
-template <int Unit, int... Lane>
-ZIPFVEC_INLINE Floats fold(Floats a, Floats b, std::integer_sequence<int, Lane...> /*lanes*/) {
-  return shuffle<fold_source(Lane, Unit)...>(a, b) +
-         shuffle<(fold_source(Lane, Unit) + Unit)...>(a, b);
+template <int Unit, class Vector, int... Lane>
+ZIPFVEC_INLINE Vector fold(Vector a, Vector b, std::integer_sequence<int, Lane...> /*lanes*/) {
+  return Vector(shuffle<fold_source(Lane, Unit)...>(Floats(a), Floats(b))) +
+         Vector(shuffle<(fold_source(Lane, Unit) + Unit)...>(Floats(a), Floats(b)));
 }
 
 /// Lane i of the result is the sum of the lanes of `values[i]`.
-template <int Count = kLanes>
-ZIPFVEC_INLINE Floats transposed_sums(const Floats* values) {
+template <int Count = kLanes, class Vector>
+ZIPFVEC_INLINE Vector transposed_sums(const Vector* values) {
   if constexpr (Count == 1) {
     return *values;
   } else {

@@ -19,15 +19,13 @@ class StepBlock {
         hidden_(vectors(step_.hidden) + column_ * kHiddenPitch) {}
 
   ZIPFVEC_INLINE void gather() {
-    if constexpr (!N::kIsFixed) {
-      if (step_.positions != nullptr) return gather_by_position();
-    }
+    if (step_.positions != nullptr) return gather_by_position();
     step_.recency != nullptr ? gather_by_recency() : gather_plain();
   }
 
   ZIPFVEC_INLINE void update() {
     for (int k = 0; k < step_.shared_count; ++k) shared_[k] = block(step_.shared[k]);
-    update_contexts();
+    step_.positions != nullptr ? update_by_position() : update_inputs();
     update_shared();
     if (state_.has_targets) update_targets();
     if constexpr (!N::kIsFixed) {
@@ -37,8 +35,12 @@ class StepBlock {
 
  private:
   using Row = Held<N, Width>;
-  /// How many rows are updated at once.
-  static constexpr int kRows = kRegisters < 32 ? 1 : Width <= 8 && !N::kIsFixed ? 3 : 2;
+  /// How many rows are updated at once. Steps mostly have 16 examples, and noise in fives.
+  static constexpr int kRows = kRegisters < 32              ? 1
+                               : Width <= 4                 ? 4
+                               : Width <= 8 && !N::kIsFixed ? 3
+                                                            : 2;
+  static constexpr int kSharedRows = kRows == 4 ? 5 : kRows;
 
   [[nodiscard]] ZIPFVEC_INLINE Floats* block(float* row) const {
     return opaque(vectors(row) + column_);
@@ -93,10 +95,11 @@ class StepBlock {
       for (int at = 0; at < example.count; ++at) {
         const Floats* const row = block(example.context[past_gap(example, at)]);
         const Floats* const weights = block(step_.positions[at - example.gap]);
-        ZIPFVEC_UNROLL
-        for (int i = 0; i < Width; ++i) sum.at[i] += weights[i] * row[i];
+        sum.set([&](int i) ZIPFVEC_INLINE_LAMBDA {
+          return N::plus(sum[i], N::times(weights[i], row[i]));
+        });
       }
-      if (!step_.sum_context) sum.load(splat(1 / static_cast<float>(example.count)), sum.at);
+      if (!step_.sum_context) sum.multiply(state_.range() / static_cast<float>(example.count));
     });
   }
 
@@ -112,15 +115,8 @@ class StepBlock {
     });
   }
 
-  ZIPFVEC_INLINE void update_contexts() {
-    if constexpr (!N::kIsFixed) {
-      if (step_.positions != nullptr) return update_by_position();
-    }
-    update_inputs();
-  }
-
-  /// Gives `apply` each example and the change of its hidden row.
-  template <class Apply>
+  /// Gives `apply` each example and the change of its hidden row, which is still to be scaled.
+  template <int Rows, class Apply>
   ZIPFVEC_INLINE void for_changes(const Apply& apply) {
     Fetcher upcoming(step_, 1);
     const std::ptrdiff_t stride = state_.row_stride;
@@ -128,7 +124,7 @@ class StepBlock {
     Floats* const* const end = shared_ + step_.shared_count;
     const std::ptrdiff_t count = step_.example_count, apart = state_.example_stride;
     // Backwards, since the rows that were gathered last are the likeliest to be in the cache still.
-    in_groups<kRows>(step_.example_count, [&](auto rows, int done) ZIPFVEC_INLINE_LAMBDA {
+    in_groups<Rows>(step_.example_count, [&](auto rows, int done) ZIPFVEC_INLINE_LAMBDA {
       constexpr int kCount = rows.kValue;
       const std::ptrdiff_t n = count - done - kCount;
       const Example* const examples = step_.examples + n;
@@ -150,9 +146,8 @@ class StepBlock {
           changes[r].template add<kHiddenPitch>(N::weight_at(gradient + r * apart + 1 + m),
                                                 opaque(hidden_ + m));
         // As in word2vec.c, each word of an averaged context takes the whole gradient.
-        if (step_.sum_context)
-          changes[r].load(N::weight(1 / static_cast<float>(examples[r].count)), changes[r].at);
-        changes[r].scale(state_.scaler);
+        if (!N::kIsFixed && step_.sum_context)
+          changes[r].multiply(1 / static_cast<float>(examples[r].count));
         apply(examples[r], changes[r]);
       });
     });
@@ -160,7 +155,8 @@ class StepBlock {
   }
 
   [[gnu::noinline]] void update_inputs() {
-    for_changes([&](const Example& example, const Row& change) ZIPFVEC_INLINE_LAMBDA {
+    for_changes<kRows>([&](const Example& example, Row& change) ZIPFVEC_INLINE_LAMBDA {
+      change.scale(state_.scaler);
       float* const* const context = example.context + step_.update_shift;
       if (step_.recency != nullptr) [[unlikely]] {
         for (int at = 0; at < example.count; ++at)
@@ -175,24 +171,22 @@ class StepBlock {
   }
 
   [[gnu::noinline]] void update_by_position() {
-    const float rate = step_.position_rate;
-    for_changes([&](const Example& example, const Row& change) ZIPFVEC_INLINE_LAMBDA {
+    const Scaler<N> scaler = state_.scaler;
+    for_changes<smaller(kRows, 2)>([&](const Example& example, Row& change) ZIPFVEC_INLINE_LAMBDA {
+      if constexpr (N::kIsFixed) change.multiply(state_.range());
       for (int at = 0; at < example.count; ++at) {
         float* const* const word = example.context + past_gap(example, at);
-        Floats* const target = block(word[step_.update_shift]);
-        Floats* const weights = block(step_.positions[at - example.gap]);
-        if (rate == 0) {
+        if (step_.position_changes != nullptr) {
+          const Floats* const row = block(*word);
+          Floats* const sums = block(step_.position_changes[at - example.gap]);
           ZIPFVEC_UNROLL
-          for (int i = 0; i < Width; ++i) target[i] += weights[i] * change.at[i];
-          continue;
+          for (int i = 0; i < Width; ++i) sums[i] = N::plus(sums[i], N::times(row[i], change[i]));
         }
-        const Floats* const row = block(*word);
+        Floats* const row = block(word[step_.update_shift]);
+        const Floats* const weights = block(step_.positions[at - example.gap]);
         ZIPFVEC_UNROLL
-        for (int i = 0; i < Width; ++i) {
-          const Floats weight = weights[i];
-          weights[i] = weight + rate * row[i] * change.at[i];
-          target[i] += weight * change.at[i];
-        }
+        for (int i = 0; i < Width; ++i)
+          row[i] = N::plus(row[i], scaler(N::times(weights[i], change[i])));
       }
     });
   }
@@ -203,7 +197,7 @@ class StepBlock {
     const std::ptrdiff_t stride = state_.example_stride;
     const std::ptrdiff_t apart = state_.row_stride;
     const float* const first = state_.gradients + (state_.has_targets ? apart : 0);
-    in_groups<kRows>(step_.shared_count, [&](auto rows, int k) ZIPFVEC_INLINE_LAMBDA {
+    in_groups<kSharedRows>(step_.shared_count, [&](auto rows, int k) ZIPFVEC_INLINE_LAMBDA {
       constexpr int kCount = rows.kValue;
       const float* gradient = first + k * apart;
       const Floats* source = opaque(hidden_);

@@ -30,6 +30,10 @@ struct StepState {
   [[nodiscard]] ZIPFVEC_INLINE Floats scores(Floats sums) const {
     return N::kIsFixed ? sums * (step.unit * step.unit) : sums;
   }
+  /// `N::times` of two rows gives their product divided by this.
+  [[nodiscard]] ZIPFVEC_INLINE float range() const {
+    return N::kIsFixed ? (kMostUnits + 1) * step.unit : 1;
+  }
   /// What a pair's slope is multiplied by. The scaler applies the rest of the rate.
   [[nodiscard]] ZIPFVEC_INLINE float pace() const { return N::kIsFixed ? kSlopeShare : step.rate; }
   [[nodiscard]] ZIPFVEC_INLINE float rest_of_rate() const {
@@ -59,7 +63,7 @@ struct StepState {
 /// register, and there must be about eight for none to wait for its own last term.
 template <int Rows, int Count, class N>
 ZIPFVEC_INLINE void multiply_hidden(const StepState<N>& state, float* const* rows,
-                                    int first_example, Floats* products) {
+                                    int first_example, typename N::Sums* products) {
   const Floats* hidden = vectors(state.step.hidden) + first_example;
   ZIPFVEC_UNROLL
   for (int pair = 0; pair < Rows * Count; ++pair)
@@ -71,13 +75,10 @@ ZIPFVEC_INLINE void multiply_hidden(const StepState<N>& state, float* const* row
     repeat<Count>([&](int n) ZIPFVEC_INLINE_LAMBDA {
       const Floats value = Rows > 1 ? loaded(hidden[n]) : hidden[n];
       repeat<Rows>([&](int k) ZIPFVEC_INLINE_LAMBDA {
-        Floats& sum = products[k * Count + n];
-        sum = N::add_sums(sum, N::products(values[k], value));
+        products[k * Count + n] += N::products(values[k], value);
       });
     });
   }
-  ZIPFVEC_UNROLL
-  for (int pair = 0; pair < Rows * Count; ++pair) products[pair] = N::sums(products[pair]);
 }
 
 }  // namespace

@@ -14,7 +14,8 @@
 namespace zipfvec::ZIPFVEC_TARGET {
 
 template <class N>
-constexpr RowKernels kFor{step<N>, merge<N>, blend<N>, spread<N>, to_floats<N>, from_floats<N>};
+constexpr RowKernels kFor{step<N>,      merge<N>,       blend<N>, spread<N>,
+                          to_floats<N>, from_floats<N>, absorb<N>};
 
 extern const Kernels kKernels{ZIPFVEC_NAME(ZIPFVEC_TARGET),
                               kFor<Float32>,

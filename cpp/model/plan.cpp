@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "kernels/dispatch.h"
 #include "noise/zipf.h"
-#include "objectives/step_queue.h"
+#include "objectives/position_weights.h"
 
 namespace zipfvec {
 namespace {
@@ -62,7 +62,7 @@ void plan_positions(Plan& plan) {
   const TableUse& inputs = plan.uses[kInputs];
   const std::size_t rows = plan.shapes[kPositions].rows;
   const auto activity =
-      static_cast<float>(plan.kept_share) * kPositionRate / StepQueue::kPositionPeriod;
+      static_cast<float>(plan.kept_share) * PositionWeights::kRate / PositionWeights::kPeriod;
   plan.uses[kPositions] = {.activity = std::vector(rows, activity),
                            .hot = first_rows(std::min<std::size_t>(rows, 1024)),
                            .typical = {},

@@ -12,9 +12,6 @@
 
 namespace zipfvec {
 
-/// The rate of position weights, as a share of the other rows'.
-inline constexpr float kPositionRate = 0.015F;
-
 /// Of the loss in one row: along the mean of the rows that it is multiplied by, and across that.
 struct Curvature {
   float along;

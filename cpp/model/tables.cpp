@@ -20,7 +20,8 @@ std::vector<TableShape> word2vec_shapes(const Settings& settings, std::size_t wo
           {.name = "positions",
            .rows = static_cast<std::size_t>(settings.position_weights * 2 * settings.window),
            .columns = columns,
-           .centre = 1},
+           .centre = 1,
+           .keeps_floats = true},
           {"ngrams", ngram_rows, columns, settings.init_range / width,
            Random(seed).fork(kNgrams).next()}};
 }

@@ -51,6 +51,7 @@ struct TableShape {
   std::uint64_t seed = 0;
   std::size_t zero_rows = 0;  ///< The first rows, which start at zero all the same.
   float centre = 0;           ///< What the range lies around.
+  bool keeps_floats = false;  ///< Even when the other tables have 16 bits.
 
   /// A row depends only on its number and the shape.
   void start_row(std::size_t id, float* row) const;

@@ -55,7 +55,8 @@ WorkingModel::WorkingModel(std::span<const TableShape> shapes, FrozenRows frozen
     const std::span flags = frozen_[tables_.size()];
     if (!flags.empty() && flags.size() != shape.rows)
       throw Error("the locks do not match the rows");
-    Storage& storage = storage_.emplace_back(Storage{{shape.rows + 1, shape.columns}});
+    Storage& storage =
+        storage_.emplace_back(Storage{{shape.rows + 1, shape.columns}, shape.keeps_floats});
     if (is_partial) storage.slots.resize(shape.rows);
     tables_.push_back(
         {storage.rows.slice(0, shape.rows), flags, storage.slots, 0, &chosen_kernels().float32});
@@ -97,6 +98,16 @@ void WorkingModel::for_rows(std::size_t table, std::size_t begin, std::size_t en
   count <= grain ? run(0, count) : ThreadPool{threads}.for_ranges(count, grain, run);
 }
 
+template <class Task>
+void WorkingModel::drain_rows(std::size_t table, bool frees, int threads, const Task& task) {
+  const std::size_t at_once = rows_in_task(tables_[table]) * static_cast<std::size_t>(threads);
+  for (std::size_t begin = 0; begin < held(table); begin += at_once) {
+    const std::size_t end = std::min(begin + at_once, held(table));
+    for_rows(table, begin, end, threads, task);
+    if (frees && !is_partial_) storage_[table].rows.free_rows_before(end);
+  }
+}
+
 void WorkingModel::require_fit(std::size_t table, MatrixView floats) const {
   if (floats.rows != tables_.at(table).rows || floats.columns != tables_[table].columns)
     throw Error("the weights do not match the vocabulary and settings");
@@ -105,17 +116,18 @@ void WorkingModel::require_fit(std::size_t table, MatrixView floats) const {
 void WorkingModel::set_unit(float unit, int threads) {
   const std::lock_guard lock(converting_);
   const Kernels& kernels = chosen_kernels();
-  for (std::size_t index = 0; index < tables_.size() && tables_[index].unit != unit; ++index) {
+  for (std::size_t index = 0; index < tables_.size(); ++index) {
     Storage& storage = storage_[index];
+    if (tables_[index].unit == unit || storage.keeps_floats) continue;
     Table next = tables_[index];
     const Matrix rows(next.rows + 1, unit > 0 ? (next.columns + 1) / 2 : next.columns);
     next.data = rows.data, next.stride = rows.stride, next.unit = unit;
     next.kernels = unit > 0 ? &kernels.int16 : &kernels.float32;
-    for_rows(index, 0, storage.is_filled ? held(index) : 0, threads,
-             [&](std::size_t id, const Matrix& scratch) {
-               tables_[index].read(id, scratch.data);
-               next.write(id, scratch.data);
-             });
+    const auto convert = [&](std::size_t id, const Matrix& scratch) {
+      tables_[index].read(id, scratch.data);
+      next.write(id, scratch.data);
+    };
+    if (storage.is_filled) drain_rows(index, true, threads, convert);
     storage.rows = rows;
     storage.rounding = std::max(storage.rounding, unit);
     tables_[index] = next;
@@ -129,7 +141,7 @@ void WorkingModel::start(std::size_t table, const TableShape& shape, int threads
     tables_[table].write(id, scratch.data);
   });
   Storage& storage = storage_[table];
-  storage.is_filled = true, storage.start = shape, storage.rounding = unit();
+  storage.is_filled = true, storage.start = shape, storage.rounding = tables_[table].unit;
 }
 
 void WorkingModel::load(std::size_t table, MatrixView floats, int threads) {
@@ -139,7 +151,7 @@ void WorkingModel::load(std::size_t table, MatrixView floats, int threads) {
     tables_[table].write(id, scratch.data);
   });
   Storage& storage = storage_[table];
-  storage.is_filled = true, storage.start.reset(), storage.rounding = unit();
+  storage.is_filled = true, storage.start.reset(), storage.rounding = tables_[table].unit;
 }
 
 void WorkingModel::store(std::size_t table, MatrixView floats, int threads, bool frees) {
@@ -159,12 +171,7 @@ void WorkingModel::store(std::size_t table, MatrixView floats, int threads, bool
                             is_within(0.999F * storage.rounding, trained, earlier, floats.columns);
     std::memmove(floats.row(id), is_unmoved ? earlier : trained, floats.columns * sizeof(float));
   };
-  const std::size_t at_once = rows_in_task(tables_[table]) * static_cast<std::size_t>(threads);
-  for (std::size_t begin = 0; begin < held(table); begin += at_once) {
-    const std::size_t end = std::min(begin + at_once, held(table));
-    for_rows(table, begin, end, threads, store_row);
-    if (frees && !is_partial_) storage.rows.free_rows_before(end);
-  }
+  drain_rows(table, frees, threads, store_row);
   storage.is_filled &= !frees;
 }
 

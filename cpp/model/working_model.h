@@ -47,6 +47,7 @@ class WorkingModel {
  private:
   struct Storage {
     Matrix rows;
+    bool keeps_floats;
     /// In a partial model: each id's place in `rows`, or 0, which is a spare one.
     std::vector<std::uint32_t> slots = {};
     std::vector<WordId> chosen = {};
@@ -61,6 +62,9 @@ class WorkingModel {
   template <class Task>
   void for_rows(std::size_t table, std::size_t begin, std::size_t end, int threads,
                 const Task& task) const;
+  /// The same for all of them, in order. With `frees`, their memory is given back along the way.
+  template <class Task>
+  void drain_rows(std::size_t table, bool frees, int threads, const Task& task);
   void require_fit(std::size_t table, MatrixView floats) const;
 
   bool is_partial_;

@@ -7,6 +7,7 @@
 #include "base/matrix.h"
 #include "base/parallel.h"
 #include "kernels/kernels.h"
+#include "objectives/position_weights.h"
 
 // An objective turns examples into steps for this queue. A learner calls `open` at each centre
 // word, `add` or `add_each` for its examples, `close` after them, and `flush` at the end of the
@@ -17,9 +18,6 @@ namespace zipfvec {
 /// Runs each step one step late, so that the kernel can fetch the next step's rows while it works.
 class StepQueue {
  public:
-  /// Position weights meet every example, so they need to learn from only one step in this many.
-  static constexpr unsigned kPositionPeriod = 4;
-
   /// A step being put together.
   struct Draft {
     Step step;
@@ -48,8 +46,8 @@ class StepQueue {
     void fetch(const float* row) { fresh[static_cast<std::size_t>(fresh_count++)] = row; }
   };
 
-  StepQueue(const RowKernels& kernels, std::size_t columns, float unit = 0)
-      : run_(kernels.step), unit_(unit), hidden_(kMaxExamples, columns) {}
+  StepQueue(const RowKernels& kernels, std::size_t columns, float unit = 0, std::size_t offsets = 0)
+      : positions_(kernels, offsets, columns, unit), unit_(unit), hidden_(kMaxExamples, columns) {}
   StepQueue(const StepQueue&) = delete;
   StepQueue& operator=(const StepQueue&) = delete;
   ~StepQueue() = default;
@@ -68,21 +66,20 @@ class StepQueue {
       draft.fresh_count = 0;
     }
     loss_ = 0;
-    position_rate_ = model.position_rate;
-    steps_ = 0;
   }
 
   Draft& draft() { return *open_; }
+  [[nodiscard]] PositionWeights& positions() { return positions_; }
+  [[nodiscard]] const PositionWeights& positions() const { return positions_; }
 
   void submit(float rate) {
     thread_->throw_if_cancelled();
     open_->step.rate = rate;
     open_->step.dice = dice_ += 64;  // Each lane takes one.
-    open_->step.position_rate = steps_++ % kPositionPeriod == 0 ? position_rate_ : 0;
     Step& ready = waiting_->step;
     ready.upcoming = open_->fresh.data();
     ready.upcoming_count = open_->fresh_count;
-    if (ready.example_count > 0) loss_ += run_(ready);
+    if (ready.example_count > 0) loss_ += positions_.run(ready);
     ready.example_count = waiting_->fresh_count = 0;
     std::swap(open_, waiting_);
   }
@@ -94,7 +91,7 @@ class StepQueue {
   }
 
  private:
-  float (*run_)(const Step&);
+  PositionWeights positions_;
   float unit_;
   std::uint32_t dice_ = 0;
   const PoolThread* thread_ = nullptr;
@@ -103,8 +100,6 @@ class StepQueue {
   Draft* open_ = drafts_.data();
   Draft* waiting_ = open_ + 1;
   double loss_ = 0;
-  float position_rate_ = 0;
-  unsigned steps_ = 0;
 };
 
 }  // namespace zipfvec

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/os/machine.h"
+#include "model/working_model.h"
 
 namespace zipfvec {
 
@@ -18,6 +19,12 @@ Replica::Replica(const Plan& plan, const Model& model, const ThreadPool& pool, b
       for (std::size_t id = begin; id < end; ++id) table.read(id, copy.row(id));
     });
   }
+}
+
+float Replica::largest() const {
+  float most = 0;
+  for (const Table& table : agreed_) most = std::max(most, largest_of(table));
+  return most;
 }
 
 std::optional<Curvature> Replica::curvature(std::size_t table) const {

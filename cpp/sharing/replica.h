@@ -17,13 +17,15 @@ class Replica {
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] const Model& live() const { return live_; }
   [[nodiscard]] const Model& agreed() const { return agreed_; }
+  /// The size of the largest agreed number, which is the same on every peer.
+  [[nodiscard]] float largest() const;
   /// What a table's Combiner should foresee. After a short round it measures instead.
   [[nodiscard]] std::optional<Curvature> curvature(std::size_t table) const;
 
  private:
   const Plan& plan_;
   bool has_long_rounds_;
-  Model live_;
+  const Model& live_;
   std::vector<Matrix> storage_;
   Model agreed_;
 };

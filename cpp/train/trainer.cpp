@@ -1,6 +1,7 @@
 #include "train/trainer.h"
 
 #include <cmath>
+#include <utility>
 
 #include "base/error.h"
 
@@ -36,14 +37,14 @@ void Trainer::choose_rows(const Corpus& corpus, const Pass& pass) {
   }
 }
 
-void Trainer::load(std::span<const TableSource> sources, const Corpus& corpus, const Pass& pass,
-                   float finest_unit) {
+void Trainer::load(std::span<const TableSource> sources, const Corpus& corpus, const Pass& pass) {
   const auto threads = static_cast<int>(threads_);
   choose_rows(corpus, pass);
   // Converting the few rows of a short pass would cost more than it saves.
   if (method_.can_use_int16() && !model_.is_partial()) {
     float most = 0;
     for (std::size_t table = 0; table < sources.size(); ++table) {
+      if (plan().shapes[table].keeps_floats) continue;
       const auto* const shape = std::get_if<TableShape>(&sources[table]);
       const auto* const floats = std::get_if<MatrixView>(&sources[table]);
       const float own = floats != nullptr  ? largest_of(*floats)
@@ -52,7 +53,7 @@ void Trainer::load(std::span<const TableSource> sources, const Corpus& corpus, c
       most = std::isnan(own) ? INFINITY : std::max(most, own);
       if (floats != nullptr || shape != nullptr) model_.forget(table);
     }
-    set_unit(choose_unit(plan(), pass.run_rate, most, finest_unit));
+    set_unit(choose_unit(plan(), pass.run_rate, most));
   }
   for (std::size_t table = 0; table < sources.size(); ++table) {
     if (const auto* shape = std::get_if<TableShape>(&sources[table]))
@@ -77,11 +78,27 @@ float Trainer::largest() const {
   return most;
 }
 
+float Trainer::look() {
+  const float most = largest(), unit = model_.unit();
+  has_saturated_ |= unit > 0 && most >= kMostUnits * unit;
+  return most;
+}
+
+void Trainer::make_room(const Pass& pass, std::optional<float> needed) {
+  if (model_.unit() == 0) return;
+  const float most = look();
+  set_unit(choose_unit(plan(), pass.run_rate, needed.value_or(most), model_.unit()));
+}
+
 // Long enough that the look, and the wait for the last thread before it, cost about 1% each.
-std::uint64_t Trainer::stretch(const Pieces& pieces) const {
+// A new model's numbers grow fastest, so at first a stretch is half of what came before it.
+std::uint64_t Trainer::stretch(const PassProgress& progress) const {
+  const Pieces& pieces = progress.pieces;
   std::uint64_t rows = 0;
   for (const Table& table : model_.tables()) rows += table.rows;
-  return 64 * pieces.workers() + 32 * rows / pieces.piece_length();
+  const std::uint64_t usual = 64 * pieces.workers() + 32 * rows / pieces.piece_length();
+  return progress.is_first_pass ? std::clamp(progress.first / 2, 4 * pieces.workers(), usual)
+                                : usual;
 }
 
 void Trainer::run(PassProgress& progress, int threads, const Report& report) {
@@ -105,14 +122,13 @@ Tally Trainer::train(const Corpus& corpus, const Pass& pass, const Report& repor
                   std::min<std::uint64_t>({threads_, pieces.workers(), end - progress.first}))};
   for (bool is_done = false; !is_done; progress.first = progress.end) {
     const bool can_widen = model_.unit() > 0 && pass.parts == 1;
-    progress.end = can_widen ? std::min(end, progress.first + stretch(pieces)) : end;
+    progress.end = can_widen ? std::min(end, progress.first + stretch(progress)) : end;
     if (progress.first < end) run(progress, facts.workers, report);
     is_done = progress.end == end;
-    if (pass.end < pass.parts) break;
-    const float most = largest(), unit = model_.unit();
-    facts.has_saturated |= unit > 0 && most >= kMostUnits * unit;
-    if (!is_done) set_unit(choose_unit(plan(), pass.run_rate, most, unit));
+    if (!is_done) make_room(pass);
   }
+  if (pass.end == pass.parts) look();
+  facts.has_saturated = std::exchange(has_saturated_, false);
   require_learning(progress, pass);
   facts.is_int16 = model_.unit() > 0;
   return progress.total() += facts;

@@ -22,10 +22,11 @@ class Trainer {
   Trainer& operator=(const Trainer&) = delete;
   ~Trainer() = default;
 
-  /// Readies a pass, with the type of number that suits it. A whole pass makes its unit coarser as
-  /// the numbers grow. One that is trained in parts cannot, so it may need a coarser `finest_unit`.
-  void load(std::span<const TableSource> sources, const Corpus& corpus, const Pass& pass,
-            float finest_unit = kFinestUnit);
+  /// Readies a pass, with the type of number that suits it.
+  void load(std::span<const TableSource> sources, const Corpus& corpus, const Pass& pass);
+  /// Widens the range of 16-bit rows if they need it, or if a number as large as `needed` would.
+  /// A whole pass does this by itself. For one in parts, it is the caller's job between them.
+  void make_room(const Pass& pass, std::optional<float> needed = std::nullopt);
   /// Trains on all threads. Every word of the corpus is in exactly one piece of one part.
   Tally train(const Corpus& corpus, const Pass& pass, const Report& report);
 
@@ -37,8 +38,10 @@ class Trainer {
   void choose_rows(const Corpus& corpus, const Pass& pass);
   void set_unit(float unit);
   [[nodiscard]] float largest() const;
+  /// The same, but it notes a number that has met the end of its range.
+  float look();
   /// The pieces that are trained between two looks at the numbers' sizes.
-  [[nodiscard]] std::uint64_t stretch(const Pieces& pieces) const;
+  [[nodiscard]] std::uint64_t stretch(const PassProgress& progress) const;
   void run(PassProgress& progress, int threads, const Report& report);
   void require_learning(PassProgress& progress, const Pass& pass);
 
@@ -46,6 +49,7 @@ class Trainer {
   WorkingModel model_;
   std::size_t threads_;
   std::size_t shards_;
+  bool has_saturated_ = false;          // Since the last tally.
   std::optional<double> opening_loss_;  // Of this run.
   std::unique_ptr<Learner> scout_;      // Names rows, and trains none.
   std::unique_ptr<Schedule> schedule_;

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include "examples/windows.h"
 #include "objectives/noise_objective.h"
@@ -21,17 +20,15 @@ class WindowLearner final : public Learner {
         window_(static_cast<int>(plan.settings.window)),
         frozen_(model[kInputs].frozen),
         discard_(1, model[kInputs].columns),
-        queue_(*model[kInputs].kernels, model[kInputs].columns, model[kInputs].unit),
+        queue_(*model[kInputs].kernels, model[kInputs].columns, model[kInputs].unit,
+               model[kPositions].rows),
         noise_(plan.noise, queue_),
-        tree_(plan.tree, queue_),
-        offsets_(model[kPositions].rows),
-        positions_(offsets_.size()) {
+        tree_(plan.tree, queue_) {
     for (int offset = -window_; plan.settings.recency != 1 && offset < window_; ++offset) {
       const int gaps = offset < 0 ? -offset - 1 : offset;
       const auto weight = static_cast<float>(std::pow(plan.settings.recency, gaps));
       recency_.push_back(weight > 1e-12F ? weight : 0);  // Subnormal numbers are slow.
     }
-    std::iota(offsets_.begin(), offsets_.end(), 0);
     if (model[kNgrams].rows > 0) composed_ = std::make_unique<ComposedRows>(plan, model);
   }
 
@@ -63,7 +60,7 @@ class WindowLearner final : public Learner {
   }
 
   void claim(const Claim& claim) const override {
-    claim(kPositions, offsets_);
+    claim(kPositions, queue_.positions().ids());
     for (const Chunk& chunk : std::span(chunks_).first(chunk_count_)) {
       const std::span<const WordId> words = chunk.windows.words();
       claim(kInputs, words);
@@ -83,7 +80,7 @@ class WindowLearner final : public Learner {
     rows_ = rows;
     thread_ = &thread;
     tally_ = {};
-    rows[kPositions]->resolve(offsets_, positions_.data());
+    queue_.positions().begin(*rows[kPositions]);
     if (composed_)
       composed_->begin(*rows[kInputs], *rows[kNgrams], rates_.first, chunk_length_, others_);
     begin_chunk(0);
@@ -154,8 +151,6 @@ class WindowLearner final : public Learner {
     // More noise words lower every score, by the logarithm of their number.
     step.hopeless_margin = 6 + std::log(std::max(static_cast<float>(plan_.noise.draws) / 10, 1.0F));
     step.update_shift = frozen_.empty() ? 0 : std::ssize(words);
-    step.positions = positions_.empty() ? nullptr : positions_.data() + window_;
-    step.position_rate = kPositionRate;
     step.recency = recency_.empty() ? nullptr : recency_.data() + window_;
     step.decay = static_cast<float>(plan_.settings.weight_decay);
     step.dice = static_cast<std::uint32_t>(chunks_[chunk_].random.fork(outputs + 3).next());
@@ -225,8 +220,6 @@ class WindowLearner final : public Learner {
   std::size_t chunk_count_ = 0, chunk_ = 0;
   const Windows* windows_ = nullptr;
   std::unique_ptr<ComposedRows> composed_;
-  std::vector<WordId> offsets_;  // Every row of the position weights.
-  std::vector<float*> positions_;
   std::vector<float> recency_;
   std::span<Rows* const> rows_;
   const PoolThread* thread_ = nullptr;

@@ -170,9 +170,6 @@ class MpiTeam(Ranks):
         own = corpus.totals
         return _core.CorpusTotals(*self.sum(np.array([own.tokens, own.words, own.sentences])))
 
-    def least_range(self, corpus: _core.Corpus) -> float:
-        return 32 if self.totals(corpus).words >= _LONG_EPOCH else 0
-
     def train(
         self, trainer: _core.Trainer, corpus: _core.Corpus, epoch: _core.Pass, report: Report
     ) -> _core.Tally:

@@ -50,7 +50,7 @@ class NetworkTraining:
     def epoch(self, corpus: _core.Corpus, epoch: _core.Pass) -> Iterator[_core.Trainer]:
         weights, trainer = self.model.weights, _core.Trainer(self.method, [], False)
         before, (embeddings, *layers) = weights.tables, tables_of(self.model)
-        trainer.load([embeddings, *layers], corpus, epoch, 0)
+        trainer.load([embeddings, *layers], corpus, epoch)
         try:
             yield trainer
         finally:

@@ -56,10 +56,6 @@ class Ranks(Builder):
         """The leader's values, of the same shape as every rank's."""
         return values
 
-    def least_range(self, corpus: _core.Corpus) -> float:
-        """What 16-bit rows must reach from an epoch's start. One process widens them as needed."""
-        return 0
-
     def train(
         self, trainer: _core.Trainer, corpus: _core.Corpus, epoch: _core.Pass, report: Report
     ) -> _core.Tally:

@@ -25,6 +25,8 @@ class Round:
     effort: float
     """The words that a rank trains on, times the rate."""
     is_last: bool
+    checks_range: bool
+    """Whether 16-bit rows are first given room to grow."""
 
 
 def _as_array(tally: _core.Tally) -> Array:
@@ -52,12 +54,18 @@ class Rounds:
 
     def __iter__(self) -> Iterator[Round]:
         steps, begin, length = _STEPS * self.count, 0, 0 if self.epoch.number == 0 else _STEPS
+        checked = 0
         while begin < steps:
             length = min(length + 1, _STEPS)
             end = min(begin + length, steps)
             rate = self.epoch.rate_at(begin / steps)
             effort = rate * self.words * (end - begin) / steps
-            yield Round(self.epoch.part(begin, end, steps), rate, effort, end == steps)
+            # A new model's numbers grow fastest.
+            is_due = begin - checked > min(
+                steps / 8, checked / 2 if self.epoch.number == 0 else steps
+            )
+            checked = begin if is_due else checked
+            yield Round(self.epoch.part(begin, end, steps), rate, effort, end == steps, is_due)
             begin = end
 
     def _count(self, everyone: Array) -> _core.Tally:
@@ -87,11 +95,14 @@ class Rounds:
                     if waiting and not self.overlaps:
                         exchange.apply(deliver(*waiting)[0], 0)
                         waiting = None
+                    if each.checks_range:
+                        # From the agreed rows, so that all ranks round alike.
+                        self.trainer.make_room(self.epoch, self._replica.largest())
                     training = thread.submit(self.trainer.train, self.corpus, each.part, poll)
                     results = deliver(*waiting)[0] if waiting else None
                     own = training.result()
                     self._workers = max(self._workers, own.workers)
-                    self._is_int16 |= own.is_int16
+                    self._is_int16 = own.is_int16
                     if results is not None:
                         exchange.apply(results, each.effort)
                     waiting = (*exchange.pack(each.effort, each.rate, each.is_last), own)

@@ -110,7 +110,7 @@ class WordTraining:
                 named[name] = Deferred(named[name].shape, make, source=trainer)
             else:
                 given[place] = named[name] = np.require(whole(named[name]), np.float32, ["C", "W"])
-        trainer.load(given, corpus, epoch, self._run.ranks.least_range(corpus))
+        trainer.load(given, corpus, epoch)
 
     @contextmanager
     def epoch(self, corpus: _core.Corpus, epoch: _core.Pass) -> Iterator[_core.Trainer]:
