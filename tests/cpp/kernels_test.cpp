@@ -63,8 +63,9 @@ struct Problem {
   std::vector<float> signs, offsets, target_offsets;
   bool skip_own, sum_context;
   bool is_sequential = false, drops_hopeless = false;
-  bool has_positions = false;  // In rows 24 to 33.
-  float position_rate = 0, rate = kRate;
+  bool has_positions = false;     // In rows 24 to 33.
+  bool learns_positions = false;  // Their changes go to the next ten.
+  float rate = kRate;
   std::vector<float> recency;  // For ten offsets.
 
   Problem(std::size_t columns, Random& random, std::uint64_t most_context, float range)
@@ -118,8 +119,8 @@ struct Problem {
           const double change = gradient * met[i] / (sum_context ? count : 1);
           for (std::size_t at = 0; at < contexts[n].size(); ++at) {
             (*next)[contexts[n][at]][i] += change * weight(at, i);
-            if (has_positions)
-              (*next)[first_offset + at][i] += position_rate * change * rows[contexts[n][at]][i];
+            if (learns_positions)
+              (*next)[first_offset + at + 10][i] += change * rows[contexts[n][at]][i];
           }
         }
       };
@@ -166,7 +167,7 @@ struct Problem {
     for (const auto row : shared) outputs.push_back(weights.row(row));
     const Matrix hidden(kMaxExamples, weights.columns);
     std::vector<float*> offset_rows;
-    for (std::size_t row = 24; has_positions && row < 34; ++row)
+    for (std::size_t row = 24; has_positions && row < 44; ++row)
       offset_rows.push_back(weights.row(row));
     return kernels.step({examples.data(),
                          static_cast<int>(examples.size()),
@@ -184,7 +185,7 @@ struct Problem {
                          1,
                          drops_hopeless ? 6.0F : 0.0F,
                          has_positions ? &offset_rows[5] : nullptr,
-                         position_rate,
+                         learns_positions ? &offset_rows[15] : nullptr,
                          recency.empty() ? nullptr : &recency[5],
                          0,
                          kUnit,
@@ -268,12 +269,11 @@ TEST_CASE("position weights match the reference") {
   for (const Kernels* kernels : all_kernels()) {
     Random random(3);
     for (const std::size_t columns : {1, 7, 16, 100, 300}) {
-      for (const float rate : {0.0F, 0.5F}) {
+      for (const bool learns : {false, true}) {
         Problem problem(columns, random, 5, 1);
-        problem.weights = random_matrix(34, columns, random, 0.5F);
-        problem.has_positions = true;
-        problem.position_rate = rate;
-        if (rate > 0) {  // These gradients are taken in turn, so no row may repeat.
+        problem.weights = random_matrix(44, columns, random, 0.5F);
+        problem.has_positions = true, problem.learns_positions = learns;
+        if (learns) {  // These gradients are taken in turn, so no row may repeat.
           problem.contexts = {{4, 2, 7}};
           problem.targets.resize(std::min<std::size_t>(problem.targets.size(), 1));
         }
@@ -283,6 +283,50 @@ TEST_CASE("position weights match the reference") {
         CHECK(largest_error(problem.weights, expected) < 1e-3);
       }
     }
+  }
+}
+
+// At this rate, the changes of the position weights come at their true size.
+TEST_CASE("a 16-bit step with position weights is within 16 units of the reference") {
+  for (const Kernels* kernels : fixed_kernels()) {
+    Random random(3);
+    for (const std::size_t columns : {1, 7, 33, 100, 300}) {
+      Problem problem(columns, random, 5, 1);
+      problem.weights = random_matrix(44, columns, random, 0.5F);
+      problem.has_positions = problem.learns_positions = true;
+      problem.sum_context = false, problem.rate = kSlopeShare;
+      problem.contexts = {{4, 2, 7}, {1}, {0, 3, 5, 6, 8}};
+      problem.targets = {12, 13, 14}, problem.target_offsets = {0, 0, 0}, problem.shared = {15, 16};
+      round_to_units(problem.weights);
+      Table expected = table_of(problem.weights);
+      const double loss = problem.reference(table_of(problem.weights), &expected);
+      CHECK(problem.run_fixed(*kernels, 0) == doctest::Approx(loss).epsilon(2e-3));
+      CHECK(largest_error(problem.weights, expected) < 16 * Problem::kUnit);
+    }
+  }
+}
+
+TEST_CASE("16-bit parts do not drift when the changes that are spread cancel") {
+  for (const Kernels* kernels : fixed_kernels()) {
+    constexpr int kColumns = 64, kRounds = 2000;
+    const Matrix row(1, kColumns), blend(1, kColumns), start(1, kColumns), axis(1, kColumns);
+    const std::vector<float*> parts(1 + kPartsAhead + kPartsAhead, row.data);
+    const std::vector<std::ptrdiff_t> ends{0, 1};
+    const Share share{0.3F, 0.3F};
+    Random random(1);
+    for (int round = 0; round < kRounds; ++round) {
+      const Matrix change = random_matrix(1, kColumns, random, 20);
+      for (const float unit : {1.0F, -1.0F}) {
+        std::fill_n(start.data, kColumns, 0);
+        kernels->int16.from_floats(change.data, unit, kColumns, blend.data);
+        kernels->int16.spread({&parts[kPartsAhead], &ends[1], 1, kColumns, kColumns, blend.data,
+                               start.data, static_cast<std::uint32_t>(random.next())},
+                              axis.data, &share);
+      }
+    }
+    kernels->int16.to_floats(row.data, 1, kColumns, blend.data);
+    // Rounding halves up would give 250.
+    CHECK(std::abs(std::reduce(blend.data, blend.data + kColumns) / kColumns) < 20);
   }
 }
 

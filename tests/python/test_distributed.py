@@ -93,6 +93,21 @@ assert model.corpus_total_words == 15_000
     assert result.returncode == 0, result.stderr
 
 
+@pytest.mark.skipif(_core.kernels() == ["baseline"], reason="it has only floats")
+def test_ranks_widen_their_16_bit_rows_together_within_an_epoch(corpus):
+    script = """
+from zipfvec.distributed import MpiTeam
+model = zipfvec.Word2Vec(**settings | dict(comm=None, precision="int16", alpha=0.1))
+model.build_vocab(lines[comm.rank :: 2], comm=comm)
+model.wv.vectors[-1] = 5.333  # A little more leaves less than a third of the range.
+model.train(lines[comm.rank :: 2], epochs=1, comm=MpiTeam(comm, 20))
+assert (model.wv.vectors * 2**11 % 1 == 0).all()
+assert len(set(comm.allgather(zlib.crc32(model.wv.vectors.tobytes())))) == 1
+"""
+    result = job(2, script)
+    assert result.returncode == 0, result.stderr
+
+
 def test_an_error_on_every_rank_is_one_line():
     Path("empty").touch()
     result = run(*train(2, "empty"))

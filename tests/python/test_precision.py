@@ -23,7 +23,13 @@ def precisions(caplog):
 @pytest.mark.parametrize("kind", [Word2Vec, FastText])
 @pytest.mark.parametrize(
     "options",
-    [{}, {"sg": 1}, {"sg": 1, "hs": 1, "negative": 0}, {"deterministic": 1, "shards": 3}],
+    [
+        {},
+        {"sg": 1},
+        {"sg": 1, "hs": 1, "negative": 0},
+        {"deterministic": 1, "shards": 3},
+        {"position_weights": 1},
+    ],
     ids=str,
 )
 def test_both_types_learn_alike(kind, options, sentences, precisions):
@@ -39,7 +45,7 @@ def test_both_types_learn_alike(kind, options, sentences, precisions):
         {"alpha": 0.001},
         {"alpha": 0.2},
         {"cbow_mean": 0},
-        {"position_weights": 1},
+        {"weight_decay": 0.01},
         {"init_range": 1e-3},
     ],
     ids=str,
@@ -49,10 +55,19 @@ def test_auto_takes_floats_where_bits_are_too_few(options, sentences, precisions
     assert precisions() == ["float32"]
 
 
-def test_auto_takes_16_bits_for_words_and_floats_for_subwords(sentences, precisions):
+def test_auto_takes_16_bits_for_words_and_subwords(sentences, precisions):
     for kind in (Word2Vec, FastText):
         kind(sentences, epochs=1, **SMALL)
-    assert precisions() == ["int16", "float32"]
+    assert precisions() == ["int16", "int16"]
+
+
+def test_position_weights_learn_as_much_in_both_types():
+    text = np.random.default_rng(1).integers(50, size=(3000, 1)) + np.arange(8)
+    fixed, floats = (
+        Word2Vec(text, **SMALL, position_weights=1, precision=p).positions - 1
+        for p in ("int16", "float32")
+    )
+    assert np.linalg.norm(fixed - floats) < 0.2 * np.linalg.norm(floats)
 
 
 def test_frozen_and_untouched_rows_keep_their_bits(sentences, precisions):
@@ -78,8 +93,10 @@ class Largest:
 
 
 def test_saturation_is_reported_and_the_range_grows(sentences, caplog):
-    wild = {"vector_size": 1, "init_range": 5, "negative": 50, "alpha": 0.24, "precision": "int16"}
-    model = Word2Vec(sentences[:500], **SMALL | wild, callbacks=[watch := Largest()])
+    wild = {"vector_size": 2, "init_range": 2, "negative": 100, "alpha": 0.24, "precision": "int16"}
+    watch = Largest()
+    for seed in range(3):
+        model = Word2Vec(sentences[:500], **SMALL | wild, sg=1, seed=seed, callbacks=[watch])
     assert max(watch.seen) > 8.01 and "16-bit range" in caplog.text
     assert np.isfinite(model.wv.vectors).all()
 
