@@ -31,6 +31,8 @@ class Job:
     """Above 0, the binary and fastText train sub-words, at fastText's rate and their own noise."""
     own_noise: bool = False
     """Whether Python's libraries keep their default noise."""
+    precision: str = ""
+    """For zipfvec's binary, in place of its default."""
 
     @property
     def skip_gram(self) -> int:
@@ -66,6 +68,7 @@ def zipfvec_command(program: str, job: Job, output: Path, *flags: str) -> list[s
         )
         return [program, *flags, "-train", job.corpus, "-output", str(output), *shape.split()]
     added = ["-maxn", str(job.max_n)] if job.max_n else ["-noise", "power:0.75"]
+    added += ["-precision", job.precision] if job.precision else []
     return [program, *flags, *word2vec_flags(job, output), *added]
 
 

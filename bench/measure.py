@@ -8,12 +8,15 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import Any
 
 from contenders import Job, command, find_program
-from zipfvec import evaluation
+from tasks import analogies
 from zipfvec.models.keyedvectors import load_vectors
 
 
@@ -52,10 +55,14 @@ def measure(contender: str, job: Job, repeat: int, work: Path) -> Run:
     return Run(contender, job, seconds, peak_mb, vectors)
 
 
+def score_of(run: Run, score: Callable[[Any], float], name: str = "score") -> float:
+    """The score of a run's vectors, which is kept beside them under that name."""
+    record = run.vectors.with_suffix(f".{name}")
+    if not record.exists():
+        record.write_text(str(score(load_vectors(run.vectors))))
+    return float(record.read_text())
+
+
 def analogy_score(run: Run, questions: str) -> float:
     """The analogy total of a run's vectors, in percent."""
-    record = run.vectors.with_suffix(f".{Path(questions).stem}")
-    if not record.exists():
-        accuracy = evaluation.analogy(load_vectors(run.vectors), questions).accuracy
-        record.write_text(str(100 * accuracy))
-    return float(record.read_text())
+    return score_of(run, partial(analogies, Path(questions)), Path(questions).stem)

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from zipfvec import KeyedVectors, datasets, evaluation
+from zipfvec.io.outputs import write_text
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,19 @@ def analogies(questions: Path, wv: Any) -> float:
     return 100 * evaluation.analogy(wv, questions).accuracy
 
 
+def google(wv: Any) -> float:
+    return analogies(datasets.fetch("google"), wv)
+
+
+def text_file(name: str, work: Path) -> Path:
+    """A task's sentences or all of `wiki50`, written to the work folder once."""
+    path = work / f"{name}.txt"
+    if not path.exists():
+        sentences = _lines(name) if name == "wiki50" else TASKS[name](1).sentences
+        write_text(path, "".join(" ".join(line) + "\n" for line in sentences))
+    return path
+
+
 def short_english(lines: int, seed: int) -> Job:
     """Each seed takes another stretch of the text."""
     first = (seed - 1) * lines % 208_000
@@ -59,7 +73,7 @@ def short_english(lines: int, seed: int) -> Job:
 
 def english(seed: int) -> Job:
     settings = {"negative": 10, "sample": 1e-4, "min_count": 10, "epochs": 1}
-    return Job(_lines("wiki50", 208_000), partial(analogies, datasets.fetch("google")), settings)
+    return Job(_lines("wiki50", 208_000), google, settings)
 
 
 def german(seed: int) -> Job:

@@ -1,0 +1,101 @@
+"""Score the default precision beside floats, on the runs that 16 bits could harm.
+
+Each run has one worker, and two run at once. Their scores are kept for this build.
+The data come from the folder ZIPFVEC_DATA, as for quality.py.
+"""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from statistics import mean
+from typing import Any
+
+from quality import build_digest
+from tasks import TASKS, google, text_file
+from zipfvec import FastText, KeyedVectors, Word2Vec
+from zipfvec.io.figures import table
+
+WORK = Path("results/precision")
+PAPER = {"negative": 10, "sample": 1e-4, "epochs": 2}
+
+
+def whole_text(kind: type[Word2Vec] = Word2Vec, **settings: Any) -> float:
+    return google(kind(corpus_file=text_file("wiki50", WORK), min_count=10, **settings).wv)
+
+
+def little_text(**settings: Any) -> float:
+    job = TASKS["english-200k"](settings["seed"])
+    return job.score(Word2Vec(job.sentences, epochs=50, **settings).wv)
+
+
+def fine_tuned(precision: str, **settings: Any) -> float:
+    job = TASKS["english-2m"](settings["seed"])
+    model = Word2Vec(job.sentences, precision="float32", **settings)
+    model.precision = precision
+    model.train(job.sentences, epochs=5, start_alpha=0.001)
+    return job.score(model.wv)
+
+
+def warm_started(scale: float, precision: str, **settings: Any) -> float:
+    job = TASKS["english-2m"](settings["seed"])
+    known = Word2Vec(job.sentences, precision="float32", **settings).wv
+    model = Word2Vec(precision=precision, **settings)
+    model.build_vocab(job.sentences)
+    model.warm_start(KeyedVectors.from_vectors(known.index_to_key, scale * known.vectors))
+    model.train(job.sentences, epochs=5)
+    return job.score(model.wv)
+
+
+CASES: dict[str, tuple[Callable[..., float], int]] = {
+    "cbow": (partial(whole_text, **PAPER), 3),
+    "skip-gram": (partial(whole_text, **PAPER, sg=1), 3),
+    "cbow-300": (partial(whole_text, **PAPER, vector_size=300), 3),
+    "skip-gram-300": (partial(whole_text, **PAPER, sg=1, vector_size=300), 3),
+    "20-epochs": (partial(whole_text, **PAPER | {"epochs": 20}), 1),
+    "preset": (partial(whole_text, preset="best"), 1),
+    "subword-preset": (partial(whole_text, FastText, preset="best"), 1),
+    "50-epochs": (little_text, 6),
+    "50-epochs-skip-gram": (partial(little_text, sg=1), 6),
+    "fine-tuned": (fine_tuned, 1),
+    "warm": (partial(warm_started, 1), 1),
+    "warm-large": (partial(warm_started, 100), 1),
+    "warm-small": (partial(warm_started, 0.01), 1),
+}
+"""Each with its number of seeds."""
+
+
+def score(case: str, precision: str, seed: int) -> float:
+    record = WORK / f"{build_digest()}-{case}-{precision}-{seed}"
+    if not record.exists():
+        record.write_text(str(CASES[case][0](precision=precision, seed=seed, workers=1)))
+    return float(record.read_text())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
+    cases = parser.parse_args().cases
+    WORK.mkdir(parents=True, exist_ok=True)
+    text_file("wiki50", WORK)
+    with ProcessPoolExecutor(2) as pool:
+        runs = {
+            (case, precision): [
+                pool.submit(score, case, precision, 1 + n) for n in range(CASES[case][1])
+            ]
+            for case in cases
+            for precision in ("float32", "auto")
+        }
+    means = {key: mean(run.result() for run in seeds) for key, seeds in runs.items()}
+    rows = [
+        [case, CASES[case][1], f"{means[case, 'float32']:.2f}", f"{means[case, 'auto']:.2f}"]
+        for case in cases
+    ]
+    print(table(("case", "seeds", "floats", "default"), rows))
+
+
+if __name__ == "__main__":
+    main()
