@@ -32,6 +32,12 @@ def little_text(**settings: Any) -> float:
     return job.score(Word2Vec(job.sentences, epochs=50, **settings).wv)
 
 
+def german_subwords(**settings: Any) -> float:
+    """At fastText's rate, where a few n-grams outgrow every word."""
+    model = FastText(corpus_file=text_file("german", WORK), alpha=0.05, sample=1e-4, **settings)
+    return TASKS["german"](1).score(model.wv)
+
+
 def fine_tuned(precision: str, **settings: Any) -> float:
     job = TASKS["english-2m"](settings["seed"])
     model = Word2Vec(job.sentences, precision="float32", **settings)
@@ -58,6 +64,8 @@ CASES: dict[str, tuple[Callable[..., float], int]] = {
     "20-epochs": (partial(whole_text, **PAPER | {"epochs": 20}), 1),
     "preset": (partial(whole_text, preset="best"), 1),
     "subword-preset": (partial(whole_text, FastText, preset="best"), 1),
+    "subwords": (partial(german_subwords, epochs=3), 2),
+    "subwords-skip-gram": (partial(german_subwords, epochs=3, sg=1), 2),
     "50-epochs": (little_text, 6),
     "50-epochs-skip-gram": (partial(little_text, sg=1), 6),
     "fine-tuned": (fine_tuned, 1),
@@ -80,7 +88,8 @@ def main() -> None:
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     cases = parser.parse_args().cases
     WORK.mkdir(parents=True, exist_ok=True)
-    text_file("wiki50", WORK)
+    for name in ("wiki50", "german"):
+        text_file(name, WORK)
     with ProcessPoolExecutor(2) as pool:
         runs = {
             (case, precision): [

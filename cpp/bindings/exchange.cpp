@@ -28,7 +28,7 @@ void bind_exchange(py::module_& module) {
              });
            }),
            py::keep_alive<1, 2>())
-      .def("largest", &Replica::largest, py::call_guard<py::gil_scoped_release>());
+      .def("room", &Replica::room, py::call_guard<py::gil_scoped_release>());
   module.def("cpu_quota", [] { return read_quota().cores; });
   py::class_<Exchange>(module, "Exchange")
       .def(py::init(

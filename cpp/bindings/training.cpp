@@ -49,14 +49,15 @@ void bind_training(py::module_& module) {
       }))
       .def("epoch", &Run::pass);
   py::class_<Tally>(module, "Tally")
-      .def(py::init<std::uint64_t, std::uint64_t, std::uint64_t, double, int, bool, bool>())
+      .def(py::init<std::uint64_t, std::uint64_t, std::uint64_t, double, int, bool, bool, bool>())
       .def_readonly("words", &Tally::words)
       .def_readonly("kept_words", &Tally::kept_words)
       .def_readonly("examples", &Tally::examples)
       .def_readonly("loss", &Tally::loss)
       .def_readonly("workers", &Tally::workers)
       .def_readonly("is_int16", &Tally::is_int16)
-      .def_readonly("has_saturated", &Tally::has_saturated);
+      .def_readonly("has_saturated", &Tally::has_saturated)
+      .def_readonly("has_stopped_parts", &Tally::has_stopped_parts);
 
   const py::class_<Method> method(module, "Method");
   py::class_<Word2Vec, Method>(module, "Word2Vec")

@@ -104,7 +104,8 @@ struct Int16 {
     return __builtin_convertvector(widened(numbers), Floats);
   }
   ZIPFVEC_INLINE static void write(float* row, int index, Floats values) {
-    const Shorts numbers = __builtin_convertvector(rounded(clamped(values)), Shorts);
+    const Shorts numbers =
+        __builtin_convertvector(rounded(clamped(values, -kMostUnits - 1, kMostUnits)), Shorts);
     __builtin_memcpy(row + index * (kLanes / 2), &numbers, sizeof numbers);
   }
 
@@ -115,9 +116,9 @@ struct Int16 {
     return times(twice(reach), Floats(bits ^ bits >> 13));
   }
 
-  ZIPFVEC_INLINE static Floats clamped(Floats values, float most = kMostUnits) {
+  ZIPFVEC_INLINE static Floats clamped(Floats values, float least, float most) {
     values = values < splat(most) ? values : splat(most);
-    return values > splat(-most) ? values : splat(-most);
+    return values > splat(least) ? values : splat(least);
   }
 
  private:

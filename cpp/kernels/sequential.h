@@ -81,7 +81,7 @@ template <int Vectors, class N>
   if constexpr (N::kIsFixed) {
     for (int n = 0; n < examples; ++n) {
       Floats* const own = vectors(gradients(n));
-      for (int i = 0; i * kLanes < nodes + n; ++i) own[i] = N::weights(N::clamped(own[i], 1));
+      for (int i = 0; i * kLanes < nodes + n; ++i) own[i] = N::weights(N::clamped(own[i], -1, 1));
     }
   }
   return loss.total();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/os/machine.h"
+#include "model/precision.h"
 #include "model/working_model.h"
 
 namespace zipfvec {
@@ -21,9 +22,10 @@ Replica::Replica(const Plan& plan, const Model& model, const ThreadPool& pool, b
   }
 }
 
-float Replica::largest() const {
+float Replica::room() const {
   float most = 0;
-  for (const Table& table : agreed_) most = std::max(most, largest_of(table));
+  for (std::size_t table = 0; table < agreed_.size(); ++table)
+    most = std::max(most, room_for(plan_, table, largest_of(agreed_[table])));
   return most;
 }
 

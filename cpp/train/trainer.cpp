@@ -42,7 +42,7 @@ void Trainer::load(std::span<const TableSource> sources, const Corpus& corpus, c
   choose_rows(corpus, pass);
   // Converting the few rows of a short pass would cost more than it saves.
   if (method_.can_use_int16() && !model_.is_partial()) {
-    float most = 0;
+    float room = 0;
     for (std::size_t table = 0; table < sources.size(); ++table) {
       if (plan().shapes[table].keeps_floats) continue;
       const auto* const shape = std::get_if<TableShape>(&sources[table]);
@@ -50,10 +50,10 @@ void Trainer::load(std::span<const TableSource> sources, const Corpus& corpus, c
       const float own = floats != nullptr  ? largest_of(*floats)
                         : shape != nullptr ? static_cast<float>(shape->rows > 0 ? shape->range : 0)
                                            : model_.largest(table, threads);
-      most = std::isnan(own) ? INFINITY : std::max(most, own);
+      room = std::isnan(own) ? INFINITY : std::max(room, room_for(plan(), table, own));
       if (floats != nullptr || shape != nullptr) model_.forget(table);
     }
-    set_unit(choose_unit(plan(), pass.run_rate, most));
+    set_unit(choose_unit(plan(), pass.run_rate, room));
   }
   for (std::size_t table = 0; table < sources.size(); ++table) {
     if (const auto* shape = std::get_if<TableShape>(&sources[table]))
@@ -68,26 +68,27 @@ void Trainer::set_unit(float unit) {
   model_.set_unit(unit, static_cast<int>(threads_));
 }
 
-float Trainer::largest() const {
-  float most = 0;
-  for (std::size_t table = 0; table < model_.tables().size(); ++table) {
-    const float own = model_.largest(table, static_cast<int>(threads_));
-    if (!std::isfinite(own)) throw_divergence();
-    most = std::max(most, own);
-  }
+float Trainer::largest(std::size_t table) const {
+  const float most = model_.largest(table, static_cast<int>(threads_));
+  if (!std::isfinite(most)) throw_divergence();
   return most;
 }
 
-float Trainer::look() {
-  const float most = largest(), unit = model_.unit();
-  has_saturated_ |= unit > 0 && most >= kMostUnits * unit;
-  return most;
+Trainer::Sizes Trainer::look() {
+  Sizes sizes{};
+  for (std::size_t table = 0; table < model_.tables().size(); ++table) {
+    const float most = largest(table);
+    const bool is_at_end = model_.unit() > 0 && most >= kMostUnits * model_.unit();
+    (holds_parts(plan(), table) ? noted_.has_stopped_parts : noted_.has_saturated) |= is_at_end;
+    sizes = {std::max(sizes.largest, most), std::max(sizes.room, room_for(plan(), table, most))};
+  }
+  return sizes;
 }
 
 void Trainer::make_room(const Pass& pass, std::optional<float> needed) {
   if (model_.unit() == 0) return;
-  const float most = look();
-  set_unit(choose_unit(plan(), pass.run_rate, needed.value_or(most), model_.unit()));
+  const float room = look().room;
+  set_unit(choose_unit(plan(), pass.run_rate, needed.value_or(room), model_.unit()));
 }
 
 // Long enough that the look, and the wait for the last thread before it, cost about 1% each.
@@ -128,7 +129,7 @@ Tally Trainer::train(const Corpus& corpus, const Pass& pass, const Report& repor
     if (!is_done) make_room(pass);
   }
   if (pass.end == pass.parts) look();
-  facts.has_saturated = std::exchange(has_saturated_, false);
+  facts += std::exchange(noted_, {});
   require_learning(progress, pass);
   facts.is_int16 = model_.unit() > 0;
   return progress.total() += facts;
@@ -148,7 +149,7 @@ void Trainer::require_learning(PassProgress& progress, const Pass& pass) {
   const bool has_settled = pass.closes_run && pass.rates.last < pass.run_rate / 10;
   const bool is_ruined = has_settled && progress.total().examples >= kFewestExamples &&
                          progress.closing_loss() > kRuinousRise * *opening_loss_ &&
-                         largest() > kRuinousWeight;
+                         look().largest > kRuinousWeight;
   if (is_ruined) throw_divergence();
 }
 

@@ -24,7 +24,7 @@ class Trainer {
 
   /// Readies a pass, with the type of number that suits it.
   void load(std::span<const TableSource> sources, const Corpus& corpus, const Pass& pass);
-  /// Widens the range of 16-bit rows if they need it, or if a number as large as `needed` would.
+  /// Widens the range of 16-bit rows to what they need, or to `needed`.
   /// A whole pass does this by itself. For one in parts, it is the caller's job between them.
   void make_room(const Pass& pass, std::optional<float> needed = std::nullopt);
   /// Trains on all threads. Every word of the corpus is in exactly one piece of one part.
@@ -34,12 +34,17 @@ class Trainer {
   [[nodiscard]] WorkingModel& model() { return model_; }
 
  private:
+  /// Of all tables: their largest number, and the range that they need.
+  struct Sizes {
+    float largest, room;
+  };
+
   [[nodiscard]] Pieces pieces_of(const Corpus& corpus, const Pass& pass) const;
   void choose_rows(const Corpus& corpus, const Pass& pass);
   void set_unit(float unit);
-  [[nodiscard]] float largest() const;
-  /// The same, but it notes a number that has met the end of its range.
-  float look();
+  [[nodiscard]] float largest(std::size_t table) const;
+  /// It also notes a number that has met the end of its range.
+  Sizes look();
   /// The pieces that are trained between two looks at the numbers' sizes.
   [[nodiscard]] std::uint64_t stretch(const PassProgress& progress) const;
   void run(PassProgress& progress, int threads, const Report& report);
@@ -49,7 +54,7 @@ class Trainer {
   WorkingModel model_;
   std::size_t threads_;
   std::size_t shards_;
-  bool has_saturated_ = false;          // Since the last tally.
+  Tally noted_;                         // By the looks since the last tally.
   std::optional<double> opening_loss_;  // Of this run.
   std::unique_ptr<Learner> scout_;      // Names rows, and trains none.
   std::unique_ptr<Schedule> schedule_;

@@ -213,6 +213,7 @@ class Tally:
     workers: int
     is_int16: bool
     has_saturated: bool
+    has_stopped_parts: bool
     def __init__(
         self,
         words: int,
@@ -222,6 +223,7 @@ class Tally:
         workers: int,
         is_int16: bool,
         has_saturated: bool,
+        has_stopped_parts: bool,
         /,
     ) -> None: ...
 
@@ -309,7 +311,7 @@ class Trainer:
 
 class Replica:
     def __init__(self, trainer: Trainer, has_long_rounds: bool, /) -> None: ...
-    def largest(self) -> float: ...
+    def room(self) -> float: ...
 
 class Exchange:
     def __init__(self, replica: Replica, rank: int, ranks: int, rounds: int, /) -> None: ...

@@ -99,7 +99,7 @@ def test_ranks_widen_their_16_bit_rows_together_within_an_epoch(corpus):
 from zipfvec.distributed import MpiTeam
 model = zipfvec.Word2Vec(**settings | dict(comm=None, precision="int16", alpha=0.1))
 model.build_vocab(lines[comm.rank :: 2], comm=comm)
-model.wv.vectors[-1] = 5.333  # A little more leaves less than a third of the range.
+model.wv.vectors[-1] = 5.3333  # A little more leaves less than a third of the range.
 model.train(lines[comm.rank :: 2], epochs=1, comm=MpiTeam(comm, 20))
 assert (model.wv.vectors * 2**11 % 1 == 0).all()
 assert len(set(comm.allgather(zlib.crc32(model.wv.vectors.tobytes())))) == 1

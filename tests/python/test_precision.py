@@ -101,6 +101,20 @@ def test_saturation_is_reported_and_the_range_grows(sentences, caplog):
     assert np.isfinite(model.wv.vectors).all()
 
 
+def test_subwords_stop_at_16_and_the_unit_stays_fine(sentences, caplog, precisions):
+    model = FastText(sentences, epochs=1, bucket=2000, **SMALL)
+    ngrams = model.wv.vectors_ngrams.copy()
+    ngrams[:, 0] = np.resize([-16, 16], 2000)
+    model.wv.vectors_ngrams = ngrams
+    model.train(sentences, epochs=2)
+    assert precisions() == ["int16"] * 3 and abs(model.wv.vectors_ngrams).max() == 16
+    assert (model.syn1neg * 2**11 % 2 == 1).any()
+    assert "others took over" in caplog.text and "WARNING" not in caplog.text
+    model.wv.vectors_ngrams = 1.1 * ngrams
+    model.train(sentences, epochs=1)
+    assert precisions()[-1] == "float32"
+
+
 def test_left_only_windows_learn_what_follows():
     model = Word2Vec([list("abcdefgh")] * 300, **SMALL, window=3, left_only=1, recency=0.3)
     assert [model.predict_output_word([word], 1)[0][0] for word in "bcdef"] == list("cdefg")

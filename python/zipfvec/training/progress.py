@@ -47,6 +47,8 @@ class Progress:
             logger.warning(
                 "some numbers met the end of their 16-bit range: precision='float32' avoids that"
             )
+        if tally.has_stopped_parts:
+            logger.info("some sub-words met the end of their 16-bit range, and others took over")
 
     def close(self) -> None:
         if self._bar is not None:

@@ -30,9 +30,8 @@ class Round:
 
 
 def _as_array(tally: _core.Tally) -> Array:
-    return np.array(
-        [tally.words, tally.kept_words, tally.examples, tally.loss, tally.has_saturated], float
-    )
+    ends = tally.has_saturated, tally.has_stopped_parts
+    return np.array([tally.words, tally.kept_words, tally.examples, tally.loss, *ends], float)
 
 
 @dataclass
@@ -49,7 +48,7 @@ class Rounds:
     """Whether a round's changes travel while the next round trains, and so come a round late."""
 
     def __post_init__(self) -> None:
-        self._replica, self._total = _core.Replica(self.trainer, self.overlaps), np.zeros(5)
+        self._replica, self._total = _core.Replica(self.trainer, self.overlaps), np.zeros(6)
         self._workers, self._is_int16 = 0, False
 
     def __iter__(self) -> Iterator[Round]:
@@ -70,8 +69,8 @@ class Rounds:
 
     def _count(self, everyone: Array) -> _core.Tally:
         self._total += everyone
-        words, kept, examples, loss, saturated = self._total
-        facts = self._workers, self._is_int16, bool(saturated)
+        words, kept, examples, loss, saturated, stopped = self._total
+        facts = self._workers, self._is_int16, bool(saturated), bool(stopped)
         self.report(tally := _core.Tally(int(words), int(kept), int(examples), loss, *facts))
         return tally
 
@@ -97,7 +96,7 @@ class Rounds:
                         waiting = None
                     if each.checks_range:
                         # From the agreed rows, so that all ranks round alike.
-                        self.trainer.make_room(self.epoch, self._replica.largest())
+                        self.trainer.make_room(self.epoch, self._replica.room())
                     training = thread.submit(self.trainer.train, self.corpus, each.part, poll)
                     results = deliver(*waiting)[0] if waiting else None
                     own = training.result()
