@@ -62,7 +62,7 @@ CASES: dict[str, tuple[Callable[..., float], int]] = {
     "cbow-300": (partial(whole_text, **PAPER, vector_size=300), 3),
     "skip-gram-300": (partial(whole_text, **PAPER, sg=1, vector_size=300), 3),
     "20-epochs": (partial(whole_text, **PAPER | {"epochs": 20}), 1),
-    "preset": (partial(whole_text, preset="best"), 1),
+    "preset": (partial(whole_text, preset="best"), 3),
     "subword-preset": (partial(whole_text, FastText, preset="best"), 1),
     "subwords": (partial(german_subwords, epochs=3), 2),
     "subwords-skip-gram": (partial(german_subwords, epochs=3, sg=1), 2),
@@ -70,7 +70,7 @@ CASES: dict[str, tuple[Callable[..., float], int]] = {
     "50-epochs-skip-gram": (partial(little_text, sg=1), 6),
     "fine-tuned": (fine_tuned, 1),
     "warm": (partial(warm_started, 1), 1),
-    "warm-large": (partial(warm_started, 100), 1),
+    "warm-large": (partial(warm_started, 3), 1),
     "warm-small": (partial(warm_started, 0.01), 1),
 }
 """Each with its number of seeds."""
