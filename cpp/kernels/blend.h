@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/fetcher.h"
 #include "kernels/numbers.h"
 
 namespace zipfvec {
@@ -7,20 +8,12 @@ namespace {
 
 constexpr int kBlendBlock = kRegisters / 4;  // Vectors of one row held at once.
 
-/// The block of a later part goes to the second-level cache, which can wait for more lines at once.
-template <int Width>
-ZIPFVEC_INLINE void prefetch_block(const float* row, int column) {
-  ZIPFVEC_UNROLL
-  for (int at = 0; at < Width * kLanes; at += kLineFloats)
-    __builtin_prefetch(row + column * kLanes + at, 0, 2);
-}
-
 template <class N, int Width>
 ZIPFVEC_INLINE void blend_block(const Blend& job, const float* weights, std::ptrdiff_t index,
                                 int column) {
   Floats sum[Width] = {};
   for (std::ptrdiff_t part = job.ends[index - 1]; part < job.ends[index]; ++part) {
-    prefetch_block<Width>(job.parts[part + kPartsAhead], column);
+    fetch_block<Width>(job.parts[part + kPartsAhead], column);
     const Floats* const row = opaque(vectors(job.parts[part]) + column);
     const Floats weight = N::weight(weights[part]);
     ZIPFVEC_UNROLL
@@ -59,7 +52,7 @@ ZIPFVEC_INLINE void spread_block(const Blend& job, const Share* shares, std::ptr
   }
   for (std::ptrdiff_t part = job.ends[index] - 1, first = job.ends[index - 1]; part >= first;
        --part) {
-    prefetch_block<Width>(job.parts[part - kPartsAhead], column);
+    fetch_block<Width>(job.parts[part - kPartsAhead], column);
     Floats* const row = opaque(vectors(job.parts[part]) + column);
     const Floats of_along = N::weight(shares[part].along),
                  of_across = N::weight(shares[part].across);

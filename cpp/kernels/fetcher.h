@@ -22,6 +22,12 @@ ZIPFVEC_INLINE void fetch_lines(const float* first) {
   });
 }
 
+/// `Width` vectors of a row, from vector `column` on.
+template <int Width>
+ZIPFVEC_INLINE void fetch_block(const float* row, std::ptrdiff_t column) {
+  fetch_lines<ceil_divide(Width * kLanes, kLineFloats)>(opaque(row + column * kLanes));
+}
+
 /// The upcoming rows are shared out between three passes, and fetched one at a time: a burst would
 /// fill the miss buffers and stall.
 class Fetcher {
@@ -34,7 +40,7 @@ class Fetcher {
   template <int Width>
   ZIPFVEC_INLINE bool fetch(std::ptrdiff_t column) {
     if (next_ == end_) return false;
-    fetch_lines<ceil_divide(Width * kLanes, kLineFloats)>(opaque(*next_++ + column * kLanes));
+    fetch_block<Width>(*next_++, column);
     return true;
   }
   template <int Width>
