@@ -13,6 +13,8 @@ inline constexpr std::size_t kHotWords = 96, kHotNodes = 8 * kHotWords, kHotNgra
 /// Only the steepest direction across the partners' mean nears the curvature that is measured.
 /// A larger share under-trains those rows, and a smaller one lets them overshoot.
 inline constexpr float kUsualShareOfBound = 0.4F;
+/// The same for ranks that wait for each other. See FastText on `german` in the short set.
+inline constexpr float kRoundShareOfBound = 0.1F;
 
 // The text that workers hold at once is text that each of them has not seen. Too much of it makes
 // every worker correct the same error, and the rows swing. See FastText in the short set.

@@ -14,7 +14,7 @@ float share_of_sum(float x, float workers) {
 
 }  // namespace
 
-Combiner::Combiner(const Plan& plan, const Model& model, std::size_t table)
+Combiner::Combiner(const Plan& plan, const Model& model, std::size_t table, float share_of_bound)
     : kernels_(plan.kernels),
       merge_(model[table].kernels->merge),
       activity_(plan.uses[table].activity),
@@ -26,7 +26,8 @@ Combiner::Combiner(const Plan& plan, const Model& model, std::size_t table)
       partners_(typical_partners_.size(), partner_.columns),
       part_(1, partner_.columns),
       axis_(1, model[table].columns),
-      gain_(plan.uses[table].gain) {}
+      gain_(plan.uses[table].gain),
+      share_of_bound_(share_of_bound) {}
 
 void Combiner::gather_partners() {
   for (std::size_t index = 0; const WordId word : typical_partners_) {
@@ -75,8 +76,8 @@ Curvature Combiner::measure_partners() {
 void Combiner::prepare(double effort, std::optional<Curvature> foreseen) {
   if (partner_.rows == 0 || activity_.empty()) return;
   const Curvature squares = measure_partners();
-  const Curvature curvature = foreseen.value_or(Curvature{
-      gain_.along * squares.along, gain_.across * squares.across * damping::kUsualShareOfBound});
+  const Curvature curvature = foreseen.value_or(
+      Curvature{gain_.along * squares.along, gain_.across * squares.across * share_of_bound_});
   pull_ = {static_cast<float>(effort) * curvature.along,
            static_cast<float>(effort) * curvature.across};
 }

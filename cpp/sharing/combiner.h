@@ -21,7 +21,9 @@ namespace zipfvec {
 /// or under-train, so that axis has its own.
 class Combiner {
  public:
-  Combiner(const Plan& plan, const Model& model, std::size_t table);
+  /// Across the axis, the curvature is taken to be `share_of_bound` of the most that it can be.
+  Combiner(const Plan& plan, const Model& model, std::size_t table,
+           float share_of_bound = damping::kUsualShareOfBound);
 
   /// Readies the merges that follow `effort`: the ids that each worker trained on, times the rate.
   /// Reads the model. A `foreseen` curvature stands in where the model will have changed by much.
@@ -68,6 +70,7 @@ class Combiner {
   Matrix partners_, part_;
   Matrix axis_;
   Curvature gain_;
+  float share_of_bound_;
   Curvature pull_{};
 };
 

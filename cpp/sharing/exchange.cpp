@@ -50,7 +50,7 @@ Exchange::Exchange(const Replica& replica, std::size_t rank, std::size_t ranks, 
       efforts_(parcels_.size()) {
   if (rank >= ranks) throw Error("there is no rank ", rank, " among ", ranks);
   for (std::size_t table = 0; table < replica.agreed().size(); ++table)
-    combiners_.emplace_back(replica.plan(), replica.agreed(), table);
+    combiners_.emplace_back(replica.plan(), replica.agreed(), table, damping::kRoundShareOfBound);
 }
 
 std::size_t Exchange::stride(std::size_t parcel) const {
