@@ -8,13 +8,12 @@ from __future__ import annotations
 import argparse
 import json
 import time
-from functools import partial
 from typing import Any
 
 from mpi4py.MPI import COMM_WORLD
 
-from tasks import TASKS, analogies
-from zipfvec import DivergenceError, Word2Vec, datasets
+from tasks import TASKS, google
+from zipfvec import DivergenceError, Word2Vec
 from zipfvec.distributed import MpiTeam
 
 PAPER = {"negative": 10, "sample": 1e-4, "min_count": 10, "noise": "power:0.75"}
@@ -28,7 +27,7 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
         given, score = job.settings | {"sentences": job.sentences[rank::ranks]}, job.score
     else:
         given = PAPER | {"corpus_file": arguments.corpus, "epochs": arguments.epochs}
-        score = partial(analogies, datasets.fetch("google"))
+        score = google
     team = MpiTeam(COMM_WORLD, arguments.rounds) if ranks > 1 else None
     COMM_WORLD.Barrier()
     start = time.perf_counter()
