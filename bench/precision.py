@@ -12,8 +12,11 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import mean
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from contenders import find_program
+from measure import run_process
 from quality import build_digest
 from tasks import TASKS, google, text_file
 from zipfvec import FastText, KeyedVectors, Word2Vec
@@ -21,6 +24,7 @@ from zipfvec.io.figures import table
 
 WORK = Path("results/precision")
 PAPER = {"negative": 10, "sample": 1e-4, "epochs": 2}
+FASTTEXT = "-size 300 -minn 3 -maxn 6 -alpha 0.05 -sample 1e-4 -iter 5 -noise power:0.5"
 
 
 def whole_text(kind: type[Word2Vec] = Word2Vec, **settings: Any) -> float:
@@ -36,6 +40,16 @@ def german_subwords(**settings: Any) -> float:
     """At fastText's rate, where a few n-grams outgrow every word."""
     model = FastText(corpus_file=text_file("german", WORK), alpha=0.05, sample=1e-4, **settings)
     return TASKS["german"](1).score(model.wv)
+
+
+def flags_on(text: str, flags: str, precision: str, seed: int, workers: int) -> float:
+    """The flags of another program's script, on 10 million tokens."""
+    with TemporaryDirectory() as folder:
+        output = Path(folder, "vectors.bin")
+        fixed = f"-precision {precision} -seed {seed} -threads {workers} -binary 1 -debug 0"
+        files = ["-train", str(text_file(text, WORK)), "-output", str(output)]
+        run_process([find_program("zipfvec-train"), *files, *flags.split(), *fixed.split()])
+        return TASKS[text](1).score(KeyedVectors.load_word2vec_format(output, binary=True))
 
 
 def fine_tuned(precision: str, **settings: Any) -> float:
@@ -56,6 +70,7 @@ def warm_started(scale: float, precision: str, **settings: Any) -> float:
     return job.score(model.wv)
 
 
+english = partial(flags_on, "english-10m")
 CASES: dict[str, tuple[Callable[..., float], int]] = {
     "cbow": (partial(whole_text, **PAPER), 3),
     "skip-gram": (partial(whole_text, **PAPER, sg=1), 3),
@@ -66,6 +81,18 @@ CASES: dict[str, tuple[Callable[..., float], int]] = {
     "subword-preset": (partial(whole_text, FastText, preset="best"), 1),
     "subwords": (partial(german_subwords, epochs=3), 2),
     "subwords-skip-gram": (partial(german_subwords, epochs=3, sg=1), 2),
+    # demo-word.sh, and its like for analogies, classes and accuracy.
+    "demo-word": (partial(english, "-size 200 -window 8 -negative 25 -sample 1e-4 -iter 15"), 2),
+    "demo-phrases": (
+        partial(english, "-size 200 -window 10 -negative 25 -sample 1e-5 -iter 15"),
+        2,
+    ),
+    "demo-big-model": (
+        partial(english, "-size 500 -window 10 -negative 10 -sample 1e-5 -iter 3 -min-count 10"),
+        3,
+    ),
+    "fasttext-skip-gram-300": (partial(flags_on, "german", f"-cbow 0 {FASTTEXT}"), 1),
+    "fasttext-cbow-300": (partial(flags_on, "german", f"-cbow 1 {FASTTEXT}"), 1),
     "50-epochs": (little_text, 6),
     "50-epochs-skip-gram": (partial(little_text, sg=1), 6),
     "fine-tuned": (fine_tuned, 1),
@@ -88,7 +115,7 @@ def main() -> None:
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     cases = parser.parse_args().cases
     WORK.mkdir(parents=True, exist_ok=True)
-    for name in ("wiki50", "german"):
+    for name in ("wiki50", "english-10m", "german"):
         text_file(name, WORK)
     with ProcessPoolExecutor(2) as pool:
         runs = {

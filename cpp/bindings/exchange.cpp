@@ -27,8 +27,7 @@ void bind_exchange(py::module_& module) {
                                                 has_long_rounds);
              });
            }),
-           py::keep_alive<1, 2>())
-      .def("room", &Replica::room, py::call_guard<py::gil_scoped_release>());
+           py::keep_alive<1, 2>());
   module.def("cpu_quota", [] { return read_quota().cores; });
   py::class_<Exchange>(module, "Exchange")
       .def(py::init(

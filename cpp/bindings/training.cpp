@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "bindings/array_trainer.h"
+#include "sharing/replica.h"
 #include "train/word2vec.h"
 
 namespace zipfvec {
@@ -49,15 +50,13 @@ void bind_training(py::module_& module) {
       }))
       .def("epoch", &Run::pass);
   py::class_<Tally>(module, "Tally")
-      .def(py::init<std::uint64_t, std::uint64_t, std::uint64_t, double, int, bool, bool, bool>())
+      .def(py::init<std::uint64_t, std::uint64_t, std::uint64_t, double, int, bool>())
       .def_readonly("words", &Tally::words)
       .def_readonly("kept_words", &Tally::kept_words)
       .def_readonly("examples", &Tally::examples)
       .def_readonly("loss", &Tally::loss)
       .def_readonly("workers", &Tally::workers)
-      .def_readonly("is_int16", &Tally::is_int16)
-      .def_readonly("has_saturated", &Tally::has_saturated)
-      .def_readonly("has_stopped_parts", &Tally::has_stopped_parts);
+      .def_readonly("is_int16", &Tally::is_int16);
 
   const py::class_<Method> method(module, "Method");
   py::class_<Word2Vec, Method>(module, "Word2Vec")
@@ -79,9 +78,9 @@ void bind_training(py::module_& module) {
       .def("load", &ArrayTrainer::load)
       .def("store", &ArrayTrainer::store)
       .def("array", &ArrayTrainer::array)
-      .def("make_room",
-           [](ArrayTrainer& arrays, const Pass& pass, float needed) {
-             without_gil([&] { arrays.trainer.make_room(pass, needed); });
+      .def("fit_unit",
+           [](ArrayTrainer& arrays, const Pass& pass, const Replica& replica) {
+             without_gil([&] { arrays.trainer.fit_unit(pass, replica.agreed()); });
            })
       .def("train", [](ArrayTrainer& arrays, const Corpus& corpus, const Pass& pass,
                        const py::function& report) {

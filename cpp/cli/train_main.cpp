@@ -165,10 +165,6 @@ class Job {
         progress.update(epoch, so_far, false);
       });
       progress.update(epoch, tally, true);
-      if (tally.has_saturated)
-        say("Some numbers met the end of their 16-bit range: -precision float32 avoids that");
-      if (tally.has_stopped_parts)
-        say("Some sub-words met the end of their 16-bit range, and others took over");
       if (epoch + 1 == run.epochs)
         say(tally.workers, " threads at work, on ", tally.is_int16 ? "int16" : "float32");
     }

@@ -38,6 +38,22 @@ class Subwords {
     return part_of(weights_, word);
   }
 
+  /// Writes a word's vector, which without sub-words is its own row. The tables `read` a row into
+  /// padded floats: `sum` and `scratch`.
+  template <class Table>
+  void compose(WordId word, const Table& own, const Table& ngrams, std::span<float> sum,
+               float* scratch) const {
+    own.read(word, sum.data());
+    if (row_count() == 0) return;
+    const std::span shares = weights(word);
+    for (float& value : sum) value *= shares[0];
+    for (std::size_t part = 1; const WordId row : ngram_rows(word)) {
+      ngrams.read(row, scratch);
+      for (std::size_t at = 0; at < sum.size(); ++at) sum[at] += shares[part] * scratch[at];
+      ++part;
+    }
+  }
+
  private:
   template <class T>
   [[nodiscard]] std::span<const T> part_of(const std::vector<T>& all, WordId word) const {

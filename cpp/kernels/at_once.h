@@ -23,6 +23,27 @@ ZIPFVEC_INLINE int tag(const float* row) {
   return static_cast<int>(reinterpret_cast<std::size_t>(row) >> 6);
 }
 
+/// Turns the gradients into 16-bit weights. Those of the noise are negative.
+template <class N>
+ZIPFVEC_INLINE void make_weights(StepState<N>& state, float* noise) {
+  const int examples = state.step.example_count, rows = state.step.shared_count;
+  Floats of_rows[kMaxShared], largest = {};
+  for (int first = 0; first < examples; first += kLanes) {
+    Floats of_examples = state.has_targets ? *vectors(state.gradients + first) : Floats{};
+    for (int k = 0; k < rows; ++k) {
+      const Floats pairs = *vectors(noise + k * kMaxExamples + first);
+      of_examples -= pairs;
+      of_rows[k] = (first > 0 ? of_rows[k] : Floats{}) - pairs;
+    }
+    largest = larger(largest, of_examples);
+  }
+  const float factor = state.fit_weights(larger(largest, largest_sums(of_rows, rows)));
+  for (float* row = state.gradients; row != noise + rows * kMaxExamples; row += kMaxExamples) {
+    for (int first = 0; first < examples; first += kLanes)
+      *vectors(row + first) = N::weights(*vectors(row + first), factor);
+  }
+}
+
 /// Returns the loss.
 template <class N>
 [[gnu::noinline]] float find_gradients_at_once(StepState<N>& state) {
@@ -55,16 +76,17 @@ template <class N>
       for (int n = step.example_count; n < first + kLanes; ++n) state.own_products[n] = zero;
       const Floats scores = state.scores(transposed_sums(state.own_products + first));
       *vectors(state.gradients + first) =
-          N::weights(pace * slope(is_example ? scores : settled, *vectors(offsets + first)));
+          pace * slope(is_example ? scores : settled, *vectors(offsets + first));
     }
     const Ints own = *reinterpret_cast<const Ints*>(tags + first);
     for (int k = 0; k < step.shared_count; ++k) {
       Floats& pairs = *vectors(noise + k * kMaxExamples + first);
       const Ints counts = skips_own ? is_example & (own != tag(step.shared[k])) : is_example;
       const Floats head_start = has_offsets ? splat(-step.shared_offsets[k]) : zero;
-      pairs = N::weights(-pace * slope(counts ? -pairs : settled, counts ? head_start : zero));
+      pairs = -pace * slope(counts ? -pairs : settled, counts ? head_start : zero);
     }
   }
+  if constexpr (N::kIsFixed) make_weights(state, noise);
   return loss.total();
 }
 

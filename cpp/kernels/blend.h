@@ -11,18 +11,18 @@ constexpr int kBlendBlock = kRegisters / 4;  // Vectors of one row held at once.
 template <class N, int Width>
 ZIPFVEC_INLINE void blend_block(const Blend& job, const float* weights, std::ptrdiff_t index,
                                 int column) {
-  Floats sum[Width] = {};
+  typename N::Mean sum[Width] = {};
   for (std::ptrdiff_t part = job.ends[index - 1]; part < job.ends[index]; ++part) {
     fetch_block<Width>(job.parts[part + kPartsAhead], column);
     const Floats* const row = opaque(vectors(job.parts[part]) + column);
     const Floats weight = N::weight(weights[part]);
     ZIPFVEC_UNROLL
-    for (int i = 0; i < Width; ++i) sum[i] = N::small_plus(sum[i], N::times(weight, row[i]));
+    for (int i = 0; i < Width; ++i) sum[i].add(weight, row[i]);
   }
   Floats* const blend = vectors(job.blends + index * job.stride) + column;
   Floats* const start = vectors(job.starts + index * job.stride) + column;
   ZIPFVEC_UNROLL
-  for (int i = 0; i < Width; ++i) blend[i] = start[i] = sum[i];
+  for (int i = 0; i < Width; ++i) blend[i] = start[i] = sum[i].value();
 }
 
 template <class N>

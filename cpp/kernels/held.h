@@ -61,9 +61,10 @@ class Held {
     ZIPFVEC_UNROLL
     for (int i = 0; i < Width; ++i) block[i] = N::plus(block[i], Floats(at_[i]));
   }
-  ZIPFVEC_INLINE void add_to(Floats weight, Floats* block) const {
+  ZIPFVEC_INLINE void add_to(Floats weight, const Scaler<N>& scaler, Floats* block) const {
     ZIPFVEC_UNROLL
-    for (int i = 0; i < Width; ++i) block[i] = N::plus(block[i], N::times(weight, Floats(at_[i])));
+    for (int i = 0; i < Width; ++i)
+      block[i] = N::plus(block[i], scaler(N::times(weight, Floats(at_[i]))));
   }
   /// The dot product, whose lanes are still to be summed.
   template <int Pitch = 1>

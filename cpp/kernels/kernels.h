@@ -14,8 +14,8 @@ inline constexpr int kPartsAhead = 10;
 
 // A row holds floats, or else 16-bit multiples of a unit, two in each float's place.
 inline constexpr float kMostUnits = 32'767;
-/// In 16 bits, a step sums its slopes at this share of their size, and then applies the rate. So
-/// the rate must be below it.
+/// In 16 bits, a step sums its slopes at this share of their size, or less where a sum could leave
+/// the range, and then applies the rate. So the rate must be below it.
 inline constexpr float kSlopeShare = 0.25F;
 
 /// One prediction: from the mean of some input rows (one in skip-gram), tell the target's output
@@ -137,6 +137,12 @@ struct Projection {
   float* squares;
 };
 
+/// The size of a row's largest number, which is not finite if any is not, and its squared length.
+struct RowSize {
+  float largest;
+  float square;
+};
+
 /// row - base, rounded to a byte a number. Rows are aligned and padded, and the bytes as many.
 struct Narrowing {
   const float* row;
@@ -172,6 +178,8 @@ struct Kernels {
   void (*tanh)(float* values, std::size_t count);
   void (*softmax)(const Softmax&);
   void (*project)(const Projection&);
+  /// Of an aligned and padded row.
+  RowSize (*measure)(const float* row, int columns);
   /// The first index from `first` on whose score, times `scale`, is above its bar; or `count`.
   std::size_t (*find_above)(const float* scores, float scale, const float* bars, std::size_t first,
                             std::size_t count);

@@ -33,7 +33,7 @@ inline float narrow(const Narrowing& job) {
   }
   const float total = sum_lanes(excess);
   if (total <= 0) return 0;
-  const float most = combine_lanes(largest, [](Floats a, Floats b) { return a < b ? b : a; });
+  const float most = largest_lane(largest);
   // Cut to 16 bits of mantissa. A NaN or an infinity is passed on.
   const float unit = __builtin_bit_cast(
       float, __builtin_bit_cast(unsigned, __builtin_sqrtf(most) / 127 + 0 * total) & ~0xFFU);

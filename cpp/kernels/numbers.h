@@ -23,13 +23,12 @@ struct Float32 {
   using Sums = Floats;
 
   ZIPFVEC_INLINE static Floats plus(Floats a, Floats b) { return a + b; }
-  /// For a sum that stays in range.
+  /// For a sum of products whose weights add up to at most 1.
   ZIPFVEC_INLINE static Floats small_plus(Floats a, Floats b) { return a + b; }
   ZIPFVEC_INLINE static Floats times(Floats weight, Floats values) { return weight * values; }
 
-  /// A factor as `times` takes it: from a float, from each lane, and from what `weights` gave.
+  /// A factor as `times` takes it: from a float, and from a step's gradients.
   ZIPFVEC_INLINE static Floats weight(float factor) { return splat(factor); }
-  ZIPFVEC_INLINE static Floats weights(Floats factors) { return factors; }
   ZIPFVEC_INLINE static Floats weight_at(const float* made) { return splat(*made); }
 
   /// Partial sums of a dot product, and those as floats.
@@ -41,6 +40,13 @@ struct Float32 {
   ZIPFVEC_INLINE static void write(float* row, int index, Floats values) {
     vectors(row)[index] = values;
   }
+
+  /// A sum of vectors, whose weights add up to at most 1. It is rounded only at the end.
+  struct Mean {
+    ZIPFVEC_INLINE void add(Floats weight, Floats values) { sum += weight * values; }
+    [[nodiscard]] ZIPFVEC_INLINE Floats value() const { return sum; }
+    Floats sum;
+  };
 };
 
 #if defined(__AVX2__) || (defined(__aarch64__) && ZIPFVEC_LANES == 4)
@@ -83,8 +89,9 @@ struct Int16 {
   ZIPFVEC_INLINE static Floats weight(float factor) {
     return twice(static_cast<int>(factor * kMostUnits));
   }
-  ZIPFVEC_INLINE static Floats weights(Floats factors) {
-    const Words low = Words(rounded(factors * kMostUnits)) & 0xFFFF;
+  /// Each lane, times `scale`, as `weight_at` reads it.
+  ZIPFVEC_INLINE static Floats weights(Floats factors, float scale) {
+    const Words low = Words(rounded(factors * (scale * kMostUnits))) & 0xFFFF;
     return Floats(low | low << 16);
   }
   ZIPFVEC_INLINE static Floats weight_at(const float* made) {
@@ -109,6 +116,24 @@ struct Int16 {
     __builtin_memcpy(row + index * (kLanes / 2), &numbers, sizeof numbers);
   }
 
+  /// In 32 bits, for the numbers at even places and at odd ones.
+  struct Mean {
+    ZIPFVEC_INLINE void add(Floats weight, Floats values) {
+#ifdef __aarch64__
+      const auto each = int16x4_t(vget_low_s16(int16x8_t(weight)));
+      even = Words(vmlal_s16(int32x4_t(even), vmovn_s32(int32x4_t(values)), each));
+      odd = Words(vmlal_s16(int32x4_t(odd), vshrn_n_s32(int32x4_t(values), 16), each));
+#else
+      even += products(Floats(Words(weight) >> 16), values);
+      odd += products(Floats(Words(weight) << 16), values);
+#endif
+    }
+    [[nodiscard]] ZIPFVEC_INLINE Floats value() const {
+      return Floats((even + 0x4000) << 1 >> 16 | ((odd + 0x4000) << 1 & 0xFFFF0000));
+    }
+    Words even, odd;
+  };
+
   /// Random numbers within `reach` of zero.
   ZIPFVEC_INLINE static Floats dither(std::uint32_t dice, int reach) {
     Words bits = (Words(lane_numbers(EveryLane{})) + dice) * 0x9E3779B1U;
@@ -116,12 +141,11 @@ struct Int16 {
     return times(twice(reach), Floats(bits ^ bits >> 13));
   }
 
+ private:
   ZIPFVEC_INLINE static Floats clamped(Floats values, float least, float most) {
     values = values < splat(most) ? values : splat(most);
     return values > splat(least) ? values : splat(least);
   }
-
- private:
   /// GCC would convert the two halves apart.
   ZIPFVEC_INLINE static Ints widened(Shorts numbers) {
 #ifdef __AVX512BW__

@@ -27,6 +27,17 @@ inline void project(const Projection& job) {
   }
 }
 
+inline RowSize measure(const float* row, int columns) {
+  // The bits of sizes are in the sizes' order, with infinity and then the NaNs last.
+  const auto later = [](Floats a, Floats b) { return bits_of(a) < bits_of(b) ? b : a; };
+  Floats largest = {}, squares = {};
+  for (int i = 0; i < ceil_divide(columns, kLanes); ++i) {
+    largest = later(largest, sizes_of(vectors(row)[i]));
+    squares += vectors(row)[i] * vectors(row)[i];
+  }
+  return {combine_lanes(largest, later), sum_lanes(squares)};
+}
+
 inline std::size_t find_above(const float* scores, float scale, const float* bars,
                               std::size_t first, std::size_t count) {
   constexpr std::size_t kGroup = 64;

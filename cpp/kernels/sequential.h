@@ -34,6 +34,30 @@ template <int Count, class N>
   });
 }
 
+/// Turns the gradients into 16-bit weights.
+template <int Vectors, class N>
+ZIPFVEC_INLINE void make_path_weights(StepState<N>& state) {
+  const int examples = state.step.example_count, nodes = state.step.shared_count;
+  const auto gradients = [&](int n) { return vectors(state.gradients + n * kMostMet); };
+  Floats of_nodes[Vectors] = {}, of_examples[kMaxExamples], largest = {};
+  for (int n = 0; n < examples; ++n) {
+    of_examples[n] = Floats{};
+    repeat<Vectors>([&](int i) ZIPFVEC_INLINE_LAMBDA {
+      // The second term bounds the weights of the examples before this one.
+      const Floats size =
+          lane_numbers(EveryLane{}) < nodes - i * kLanes ? sizes_of(gradients(n)[i]) : Floats{};
+      of_examples[n] += size + size * state.rest_of_rate() * of_nodes[i];
+      of_nodes[i] += size;
+    });
+  }
+  for (const Floats totals : of_nodes) largest = larger(largest, totals);
+  const float factor = state.fit_weights(larger(largest, largest_sums(of_examples, examples)));
+  for (int n = 0; n < examples; ++n) {
+    for (int i = 0; i * kLanes < nodes + n; ++i)
+      gradients(n)[i] = N::weights(gradients(n)[i], factor);
+  }
+}
+
 template <int Vectors, class N>
 [[gnu::noinline]] float descend_in_sequence(StepState<N>& state, const float* scores) {
   const Step& step = state.step;
@@ -78,12 +102,7 @@ template <int Vectors, class N>
     __builtin_memcpy(gradients(n) + nodes, overlaps + overlaps_before(n),
                      kMaxExamples * sizeof(float));
   }
-  if constexpr (N::kIsFixed) {
-    for (int n = 0; n < examples; ++n) {
-      Floats* const own = vectors(gradients(n));
-      for (int i = 0; i * kLanes < nodes + n; ++i) own[i] = N::weights(N::clamped(own[i], -1, 1));
-    }
-  }
+  if constexpr (N::kIsFixed) make_path_weights<Vectors>(state);
   return loss.total();
 }
 

@@ -36,7 +36,7 @@ constexpr SigmoidTable kSigmoid;
 /// sigmoid(-|x|), held at its last value beyond the table. A NaN reads the last entry.
 ZIPFVEC_INLINE Floats sigmoid_tail(Floats x) {
   const Floats last = splat(kSigmoidRange - 0x1p-20F);
-  const Floats size = from_bits(bits_of(x) & 0x7FFFFFFF);
+  const Floats size = sizes_of(x);
   const Floats held = size < last ? size : last;
   const Ints interval = __builtin_convertvector(held, Ints);
   const Floats within = held - __builtin_convertvector(interval, Floats);

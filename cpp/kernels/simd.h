@@ -45,6 +45,8 @@ ZIPFVEC_INLINE T opaque(T place) {
 ZIPFVEC_INLINE Floats splat(float value) { return value - Floats{}; }
 ZIPFVEC_INLINE Ints bits_of(Floats values) { return __builtin_bit_cast(Ints, values); }
 ZIPFVEC_INLINE Floats from_bits(Ints bits) { return __builtin_bit_cast(Floats, bits); }
+ZIPFVEC_INLINE Floats sizes_of(Floats values) { return from_bits(bits_of(values) & 0x7FFFFFFF); }
+ZIPFVEC_INLINE Floats larger(Floats a, Floats b) { return a < b ? b : a; }
 
 template <int... Lane>
 ZIPFVEC_INLINE Ints lane_numbers(std::integer_sequence<int, Lane...> /*lanes*/) {
@@ -120,6 +122,9 @@ ZIPFVEC_INLINE float combine_lanes(Floats values, const Combine& combine) {
 
 ZIPFVEC_INLINE float sum_lanes(Floats values) {
   return combine_lanes(values, [](Floats a, Floats b) { return a + b; });
+}
+ZIPFVEC_INLINE float largest_lane(Floats values) {
+  return combine_lanes(values, [](Floats a, Floats b) { return larger(a, b); });
 }
 ZIPFVEC_INLINE float multiply_lanes(Floats values) {
   return combine_lanes(values, [](Floats a, Floats b) { return a * b; });

@@ -156,14 +156,14 @@ class StepBlock {
 
   [[gnu::noinline]] void update_inputs() {
     for_changes<kRows>([&](const Example& example, Row& change) ZIPFVEC_INLINE_LAMBDA {
-      change.scale(state_.scaler);
       float* const* const context = example.context + step_.update_shift;
       if (step_.recency != nullptr) [[unlikely]] {
         for (int at = 0; at < example.count; ++at)
-          change.add_to(N::weight(step_.recency[at - example.gap]),
+          change.add_to(N::weight(step_.recency[at - example.gap]), state_.scaler,
                         block(context[past_gap(example, at)]));
         return;
       }
+      change.scale(state_.scaler);
       change.add_to(block(context[past_gap(example, 0)]));
       for (std::ptrdiff_t at = 1; at < example.count; ++at)
         change.add_to(block(context[past_gap(example, at)]));
@@ -171,9 +171,9 @@ class StepBlock {
   }
 
   [[gnu::noinline]] void update_by_position() {
-    const Scaler<N> scaler = state_.scaler;
+    const Scaler<N> scaler(state_.rest_of_rate(), step_.dice);
     for_changes<smaller(kRows, 2)>([&](const Example& example, Row& change) ZIPFVEC_INLINE_LAMBDA {
-      if constexpr (N::kIsFixed) change.multiply(state_.range());
+      if constexpr (N::kIsFixed) change.multiply(state_.range() * state_.excess);
       for (int at = 0; at < example.count; ++at) {
         float* const* const word = example.context + past_gap(example, at);
         if (step_.position_changes != nullptr) {
@@ -222,12 +222,15 @@ class StepBlock {
 
   // The examples of a skip-gram window follow one another, and share their target.
   [[gnu::noinline]] void update_targets() {
+    // So that the weights of a 16-bit sum add up to at most 1.
+    constexpr int kLongestRun = N::kIsFixed ? static_cast<int>(1 / kSlopeShare) : kMaxExamples;
     const Example* const examples = step_.examples;
-    for (std::ptrdiff_t n = 0, count = step_.example_count; n < count;) {
+    for (int n = 0, count = step_.example_count; n < count;) {
       float* const target = examples[n].target;
+      const int end = smaller(n + kLongestRun, count);
       Row change;
       change.template load<kHiddenPitch>(N::weight_at(state_.gradients + n), opaque(hidden_ + n));
-      while (++n < count && examples[n].target == target)
+      while (++n < end && examples[n].target == target)
         change.template add<kHiddenPitch>(N::weight_at(state_.gradients + n), opaque(hidden_ + n));
       change.scale(state_.scaler);
       change.add_to(block(target));

@@ -40,6 +40,20 @@ struct StepState {
     return N::kIsFixed ? step.rate / kSlopeShare : 1;
   }
 
+  /// A sum of rows cannot leave the 16-bit range while its weights add up to at most 1. Given what
+  /// they add up to in each sum, this returns their factor, and has the scaler make up for it.
+  ZIPFVEC_INLINE float fit_weights(Floats totals) {
+    constexpr float kMostTotal = 0.99F;  // The weights are still to be rounded.
+    const float most = largest_lane(totals);
+    if (most <= kMostTotal) [[likely]]
+      return 1;
+    excess = most / kMostTotal;
+    // Beyond 1, a row would move by more than its partners' size, which overshoots.
+    const float rest = rest_of_rate() * excess;
+    scaler = {rest < 1 ? rest : 1, step.dice};
+    return 1 / excess;
+  }
+
   /// A pair that the rows get wrong by more than this gives no gradient.
   [[nodiscard]] ZIPFVEC_INLINE Floats lowest_margin() const {
     return splat(step.hopeless_margin > 0 ? -step.hopeless_margin : -__builtin_inff());
@@ -53,11 +67,21 @@ struct StepState {
   /// the shared rows', and then its g_m.g_n.
   const std::ptrdiff_t example_stride;
   const std::ptrdiff_t row_stride;
-  const Scaler<N> scaler;
+  Scaler<N> scaler;
+  float excess = 1;  ///< What `fit_weights` divided the gradients by.
   /// Each example's product with its target, or in sequence with each example before it.
   Floats own_products[kMaxExamples * kMaxExamples / 2];
   alignas(64) float gradients[kMaxExamples * kMostMet];
 };
+
+/// The largest of the lanes' sums of `count` vectors, in some lane. Whole groups are overwritten.
+ZIPFVEC_INLINE Floats largest_sums(Floats* values, int count) {
+  Floats largest = {};
+  for (int at = count; at % kLanes != 0; ++at) values[at] = Floats{};
+  for (int at = 0; at < count; at += kLanes)
+    largest = larger(largest, transposed_sums(values + at));
+  return largest;
+}
 
 /// Multiplies `Rows` shared rows by the hidden rows of `Count` examples. Each product has its own
 /// register, and there must be about eight for none to wait for its own last term.

@@ -28,6 +28,7 @@ extern const Kernels kKernels{ZIPFVEC_NAME(ZIPFVEC_TARGET),
                               tanh_in_place,
                               softmax,
                               project,
+                              measure,
                               find_above,
                               narrow,
                               widen};

@@ -1,39 +1,127 @@
 #include "model/precision.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 namespace zipfvec {
 namespace {
 
-constexpr float kHeadroom = 1.5F;
-/// The widest ranges whose units cost no quality.
-constexpr float kWidestForWords = 32, kWidestForParts = 16;
+constexpr float kUnitsInRange = kMostUnits + 1;
+/// The range grows no further for the parts of words. Where one stops, the others make up for it.
+constexpr float kWidestForParts = 16;
+
+/// The range that holds every number and every score, and lets the numbers grow.
+float needed_range(const Plan& plan, std::span<const TableReader> tables) {
+  constexpr float kHeadroom = 1.5F;
+  const Settings& settings = plan.settings;
+  std::vector<Extent> of;
+  float range = 0;
+  for (const TableReader& table : tables) {
+    const bool holds_parts =
+        settings.has_subwords() && (of.size() == kInputs || of.size() == kNgrams);
+    const float largest = of.emplace_back(table.extent(settings.thread_count())).largest;
+    if (!std::isfinite(largest)) return INFINITY;
+    const float grown = kHeadroom * largest;
+    range = std::max({range, largest, holds_parts ? std::min(grown, kWidestForParts) : grown});
+  }
+  // A word is a mean of many parts, so their longest says little of it.
+  float hidden = settings.has_subwords()
+                     ? std::max(of[kInputs].usual_length, of[kNgrams].usual_length)
+                     : of[kInputs].longest;
+  if (settings.position_weights != 0) {
+    hidden *= of[kPositions].longest / std::sqrt(static_cast<float>(settings.vector_size));
+    // The sum of a window's weighted numbers reaches the range's square.
+    const auto window = static_cast<float>(settings.mean_context());
+    range = std::max(range, std::sqrt(window * std::max(of[kInputs].largest, of[kNgrams].largest)));
+  }
+  // A score is at most the product of two lengths, and its 32 bits reach twice the range's square.
+  const float output = std::max(of[kOutputs].longest, of[kNodes].longest);
+  return std::max(range, std::sqrt(hidden * output / 2));
+}
+
+/// Root mean squares, over the typical words.
+struct Typical {
+  float faintest_column, length;
+};
+
+Typical typical_words(const Plan& plan, std::span<const TableReader> tables) {
+  const std::vector<WordId>& words = plan.uses[kInputs].typical;
+  const Matrix rows(2, plan.shapes[kInputs].columns);
+  const std::span vector(rows.data, rows.columns);
+  std::vector<float> squares(rows.columns);
+  for (const WordId word : words) {
+    plan.subwords.compose(word, tables[kInputs], tables[kNgrams], vector, rows.row(1));
+    for (std::size_t at = 0; at < vector.size(); ++at)
+      squares[at] += vector[at] * vector[at] / static_cast<float>(words.size());
+  }
+  return {std::sqrt(std::ranges::min(squares)),
+          std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0F))};
+}
+
+/// Whether a column of this size survives rounding to the unit. One that does not gets no gradient,
+/// so it never grows.
+bool keeps_column(const Settings& settings, float size, float unit) {
+  const double units = size / unit, window = settings.cbow != 0 ? settings.mean_context() : 1;
+  // A window's mean rounds each row's share of it. Position weights divide each by the range.
+  const double divisor = settings.position_weights != 0 ? unit * kUnitsInRange : window;
+  // That mean is multiplied by a new model's slope of a half, which a full step halves again.
+  const double pull = units / std::sqrt(window) * kSlopeShare / 4;
+  return units >= divisor && pull >= 1;
+}
+
+/// Whether the unit keeps what one pair does to a trained row, whose length is 1 or more.
+bool keeps_pulls(const Settings& settings, double rate, float unit) {
+  // The noise words' slopes add up to the target's, which is about a half.
+  const double of_noise = kSlopeShare / std::max(settings.noise_count(), 1), of_target = rate / 2;
+  return std::min(of_noise, of_target) / std::sqrt(settings.vector_size) >= unit;
+}
+
+/// Changes are rounded at random, and the errors wander until the gradient pulls them back. Their
+/// variance settles at the unit over a number's size, which is `unit * size^1.5 / length^2` of the
+/// numbers' own. This is whether that does no harm: see bench/precision.py.
+bool outweighs_rounding(const Settings& settings, float length, float unit) {
+  constexpr double kShortestTrained = 2.5;
+  const double wandering = std::pow(settings.vector_size, 1.5);
+  // An n-gram gathers the errors of all its words, however long those are.
+  if (settings.has_subwords())
+    return wandering * std::max(unit, kWidestForParts / kUnitsInRange) <= 1;
+  return wandering * unit <= std::pow(std::max(length / kShortestTrained, 1.0), 2);
+}
+
+bool is_harmless(const Settings& settings, double rate, float length, float unit) {
+  // At a higher rate, numbers outgrow the range between two looks at them.
+  constexpr double kHighestRate = 0.1;
+  return settings.precision == "int16" ||
+         (rate <= kHighestRate && keeps_pulls(settings, rate, unit) &&
+          outweighs_rounding(settings, length, unit));
+}
 
 }  // namespace
 
-bool holds_parts(const Plan& plan, std::size_t table) {
-  return plan.settings.has_subwords() && (table == kInputs || table == kNgrams);
-}
-
-float room_for(const Plan& plan, std::size_t table, float largest) {
-  const float wanted = kHeadroom * largest;
-  return holds_parts(plan, table) ? std::max(largest, std::min(wanted, kWidestForParts)) : wanted;
-}
-
-float choose_unit(const Plan& plan, double rate, float room, float finest) {
-  constexpr float kFewestUnits = 6, kUnits = kMostUnits + 1;
-  constexpr double kLowestRate = 0.005, kHighestRate = 0.1;
+bool allows_int16(const Plan& plan, double rate) {
   const Settings& settings = plan.settings;
-  const bool is_possible = plan.kernels.int16.step != nullptr && rate < kSlopeShare &&
+  const bool has_kernels = plan.kernels.int16.step != nullptr && rate < kSlopeShare &&
                            (settings.cbow == 0 || settings.cbow_mean != 0) &&
-                           settings.weight_decay == 0 && room < kUnits;
-  if (!is_possible || settings.precision == "float32") return 0;
+                           settings.weight_decay == 0;
+  return has_kernels && settings.precision != "float32" &&
+         is_harmless(settings, rate, INFINITY, kFinestUnit);
+}
+
+float choose_unit(const Plan& plan, double rate, std::span<const TableReader> tables,
+                  float finest) {
+  if (!allows_int16(plan, rate)) return 0;
+  const Typical typical = typical_words(plan, tables);
+  const auto suits = [&](float unit) {
+    return keeps_column(plan.settings, typical.faintest_column, unit) &&
+           is_harmless(plan.settings, rate, typical.length, unit);
+  };
+  if (!suits(finest)) return 0;  // Which spares a look at every row.
+  const float range = needed_range(plan, tables);
+  if (range >= kUnitsInRange) return 0;
   float unit = finest;
-  while (unit * kUnits < room) unit *= 2;
-  const float widest = settings.has_subwords() ? kWidestForParts : kWidestForWords;
-  const bool is_harmless = rate >= kLowestRate && rate <= kHighestRate && unit * kUnits <= widest &&
-                           room >= kFewestUnits * unit;
-  return is_harmless || settings.precision == "int16" ? unit : 0;
+  while (unit * kUnitsInRange < range) unit *= 2;
+  return suits(unit) ? unit : 0;
 }
 
 }  // namespace zipfvec

@@ -1,23 +1,21 @@
 #pragma once
 
 #include "model/plan.h"
+#include "model/table_reader.h"
 
-// docs/design.md, "16-bit rows", gives the reasons for these rules.
+// docs/design.md, "16-bit rows", describes the arithmetic from which these bounds follow.
 
 namespace zipfvec {
 
 /// Whole multiples of this reach 8.
 inline constexpr float kFinestUnit = 0x1p-12F;
 
-/// Whether a table's rows are parts of words. The range grows for those only up to 16: where one
-/// part stops, the word's other parts make up for it.
-bool holds_parts(const Plan& plan, std::size_t table);
+/// Whether any rows could be trained in 16 bits with these settings. `rate` is the run's first.
+bool allows_int16(const Plan& plan, double rate);
 
-/// The range that a table needs, to hold its `largest` number and let it grow.
-float room_for(const Plan& plan, std::size_t table, float largest);
-
-/// The unit of 16-bit rows whose range is at least `room`, or 0 where floats are to be trained on.
-/// `rate` is the run's first.
-float choose_unit(const Plan& plan, double rate, float room, float finest = kFinestUnit);
+/// The finest unit from `finest` on whose 16-bit range holds these tables, or 0 where they are to
+/// be trained as floats.
+float choose_unit(const Plan& plan, double rate, std::span<const TableReader> tables,
+                  float finest = kFinestUnit);
 
 }  // namespace zipfvec

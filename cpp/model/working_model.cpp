@@ -1,7 +1,6 @@
 #include "model/working_model.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -16,37 +15,12 @@ std::size_t rows_in_task(const Table& table) {
   return 1 + (std::size_t{1} << 19) / (table.stride + 1);
 }
 
-/// The bits of sizes are in the sizes' order, with infinity and then the NaNs last.
-std::int32_t largest_bits(const float* row, std::size_t columns) {
-  std::int32_t most = 0;
-  for (const float number : std::span(row, columns))
-    most = std::max(most, std::bit_cast<std::int32_t>(number) & 0x7FFF'FFFF);
-  return most;
-}
-
-std::int32_t most_units(const float* row, std::size_t columns) {
-  std::int16_t low = 0, high = 0;
-  for (std::size_t at = 0; at < columns; ++at) {
-    std::int16_t number = 0;
-    std::memcpy(&number, reinterpret_cast<const char*>(row) + 2 * at, sizeof number);
-    low = std::min(low, number), high = std::max(high, number);
-  }
-  return std::max<std::int32_t>(-low, high);
-}
-
 bool is_within(float tolerance, const float* a, const float* b, std::size_t columns) {
   return std::equal(a, a + columns, b,
                     [=](float x, float y) { return std::abs(x - y) < tolerance; });
 }
 
 }  // namespace
-
-float largest_of(MatrixView floats) {
-  std::int32_t most = 0;
-  for (std::size_t id = 0; id < floats.rows; ++id)
-    most = std::max(most, largest_bits(floats.row(id), floats.columns));
-  return std::bit_cast<float>(most);
-}
 
 WorkingModel::WorkingModel(std::span<const TableShape> shapes, FrozenRows frozen, bool is_partial)
     : is_partial_(is_partial), frozen_(std::move(frozen)) {
@@ -175,16 +149,13 @@ void WorkingModel::store(std::size_t table, MatrixView floats, int threads, bool
   storage.is_filled &= !frees;
 }
 
-float WorkingModel::largest(std::size_t index, int threads) const {
-  const Table& table = tables_[index];
-  std::atomic<std::int32_t> most{0};
-  for_rows(index, 0, held(index), threads, [&](std::size_t id, const Matrix& /*scratch*/) {
-    const std::int32_t own = table.unit > 0 ? most_units(table.row(id), table.columns)
-                                            : largest_bits(table.row(id), table.columns);
-    for (std::int32_t known = most; own > known && !most.compare_exchange_weak(known, own);) {
-    }
-  });
-  return table.unit > 0 ? static_cast<float>(most) * table.unit : std::bit_cast<float>(most.load());
+Table WorkingModel::held_rows(std::size_t table) const {
+  const Table& all = tables_[table];
+  return {{all.data + (is_partial_ ? all.stride : 0), held(table), all.columns, all.stride},
+          {},
+          {},
+          all.unit,
+          all.kernels};
 }
 
 }  // namespace zipfvec

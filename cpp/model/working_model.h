@@ -34,6 +34,7 @@ class WorkingModel {
   void choose_none();
   void choose(std::size_t table, std::span<const WordId> ids);
 
+  void require_fit(std::size_t table, MatrixView floats) const;
   void start(std::size_t table, const TableShape& shape, int threads);
   void load(std::size_t table, MatrixView floats, int threads);
   /// With `frees`, the working rows are given back as they are stored, so the two are never held
@@ -41,8 +42,8 @@ class WorkingModel {
   /// the floats that it was loaded or started with.
   void store(std::size_t table, MatrixView floats, int threads, bool frees = false);
 
-  /// The size of a table's largest number, which is not finite if any is not.
-  [[nodiscard]] float largest(std::size_t table, int threads) const;
+  /// The rows that are held, which in a partial model are in no order.
+  [[nodiscard]] Table held_rows(std::size_t table) const;
 
  private:
   struct Storage {
@@ -65,7 +66,6 @@ class WorkingModel {
   /// The same for all of them, in order. With `frees`, their memory is given back along the way.
   template <class Task>
   void drain_rows(std::size_t table, bool frees, int threads, const Task& task);
-  void require_fit(std::size_t table, MatrixView floats) const;
 
   bool is_partial_;
   FrozenRows frozen_;
@@ -73,8 +73,5 @@ class WorkingModel {
   Model tables_;
   std::mutex converting_;  // Another thread may store rows during a pass.
 };
-
-/// As `WorkingModel::largest`.
-float largest_of(MatrixView floats);
 
 }  // namespace zipfvec

@@ -32,15 +32,8 @@ Combiner::Combiner(const Plan& plan, const Model& model, std::size_t table, floa
 void Combiner::gather_partners() {
   for (std::size_t index = 0; const WordId word : typical_partners_) {
     const std::span sum(partners_.row(index++), partners_.stride);
-    partner_.read(word, sum.data());
-    if (ngrams_.rows == 0) continue;
-    const std::span weights = subwords_.weights(word);
-    for (float& value : sum) value *= weights[0];
-    for (std::size_t part = 1; const WordId row : subwords_.ngram_rows(word)) {
-      ngrams_.read(row, part_.data);
-      std::transform(sum.begin(), sum.end(), part_.data, sum.begin(),
-                     [weight = weights[part++]](float a, float b) { return a + weight * b; });
-    }
+    ngrams_.rows == 0 ? partner_.read(word, sum.data())
+                      : subwords_.compose(word, partner_, ngrams_, sum, part_.data);
   }
 }
 

@@ -1,10 +1,6 @@
 #include "sharing/replica.h"
 
-#include <algorithm>
-
 #include "base/os/machine.h"
-#include "model/precision.h"
-#include "model/working_model.h"
 
 namespace zipfvec {
 
@@ -20,13 +16,6 @@ Replica::Replica(const Plan& plan, const Model& model, const ThreadPool& pool, b
       for (std::size_t id = begin; id < end; ++id) table.read(id, copy.row(id));
     });
   }
-}
-
-float Replica::room() const {
-  float most = 0;
-  for (std::size_t table = 0; table < agreed_.size(); ++table)
-    most = std::max(most, room_for(plan_, table, largest_of(agreed_[table])));
-  return most;
 }
 
 std::optional<Curvature> Replica::curvature(std::size_t table) const {

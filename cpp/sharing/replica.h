@@ -17,8 +17,6 @@ class Replica {
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] const Model& live() const { return live_; }
   [[nodiscard]] const Model& agreed() const { return agreed_; }
-  /// The range that the agreed rows need in 16 bits, which is the same on every peer.
-  [[nodiscard]] float room() const;
   /// What a table's Combiner should foresee. After a short round it measures instead.
   [[nodiscard]] std::optional<Curvature> curvature(std::size_t table) const;
 

@@ -7,14 +7,12 @@
 namespace zipfvec {
 
 struct Tally {
-  std::uint64_t words = 0;         ///< Words read.
-  std::uint64_t kept_words = 0;    ///< Those that survived sub-sampling.
-  std::uint64_t examples = 0;      ///< Centre words in CBOW, pairs in skip-gram.
-  double loss = 0;                 ///< Summed over the examples.
-  int workers = 0;                 ///< The threads that shared the work.
-  bool is_int16 = false;           ///< Whether it ended on 16-bit rows.
-  bool has_saturated = false;      ///< Whether a number met the end of their range.
-  bool has_stopped_parts = false;  ///< The same, for the parts of words, which it does not harm.
+  std::uint64_t words = 0;       ///< Words read.
+  std::uint64_t kept_words = 0;  ///< Those that survived sub-sampling.
+  std::uint64_t examples = 0;    ///< Centre words in CBOW, pairs in skip-gram.
+  double loss = 0;               ///< Summed over the examples.
+  int workers = 0;               ///< The threads that shared the work.
+  bool is_int16 = false;         ///< Whether it ended on 16-bit rows.
 
   [[nodiscard]] double mean_loss() const {
     return loss / static_cast<double>(std::max<std::uint64_t>(examples, 1));
@@ -27,8 +25,6 @@ struct Tally {
     loss += other.loss;
     workers = std::max(workers, other.workers);
     is_int16 |= other.is_int16;
-    has_saturated |= other.has_saturated;
-    has_stopped_parts |= other.has_stopped_parts;
     return *this;
   }
 };

@@ -40,21 +40,17 @@ void Trainer::choose_rows(const Corpus& corpus, const Pass& pass) {
 void Trainer::load(std::span<const TableSource> sources, const Corpus& corpus, const Pass& pass) {
   const auto threads = static_cast<int>(threads_);
   choose_rows(corpus, pass);
-  // Converting the few rows of a short pass would cost more than it saves.
-  if (method_.can_use_int16() && !model_.is_partial()) {
-    float room = 0;
-    for (std::size_t table = 0; table < sources.size(); ++table) {
-      if (plan().shapes[table].keeps_floats) continue;
-      const auto* const shape = std::get_if<TableShape>(&sources[table]);
-      const auto* const floats = std::get_if<MatrixView>(&sources[table]);
-      const float own = floats != nullptr  ? largest_of(*floats)
-                        : shape != nullptr ? static_cast<float>(shape->rows > 0 ? shape->range : 0)
-                                           : model_.largest(table, threads);
-      room = std::isnan(own) ? INFINITY : std::max(room, room_for(plan(), table, own));
-      if (floats != nullptr || shape != nullptr) model_.forget(table);
-    }
-    set_unit(choose_unit(plan(), pass.run_rate, room));
+  std::vector<TableReader> readers;
+  for (std::size_t table = 0; table < sources.size(); ++table) {
+    const auto* const shape = std::get_if<TableShape>(&sources[table]);
+    const auto* const floats = std::get_if<MatrixView>(&sources[table]);
+    if (floats != nullptr) model_.require_fit(table, *floats);
+    readers.push_back(floats != nullptr  ? TableReader(*floats)
+                      : shape != nullptr ? TableReader(*shape)
+                                         : TableReader(model_.tables()[table]));
+    if (floats != nullptr || shape != nullptr) model_.forget(table);
   }
+  set_unit(may_use_int16(pass) ? choose_unit(plan(), pass.run_rate, readers) : 0);
   for (std::size_t table = 0; table < sources.size(); ++table) {
     if (const auto* shape = std::get_if<TableShape>(&sources[table]))
       model_.start(table, *shape, threads);
@@ -63,32 +59,31 @@ void Trainer::load(std::span<const TableSource> sources, const Corpus& corpus, c
   }
 }
 
+// Converting the few rows of a short pass would cost more than it saves.
+bool Trainer::may_use_int16(const Pass& pass) const {
+  return method_.can_use_int16() && !model_.is_partial() && allows_int16(plan(), pass.run_rate);
+}
+
 void Trainer::set_unit(float unit) {
   if (unit != model_.unit()) schedule_.reset();
   model_.set_unit(unit, static_cast<int>(threads_));
 }
 
-float Trainer::largest(std::size_t table) const {
-  const float most = model_.largest(table, static_cast<int>(threads_));
-  if (!std::isfinite(most)) throw_divergence();
-  return most;
+void Trainer::fit_unit(const Pass& pass, const Model& rows) {
+  if (!may_use_int16(pass)) return;
+  const std::vector<TableReader> readers(rows.begin(), rows.end());
+  set_unit(choose_unit(plan(), pass.run_rate, readers, std::max(model_.unit(), kFinestUnit)));
 }
 
-Trainer::Sizes Trainer::look() {
-  Sizes sizes{};
+float Trainer::require_finite() const {
+  float most = 0;
   for (std::size_t table = 0; table < model_.tables().size(); ++table) {
-    const float most = largest(table);
-    const bool is_at_end = model_.unit() > 0 && most >= kMostUnits * model_.unit();
-    (holds_parts(plan(), table) ? noted_.has_stopped_parts : noted_.has_saturated) |= is_at_end;
-    sizes = {std::max(sizes.largest, most), std::max(sizes.room, room_for(plan(), table, most))};
+    const TableReader rows(model_.held_rows(table));
+    const float own = rows.extent(static_cast<int>(threads_)).largest;
+    if (!std::isfinite(own)) throw_divergence();
+    most = std::max(most, own);
   }
-  return sizes;
-}
-
-void Trainer::make_room(const Pass& pass, std::optional<float> needed) {
-  if (model_.unit() == 0) return;
-  const float room = look().room;
-  set_unit(choose_unit(plan(), pass.run_rate, needed.value_or(room), model_.unit()));
+  return most;
 }
 
 // Long enough that the look, and the wait for the last thread before it, cost about 1% each.
@@ -122,14 +117,12 @@ Tally Trainer::train(const Corpus& corpus, const Pass& pass, const Report& repor
   Tally facts{.workers = static_cast<int>(
                   std::min<std::uint64_t>({threads_, pieces.workers(), end - progress.first}))};
   for (bool is_done = false; !is_done; progress.first = progress.end) {
-    const bool can_widen = model_.unit() > 0 && pass.parts == 1;
-    progress.end = can_widen ? std::min(end, progress.first + stretch(progress)) : end;
+    const bool looks = may_use_int16(pass) && pass.parts == 1;
+    progress.end = looks ? std::min(end, progress.first + stretch(progress)) : end;
     if (progress.first < end) run(progress, facts.workers, report);
     is_done = progress.end == end;
-    if (!is_done) make_room(pass);
+    if (!is_done) fit_unit(pass, model_.tables());
   }
-  if (pass.end == pass.parts) look();
-  facts += std::exchange(noted_, {});
   require_learning(progress, pass);
   facts.is_int16 = model_.unit() > 0;
   return progress.total() += facts;
@@ -145,11 +138,12 @@ void Trainer::require_learning(PassProgress& progress, const Pass& pass) {
   if (!opening_loss_ || (pass.opens_run && pass.begin == 0))
     opening_loss_ = std::max(progress.opening_loss(), method_.loss_bounds().untrained);
   if (pass.end < pass.parts) return;
+  const float largest = require_finite();
   // While the rate is high, so may the loss of sound weights be.
   const bool has_settled = pass.closes_run && pass.rates.last < pass.run_rate / 10;
   const bool is_ruined = has_settled && progress.total().examples >= kFewestExamples &&
                          progress.closing_loss() > kRuinousRise * *opening_loss_ &&
-                         look().largest > kRuinousWeight;
+                         largest > kRuinousWeight;
   if (is_ruined) throw_divergence();
 }
 

@@ -24,9 +24,9 @@ class Trainer {
 
   /// Readies a pass, with the type of number that suits it.
   void load(std::span<const TableSource> sources, const Corpus& corpus, const Pass& pass);
-  /// Widens the range of 16-bit rows to what they need, or to `needed`.
+  /// Takes the type of number and the unit that suit `rows`: its own, or those that ranks agree on.
   /// A whole pass does this by itself. For one in parts, it is the caller's job between them.
-  void make_room(const Pass& pass, std::optional<float> needed = std::nullopt);
+  void fit_unit(const Pass& pass, const Model& rows);
   /// Trains on all threads. Every word of the corpus is in exactly one piece of one part.
   Tally train(const Corpus& corpus, const Pass& pass, const Report& report);
 
@@ -34,17 +34,12 @@ class Trainer {
   [[nodiscard]] WorkingModel& model() { return model_; }
 
  private:
-  /// Of all tables: their largest number, and the range that they need.
-  struct Sizes {
-    float largest, room;
-  };
-
   [[nodiscard]] Pieces pieces_of(const Corpus& corpus, const Pass& pass) const;
   void choose_rows(const Corpus& corpus, const Pass& pass);
+  [[nodiscard]] bool may_use_int16(const Pass& pass) const;
   void set_unit(float unit);
-  [[nodiscard]] float largest(std::size_t table) const;
-  /// It also notes a number that has met the end of its range.
-  Sizes look();
+  /// Returns the largest number of any table.
+  [[nodiscard]] float require_finite() const;
   /// The pieces that are trained between two looks at the numbers' sizes.
   [[nodiscard]] std::uint64_t stretch(const PassProgress& progress) const;
   void run(PassProgress& progress, int threads, const Report& report);
@@ -54,7 +49,6 @@ class Trainer {
   WorkingModel model_;
   std::size_t threads_;
   std::size_t shards_;
-  Tally noted_;                         // By the looks since the last tally.
   std::optional<double> opening_loss_;  // Of this run.
   std::unique_ptr<Learner> scout_;      // Names rows, and trains none.
   std::unique_ptr<Schedule> schedule_;

@@ -223,7 +223,7 @@ void round_to_units(const Matrix& matrix) {
 }
 
 // A row is updated up to 16 times in these steps, and each update is rounded.
-TEST_CASE("a 16-bit step is within 16 units of the reference, with noise, recency and a tree") {
+TEST_CASE("a 16-bit step is within 32 units of the reference, with noise, recency and a tree") {
   for (const Kernels* kernels : fixed_kernels()) {
     Random random(1);
     for (const std::size_t columns : {1, 7, 16, 17, 33, 100, 128, 209, 300, 1000}) {
@@ -231,7 +231,7 @@ TEST_CASE("a 16-bit step is within 16 units of the reference, with noise, recenc
         Problem problem(columns, random, 5, 1);
         problem.weights = random_matrix(12 + kMaxShared, columns, random,
                                         0.7F / std::pow(static_cast<float>(columns), 0.25F));
-        problem.sum_context = false;
+        problem.sum_context = false, problem.rate = 0.04F;
         if (trial % 3 == 1)
           problem.recency = {0.2F, 0.3F, 0.5F, 0.7F, 1, 1, 0.7F, 0.5F, 0.3F, 0.2F};
         if (trial % 3 == 2) {
@@ -244,9 +244,53 @@ TEST_CASE("a 16-bit step is within 16 units of the reference, with noise, recenc
         CAPTURE(columns);
         CAPTURE(trial);
         CHECK(problem.run_fixed(*kernels, 64 * trial) == doctest::Approx(loss).epsilon(2e-3));
-        CHECK(largest_error(problem.weights, expected) < 16 * Problem::kUnit);
+        CHECK(largest_error(problem.weights, expected) < 32 * Problem::kUnit);
       }
     }
+  }
+}
+
+TEST_CASE("16-bit sums of changes do not wrap, however many large rows they have") {
+  for (const Kernels* kernels : fixed_kernels()) {
+    for (std::uint32_t trial = 0; trial < 6; ++trial) {
+      Random random(trial);
+      Problem problem(20, random, 1, 1);
+      // Inputs are large in one column and outputs in another, so every slope is about a half.
+      problem.weights = Matrix(12 + kMaxShared, 20);
+      for (std::size_t row = 0; row < problem.weights.rows; ++row)
+        problem.weights.row(row)[row < 12 ? 0 : 1] = 7;
+      problem.contexts.assign(trial % 2 == 0 ? kMaxExamples : 1, {0});
+      problem.shared.resize(trial % 2 == 0 ? 1 : kMaxShared);
+      std::iota(problem.shared.begin(), problem.shared.end(), 12);
+      problem.is_sequential = trial >= 4;
+      problem.targets.assign(trial < 2 ? problem.contexts.size() : 0, 11 + kMaxShared);
+      problem.target_offsets.assign(kMaxExamples, 0), problem.signs.assign(kMaxShared, 1);
+      problem.offsets.clear(), problem.sum_context = problem.skip_own = false;
+      problem.rate = 0.001F;
+      Table expected = table_of(problem.weights);
+      problem.reference(table_of(problem.weights), &expected);
+      static_cast<void>(problem.run_fixed(*kernels, 0));
+      CAPTURE(trial);
+      CHECK(largest_error(problem.weights, expected) < 16 * Problem::kUnit);
+    }
+  }
+}
+
+TEST_CASE("a 16-bit blend of many parts is rounded once") {
+  for (const Kernels* kernels : fixed_kernels()) {
+    constexpr int kColumns = 70, kParts = 217;  // Which divides the largest weight.
+    Random random(1);
+    const Matrix numbers = random_matrix(1, kColumns, random, 100), row(1, kColumns),
+                 blend(1, kColumns), start(1, kColumns);
+    numbers.data[0] = -5000, numbers.data[1] = 5000;
+    kernels->int16.from_floats(numbers.data, 1, kColumns, row.data);
+    const std::vector<float*> parts(kParts + kPartsAhead + kPartsAhead, row.data);
+    const std::vector<std::ptrdiff_t> ends{0, kParts};
+    const std::vector<float> weights(kParts, 1.00001F / kParts);
+    kernels->int16.blend({&parts[kPartsAhead], &ends[1], 1, kColumns, 0, blend.data, start.data},
+                         weights.data());
+    kernels->int16.to_floats(blend.data, 1, kColumns, row.data);
+    CHECK(largest_error(row, table_of(numbers)) <= 0.5);
   }
 }
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import zipfvec
+from precision_sweep import Draw, compare
 from support import topic_purity
 from zipfvec import FastText, Word2Vec
 
@@ -46,7 +47,8 @@ def test_both_types_learn_alike(kind, options, sentences, precisions):
         {"alpha": 0.2},
         {"cbow_mean": 0},
         {"weight_decay": 0.01},
-        {"init_range": 1e-3},
+        {"init_range": 0},
+        {"negative": 300},
     ],
     ids=str,
 )
@@ -59,6 +61,45 @@ def test_auto_takes_16_bits_for_words_and_subwords(sentences, precisions):
     for kind in (Word2Vec, FastText):
         kind(sentences, epochs=1, **SMALL)
     assert precisions() == ["int16", "int16"]
+
+
+@pytest.mark.parametrize("number", range(4))
+def test_settings_drawn_at_random_learn_as_on_floats(number):
+    assert (result := compare(Draw.of(number))).holds, result
+
+
+@pytest.mark.parametrize(
+    ("settings", "letters", "warm_scale"),
+    [
+        ({"vector_size": 500, "window": 10, "init_range": 0.5}, 0, None),
+        ({"vector_size": 300, "window": 50, "shrink_windows": False}, 0, None),
+        ({"vector_size": 250, "window": 2, "sg": 1, "init_range": 0.5}, 0, None),
+        ({"vector_size": 100, "window": 5, "init_range": 0.5}, 60, None),
+        ({"vector_size": 100, "window": 2, "sg": 1}, 20, 0.001),
+    ],
+    ids=str,
+)
+def test_a_faint_start_trains_every_dimension(settings, letters, warm_scale):
+    draw = Draw(0, settings | {"epochs": 3, "sample": 0}, 60_000, letters, warm_scale, None)
+    result = compare(draw)
+    assert result.holds and result.floats.purity > 0.5 and result.default.is_int16, result
+
+
+def test_scores_beyond_128_do_not_wrap(sentences, precisions):
+    losses = []
+    for precision in ("float32", "auto"):
+        model = Word2Vec(**SMALL | {"vector_size": 100}, sg=1, precision=precision)
+        model.build_vocab(sentences)
+        model.wv.vectors = np.ones_like(model.wv.vectors)
+        model.syn1neg = np.full_like(model.syn1neg, -1.5)
+        model.train(sentences, epochs=1)
+        losses += model.losses
+    assert losses[1] == pytest.approx(losses[0], rel=0.01) and precisions()[1] == "int16"
+
+
+def test_subwords_with_long_vectors_stay_on_floats(sentences, precisions):
+    FastText(sentences, epochs=2, bucket=2000, **SMALL | {"vector_size": 300})
+    assert precisions() == ["float32"] * 2
 
 
 def test_position_weights_learn_as_much_in_both_types():
@@ -84,21 +125,12 @@ def test_frozen_and_untouched_rows_keep_their_bits(sentences, precisions):
     ]
 
 
-class Largest:
-    def __init__(self):
-        self.seen = []
-
-    def on_epoch_end(self, model):
-        self.seen.append(max(abs(model.wv.vectors).max(), abs(model.syn1neg).max()))
-
-
-def test_saturation_is_reported_and_the_range_grows(sentences, caplog):
-    wild = {"vector_size": 2, "init_range": 2, "negative": 100, "alpha": 0.24, "precision": "int16"}
-    watch = Largest()
-    for seed in range(3):
-        model = Word2Vec(sentences[:500], **SMALL | wild, sg=1, seed=seed, callbacks=[watch])
-    assert max(watch.seen) > 8.01 and "16-bit range" in caplog.text
-    assert np.isfinite(model.wv.vectors).all()
+def test_the_range_grows_within_an_epoch(precisions):
+    text = np.random.default_rng(0).integers(300, size=(3000, 1)) + np.arange(100) % 7
+    wide = {"vector_size": 2, "window": 30, "alpha": 0.1, "epochs": 1}
+    fixed, floats = (Word2Vec(text, **SMALL | wide, precision=p) for p in ("int16", "float32"))
+    assert precisions() == ["int16", "float32"]
+    assert abs(fixed.wv.vectors).max() > 8.01 and abs(floats.wv.vectors).max() > 8.01
 
 
 def test_subwords_stop_at_16_and_the_unit_stays_fine(sentences, caplog, precisions):
@@ -109,10 +141,7 @@ def test_subwords_stop_at_16_and_the_unit_stays_fine(sentences, caplog, precisio
     model.train(sentences, epochs=2)
     assert precisions() == ["int16"] * 3 and abs(model.wv.vectors_ngrams).max() == 16
     assert (model.syn1neg * 2**11 % 2 == 1).any()
-    assert "others took over" in caplog.text and "WARNING" not in caplog.text
-    model.wv.vectors_ngrams = 1.1 * ngrams
-    model.train(sentences, epochs=1)
-    assert precisions()[-1] == "float32"
+    assert "range" not in caplog.text
 
 
 def test_left_only_windows_learn_what_follows():

@@ -43,12 +43,6 @@ class Progress:
             *(tally.words, seconds, tally.words / seconds, tally.workers),
             "int16" if tally.is_int16 else "float32",
         )
-        if tally.has_saturated:
-            logger.warning(
-                "some numbers met the end of their 16-bit range: precision='float32' avoids that"
-            )
-        if tally.has_stopped_parts:
-            logger.info("some sub-words met the end of their 16-bit range, and others took over")
 
     def close(self) -> None:
         if self._bar is not None:

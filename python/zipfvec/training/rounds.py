@@ -25,13 +25,12 @@ class Round:
     effort: float
     """The words that a rank trains on, times the rate."""
     is_last: bool
-    checks_range: bool
-    """Whether 16-bit rows are first given room to grow."""
+    fits_unit: bool
+    """Whether the type of number and its range are first fitted to the rows."""
 
 
 def _as_array(tally: _core.Tally) -> Array:
-    ends = tally.has_saturated, tally.has_stopped_parts
-    return np.array([tally.words, tally.kept_words, tally.examples, tally.loss, *ends], float)
+    return np.array([tally.words, tally.kept_words, tally.examples, tally.loss], float)
 
 
 @dataclass
@@ -48,7 +47,7 @@ class Rounds:
     """Whether a round's changes travel while the next round trains, and so come a round late."""
 
     def __post_init__(self) -> None:
-        self._replica, self._total = _core.Replica(self.trainer, self.overlaps), np.zeros(6)
+        self._replica, self._total = _core.Replica(self.trainer, self.overlaps), np.zeros(4)
         self._workers, self._is_int16 = 0, False
 
     def __iter__(self) -> Iterator[Round]:
@@ -69,8 +68,8 @@ class Rounds:
 
     def _count(self, everyone: Array) -> _core.Tally:
         self._total += everyone
-        words, kept, examples, loss, saturated, stopped = self._total
-        facts = self._workers, self._is_int16, bool(saturated), bool(stopped)
+        words, kept, examples, loss = self._total
+        facts = self._workers, self._is_int16
         self.report(tally := _core.Tally(int(words), int(kept), int(examples), loss, *facts))
         return tally
 
@@ -94,9 +93,9 @@ class Rounds:
                     if waiting and not self.overlaps:
                         exchange.apply(deliver(*waiting)[0], 0)
                         waiting = None
-                    if each.checks_range:
+                    if each.fits_unit:
                         # From the agreed rows, so that all ranks round alike.
-                        self.trainer.make_room(self.epoch, self._replica.room())
+                        self.trainer.fit_unit(self.epoch, self._replica)
                     training = thread.submit(self.trainer.train, self.corpus, each.part, poll)
                     results = deliver(*waiting)[0] if waiting else None
                     own = training.result()
