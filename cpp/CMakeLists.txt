@@ -6,14 +6,15 @@ target_link_libraries(zipfvec_core PUBLIC Threads::Threads)
 
 # The one kernel source, compiled for one instruction set.
 function(add_kernel name lanes)
+  string(TOUPPER ${name} upper)
   if(name IN_LIST ZIPFVEC_WITHOUT_KERNELS)
     add_library(kernel_${name} INTERFACE)
-    string(TOUPPER ${name} upper)
     target_compile_definitions(kernel_${name} INTERFACE ZIPFVEC_WITHOUT_${upper})
     return()
   endif()
   add_library(kernel_${name} STATIC ${PROJECT_SOURCE_DIR}/cpp/kernels/target.cpp)
-  target_compile_definitions(kernel_${name} PRIVATE ZIPFVEC_TARGET=${name} ZIPFVEC_LANES=${lanes})
+  target_compile_definitions(kernel_${name} PRIVATE
+    ZIPFVEC_TARGET=${name} ZIPFVEC_LANES=${lanes} ZIPFVEC_${upper})
   target_compile_options(kernel_${name} PRIVATE -ffp-contract=fast -fno-math-errno ${ARGN})
   set_target_properties(kernel_${name} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 endfunction()

@@ -3,9 +3,9 @@
 #include "kernels/kernels.h"
 #include "kernels/simd.h"
 
-#ifdef __AVX2__
+#if defined(ZIPFVEC_AVX512) || defined(ZIPFVEC_AVX2)
 #include <immintrin.h>
-#elif defined(__aarch64__)
+#elif defined(ZIPFVEC_NEON)
 #include <arm_neon.h>
 #endif
 
@@ -49,12 +49,12 @@ struct Float32 {
   };
 };
 
-#if defined(__AVX2__) || (defined(__aarch64__) && ZIPFVEC_LANES == 4)
+#if defined(ZIPFVEC_AVX512) || defined(ZIPFVEC_AVX2) || defined(ZIPFVEC_NEON)
 #define ZIPFVEC_HAS_INT16
 
-#ifdef __AVX512BW__
+#ifdef ZIPFVEC_AVX512
 #define ZIPFVEC_ON_SHORTS(x86, arm, a, b) Floats(_mm512_##x86##_epi16(__m512i(a), __m512i(b)))
-#elif defined(__AVX2__)
+#elif defined(ZIPFVEC_AVX2)
 #define ZIPFVEC_ON_SHORTS(x86, arm, a, b) Floats(_mm256_##x86##_epi16(__m256i(a), __m256i(b)))
 #else
 #define ZIPFVEC_ON_SHORTS(x86, arm, a, b) Floats(arm##_s16(int16x8_t(a), int16x8_t(b)))
@@ -119,7 +119,7 @@ struct Int16 {
   /// In 32 bits, for the numbers at even places and at odd ones.
   struct Mean {
     ZIPFVEC_INLINE void add(Floats weight, Floats values) {
-#ifdef __aarch64__
+#ifdef ZIPFVEC_NEON
       const auto each = int16x4_t(vget_low_s16(int16x8_t(weight)));
       even = Words(vmlal_s16(int32x4_t(even), vmovn_s32(int32x4_t(values)), each));
       odd = Words(vmlal_s16(int32x4_t(odd), vshrn_n_s32(int32x4_t(values), 16), each));
@@ -148,9 +148,9 @@ struct Int16 {
   }
   /// GCC would convert the two halves apart.
   ZIPFVEC_INLINE static Ints widened(Shorts numbers) {
-#ifdef __AVX512BW__
+#ifdef ZIPFVEC_AVX512
     return Ints(_mm512_maskz_cvtepi16_epi32(0xFFFF, __m256i(numbers)));
-#elif defined(__AVX2__)
+#elif defined(ZIPFVEC_AVX2)
     return Ints(_mm256_cvtepi16_epi32(__m128i(numbers)));
 #else
     return __builtin_convertvector(numbers, Ints);

@@ -65,7 +65,7 @@ ZIPFVEC_INLINE Floats load_unaligned(const float* at) {
 
 /// The same value, held in a register. GCC would otherwise load it again for each use.
 ZIPFVEC_INLINE Floats loaded(Floats values) {
-#if (defined(__AVX2__) && ZIPFVEC_LANES == 8) || defined(__AVX512F__)
+#if defined(ZIPFVEC_AVX512) || defined(ZIPFVEC_AVX2)
   asm("" : "+v"(values));
 #endif
   return values;
@@ -159,14 +159,16 @@ ZIPFVEC_INLINE void with_constant(int size, const Task& task) {
   (std::make_integer_sequence<int, Most>{});
 }
 
+template <class Task, int... Index>
+ZIPFVEC_INLINE void for_each_index(const Task& task, std::integer_sequence<int, Index...> /*all*/) {
+  (task(Index), ...);
+}
+
 /// Calls `task(i)` for each i below Count. ZIPFVEC_UNROLL will not do where Count may be 1: GCC
 /// then unrolls the loop around it, until the step's code overflows the instruction caches.
 template <int Count, class Task>
 ZIPFVEC_INLINE void repeat(const Task& task) {
-  if constexpr (Count > 0) {
-    repeat<Count - 1>(task);
-    task(Count - 1);
-  }
+  for_each_index(task, std::make_integer_sequence<int, Count>{});
 }
 
 /// Calls `task(Constant<size>, first)` for groups of Size items, and then for each one left.

@@ -1,4 +1,5 @@
-// Compiled once for each instruction set, with ZIPFVEC_TARGET and ZIPFVEC_LANES defined.
+// Compiled once for each instruction set, with ZIPFVEC_TARGET, ZIPFVEC_LANES and a macro such as
+// ZIPFVEC_AVX2 defined. The compiler's own macros would not do: -march sets them for every target.
 
 #include "kernels/activations.h"
 #include "kernels/blend.h"
