@@ -11,7 +11,6 @@ import logging
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from io import StringIO
-from statistics import mean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -171,11 +170,11 @@ def main() -> None:
                 print(each, flush=True)
     fixed = [each for each in done if each.default.is_int16]
     print(f"{sum(each.holds for each in done)} of {len(done)} draws hold")
-    print(
-        f"{len(fixed)} end an epoch on 16 bits. Their mean purity is "
-        f"{mean(each.default.purity for each in fixed):.3f}, "
-        f"and {mean(each.floats.purity for each in fixed):.3f} on floats"
-    )
+    if fixed:
+        default, floats = np.mean([(e.default.purity, e.floats.purity) for e in fixed], axis=0)
+        print(
+            f"{len(fixed)} reach 16 bits. Their purity is {default:.3f}, and {floats:.3f} on floats"
+        )
     raise SystemExit(not all(each.holds for each in done))
 
 

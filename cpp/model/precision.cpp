@@ -65,9 +65,10 @@ bool keeps_column(const Settings& settings, float size, float unit) {
   const double units = size / unit, window = settings.cbow != 0 ? settings.mean_context() : 1;
   // A window's mean rounds each row's share of it. Position weights divide each by the range.
   const double divisor = settings.position_weights != 0 ? unit * kUnitsInRange : window;
-  // That mean is multiplied by a new model's slope of a half, which a full step halves again.
-  const double pull = units / std::sqrt(window) * kSlopeShare / 4;
-  return units >= divisor && pull >= 1;
+  // That mean is multiplied by a slope. Those of the noise words add up to 1 in a young model, and
+  // a step shrinks its own to an eighth where they are all large. Half a unit is rounded to 0.
+  const double slope = 1.0 / std::max(settings.noise_count(), 8);
+  return units >= divisor && units / std::sqrt(window) * slope * kSlopeShare >= 0.5;
 }
 
 /// Whether the unit keeps what one pair does to a trained row, whose length is 1 or more.
