@@ -1,37 +1,48 @@
-"""Score preset="best" beside zipfvec's own defaults, on every task, with paired seeds."""
+"""Score preset="best" beside zipfvec's own defaults, with paired seeds. Two runs go at once."""
 
 from __future__ import annotations
 
 import argparse
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+from statistics import mean
 
-import zipfvec
 from tasks import TASKS
-from zipfvec.compare import Estimate
+from zipfvec import FastText, Word2Vec
 from zipfvec.io.figures import table
+
+MODELS = {
+    "CBOW": (Word2Vec, 0),
+    "Skip-gram": (Word2Vec, 1),
+    "CBOW, sub-words": (FastText, 0),
+    "Skip-gram, sub-words": (FastText, 1),
+}
+TEXTS = ["english-200k", "english-2m", "english-10m", "german-200k", "german-2m", "german"]
+
+
+def score(task: str, model: str, preset: str | None, seed: int) -> float:
+    (kind, sg), job = MODELS[model], TASKS[task](seed)
+    return job.score(kind(job.sentences, preset=preset, sg=sg, seed=seed, workers=1).wv)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
+    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TEXTS)
+    parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
     parser.add_argument("--seeds", nargs="+", type=int, default=[11, 12, 13])
-    parser.add_argument("--kind", choices=("Word2Vec", "FastText"), default="Word2Vec")
-    parser.add_argument("--sg", type=int, default=0)
-    arguments, rows = parser.parse_args(), []
-    for task in arguments.tasks:
-        defaults, gains = [], []
-        for seed in arguments.seeds:
-            job = TASKS[task](seed)
-            given = {"sg": arguments.sg, "seed": seed, "workers": 2, "deterministic": True}
-            plain, tuned = (
-                job.score(
-                    getattr(zipfvec, arguments.kind)(job.sentences, preset=preset, **given).wv
-                )
-                for preset in (None, "best")
-            )
-            defaults.append(plain)
-            gains.append(tuned - plain)
-        rows.append([task, f"{Estimate.of(defaults).mean:.1f}", f"{Estimate.of(gains):+}"])
-    print(table(["task", "defaults", "preset"], rows))
+    arguments = parser.parse_args()
+    with ProcessPoolExecutor(2) as pool:
+        runs = {
+            case: [pool.submit(score, *case, seed) for seed in arguments.seeds]
+            for case in product(arguments.tasks, arguments.models, (None, "best"))
+        }
+
+    def both(task: str, model: str) -> str:
+        means = (mean(run.result() for run in runs[task, model, each]) for each in (None, "best"))
+        return ", ".join(f"{figure:.1f}" for figure in means)
+
+    rows = [[task, *(both(task, model) for model in arguments.models)] for task in arguments.tasks]
+    print(table(["defaults, preset", *arguments.models], rows))
 
 
 if __name__ == "__main__":

@@ -72,7 +72,8 @@ def build_digest() -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
+    usual = [task for task in TASKS if not task.startswith("german-")]
+    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=usual)
     parser.add_argument("--kind", choices=("Word2Vec", "FastText"), default="Word2Vec")
     parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
     parser.add_argument("--objectives", nargs="+", choices=OBJECTIVES, default=list(OBJECTIVES))

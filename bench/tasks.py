@@ -82,6 +82,13 @@ def german(seed: int) -> Job:
     )
 
 
+def short_german(lines: int, seed: int) -> Job:
+    """Each seed takes another stretch of the text."""
+    whole = german(seed)
+    first = (seed - 1) * lines % (len(whole.sentences) - lines)
+    return Job(whole.sentences[first : first + lines], whole.score)
+
+
 def node_labels(name: str, names: np.ndarray) -> np.ndarray:
     """For each of a graph's nodes, whether it has each class."""
     nodes, classes = np.loadtxt(data(f"graphs/{name}-labels.txt"), int).T
@@ -156,6 +163,8 @@ TASKS: dict[str, Callable[[int], Job]] = {
     "english-200k": partial(short_english, 4200),
     "english-2m": partial(short_english, 41_600),
     "english-10m": english,
+    "german-200k": partial(short_german, 3800),
+    "german-2m": partial(short_german, 38_000),
     "german": german,
     "blogcatalog": partial(graph, "blogcatalog"),
     "cora": partial(graph, "cora"),

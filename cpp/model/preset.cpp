@@ -47,14 +47,19 @@ PresetChoice choose_preset(Settings settings, std::string_view preset, const Giv
     const bool by_position = settings.cbow != 0 && settings.cbow_mean != 0 &&
                              settings.recency == 1 && settings.noise_count() > 0 &&
                              (is_large || settings.has_subwords());
-    const double epochs = !by_position ? 6 : settings.has_subwords() ? 4 : 5;
-    choose("epochs", settings.epochs,
-           std::min(std::round(epochs * std::pow(smallness, 0.25)), 50.0));
+    const double epochs = settings.has_subwords() ? 4 : by_position ? 5 : 6;
+    choose(
+        "epochs", settings.epochs,
+        std::clamp(std::round(epochs * std::pow(smallness, 0.25)), by_position ? 1.0 : 6.0, 50.0));
     choose("sample", settings.sample, std::min(3e-5 * std::pow(smallness, 1.5), 1e-3));
     choose("negative", settings.negative, by_position ? 15 : 10);
-    choose("init_range", settings.init_range, 8);
-    if (settings.noise_count() > 0)
-      choose("add_context", settings.add_context, by_position ? 1.5 : 1);
+    // Skip-gram's output vectors would drown what its word vectors know of grammar and spelling.
+    // It also learns spelling best from a small start.
+    if (settings.cbow != 0) {
+      choose("init_range", settings.init_range, 8);
+      if (settings.noise_count() > 0)
+        choose("add_context", settings.add_context, by_position ? 1.5 : 1);
+    }
     if (by_position) {
       choose("position_weights", settings.position_weights, 1);
       choose("shrink_windows", settings.shrink_windows, 0);

@@ -58,6 +58,13 @@ def test_order_and_spelling_are_used_where_they_can_be():
     assert switched.positions is None
 
 
+def test_skip_gram_keeps_its_word_vectors_alone():
+    for kind in (Word2Vec, FastText):
+        tuned, plain = kind(preset="best", sg=1), kind(sg=1)
+        assert (tuned.add_context, tuned.init_range) == (0, plain.init_range)
+        assert tuned.epochs > plain.epochs
+
+
 def test_the_tree_alone_has_no_context_to_add():
     assert for_counts(1e5, hs=1, negative=0).add_context == 0
 
