@@ -161,7 +161,7 @@ def position_importance(model: Any) -> Any:
     """
     if getattr(model, "positions", None) is None:
         raise ValueError("the model has no position weights: train it with position_weights=True")
-    offsets = [offset for offset in range(-model.window, model.window + 1) if offset]
+    offsets = [*range(-model.window, 0), *range(1, 0 if model.left_only else model.window + 1)]
     axes = new_axes("Offset from the predicted word", "Root mean square of its weights")
     axes.bar(offsets, np.sqrt(np.square(model.offset_weights(offsets)).mean(axis=1)))
     axes.xaxis.get_major_locator().set_params(integer=True)

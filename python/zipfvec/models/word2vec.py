@@ -205,6 +205,8 @@ class Word2Vec(Saveable):
     noise: Any
     cbow_mean: int
     position_weights: int
+    left_only: int
+    recency: float
     add_context: float
     epochs: int
     min_count: int
@@ -388,7 +390,8 @@ class Word2Vec(Saveable):
     def to_gensim(self) -> Any:
         """Copy the model to gensim, so that its training can go on there.
 
-        gensim builds its own tree, whose nodes start afresh. It has no position weights.
+        gensim builds its own tree, whose nodes start afresh. A warning names the settings that
+        it lacks.
 
         Returns
         -------
@@ -973,8 +976,8 @@ class Word2Vec(Saveable):
         Parameters
         ----------
         context_words_list
-            The context. For position weights, a None marks the centre, which is otherwise the
-            middle.
+            The context. A None marks the predicted word's place. That is otherwise the middle, or
+            with ``left_only`` the end.
         topn
             How many answers to give.
 
@@ -991,8 +994,10 @@ class Word2Vec(Saveable):
         if self.syn1neg is None:
             raise RuntimeError("predict_output_word needs negative sampling or NCE")
         words: list[Any] = key_list(context_words_list)
-        centre = words.index(None) if None in words else len(words) // 2
-        before, after = ([k for k in s if k in self.wv] for s in (words[:centre], words[centre:]))
+        usual = len(words) if self.left_only else len(words) // 2
+        centre = words.index(None) if None in words else usual
+        sides = words[:centre], [] if self.left_only else words[centre:]
+        before, after = ([key for key in side if key in self.wv] for side in sides)
         if not (before or after):
             logger.warning("none of the context words is in the vocabulary")
             return None

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from zipfvec._types import Array, Floats, Key
 from zipfvec.training.model import WordModel
@@ -13,6 +14,13 @@ from zipfvec.vectors.search import top
 from zipfvec.zipf import keep_probability
 
 _WORDS_AT_ONCE = 4096
+
+
+def offset_shares(model: WordModel, offsets: ArrayLike) -> Floats:
+    """How much a context word counts at each offset, by ``left_only`` and ``recency``."""
+    places = np.asarray(offsets, np.intp)
+    shares = model.recency ** (np.abs(places).clip(1, model.window) - 1.0)
+    return (shares * (places < 0 if model.left_only else 1)).astype(np.float32)
 
 
 class _Tree:
@@ -35,20 +43,21 @@ def _word_scores(model: WordModel, tree: _Tree, ids: Array, owners: Array) -> Ar
     words, places = np.unique(ids, return_inverse=True)
     inputs, scores = model.input_vectors(words), np.zeros(len(ids))
     reach = min(model.window, np.bincount(owners).max(initial=1) - 1)
+    offsets = [*range(-reach, 0), *range(1, 0 if model.left_only else reach + 1)]
     for first in range(0, len(ids), _WORDS_AT_ONCE):
         block = np.arange(first, min(first + _WORDS_AT_ONCE, len(ids)))
         sums, sizes = np.zeros((len(block), inputs.shape[1]), np.float32), np.zeros(len(block))
-        for offset in (*range(-reach, 0), *range(1, reach + 1)):
+        for offset, share in zip(offsets, offset_shares(model, offsets), strict=True):
             centres = block[(block + offset >= 0) & (block + offset < len(ids))]
             centres = centres[owners[centres + offset] == owners[centres]]
             context = inputs[places[centres + offset]] * model.offset_weights([offset])
             if model.sg:
                 scores[centres] += tree.log_probabilities(context, ids[centres])
             else:
-                sums[centres - first] += context
-                sizes[centres - first] += 1
+                sums[centres - first] += share * context
+                sizes[centres - first] += share
         if not model.sg:
-            sums /= np.maximum(sizes, 1)[:, None] if model.cbow_mean else 1
+            sums /= (sizes + (sizes == 0))[:, None] if model.cbow_mean else 1
             scores[block] = tree.log_probabilities(sums, ids[block])
     return scores
 
@@ -71,7 +80,8 @@ def centre_words(
     counts, outputs = model.weights.counts, model.weights["syn1neg"]
     offsets = [*range(-len(before), 0), *range(1, len(after) + 1)]
     context = model.input_vectors_of(before + after) * model.offset_weights(offsets)
-    scores = outputs @ (context.sum(axis=0) / (len(offsets) if model.cbow_mean else 1))
+    shares = offset_shares(model, offsets)
+    scores = outputs @ (shares @ context / (shares.sum() if model.cbow_mean else 1))
     if counts.any():  # A key that was added by hand has no odds until it is trained.
         scores[(counts == 0) & (scores == 0)] = -np.inf
     odds = np.exp(scores - scores.max())

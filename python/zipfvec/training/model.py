@@ -49,6 +49,8 @@ class WordModel(Model, Protocol):
     sg: int
     nce: int
     cbow_mean: int
+    left_only: int
+    recency: float
     add_context: float
 
     @property

@@ -16,6 +16,7 @@ from zipfvec.corpus.prepare import clean
 from zipfvec.evaluation.completion.questions import Question, read_questions
 from zipfvec.evaluation.scores import Accuracy, credit
 from zipfvec.io.paths import is_open
+from zipfvec.training.likelihood import offset_shares
 
 SCORERS = ("cm", "cms", "swm", "pmi", "lm")
 _SCORES_AT_ONCE = 1 << 23
@@ -69,10 +70,11 @@ class _VectorScorer:
         keys = {self._key(word) for question in questions for word in question.candidates}
         known = sorted(key for key in keys if key and key in self.wv)
         self.inputs = dict(zip(known, model.input_vectors_of(known), strict=True))
-        # Without position weights all distances are alike, so one stands for them.
-        self.reach = model.window if model.position_weights else 1
+        # Where all distances are alike, one stands for them.
+        self.reach = model.window if model.position_weights or model.recency != 1 else 1
         # A softmax sees the candidate from no one place, so it takes the offsets' mean weights.
-        self.overall = model.offset_weights(range(-self.reach, self.reach + 1)).mean(axis=0)
+        offsets = range(-self.reach, 0 if model.left_only else self.reach + 1)
+        self.overall = model.offset_weights(offsets).mean(axis=0)
         self.log_partition = {} if name == "pmi" else self._log_partitions(known)
 
     def _key(self, candidate: str) -> str:
@@ -97,11 +99,16 @@ class _VectorScorer:
             )
         return odds
 
-    def _offset_weights(self, before: list[int], after: list[int], sign: int) -> Array:
-        """Those that each word has as the blank's context; with a sign of -1, the reverse."""
+    def _expected(
+        self, of_offsets: Callable[[Array], Array], before: list[int], after: list[int], sign: int
+    ) -> Array:
+        """For each word as the blank's context; with a sign of -1, for the blank as the word's."""
         steps = sign * np.arange(1, self.reach + 1)
-        left = self._distances(before[::-1])[::-1] @ self.model.offset_weights(-steps)
-        return np.vstack([left, self._distances(after) @ self.model.offset_weights(steps)])
+        left = self._distances(before[::-1])[::-1] @ of_offsets(-steps)
+        return np.concatenate([left, self._distances(after) @ of_offsets(steps)])
+
+    def _offset_weights(self, offsets: Array) -> Array:
+        return self.model.offset_weights(offsets) * offset_shares(self.model, offsets)[:, None]
 
     def score(self, question: Question) -> list[Candidate]:
         before, after = (
@@ -110,40 +117,45 @@ class _VectorScorer:
         )
         context = before + after
         words = [self.wv.index_to_key[row] for row in context]
-        score_of: Callable[[str, list[int]], tuple[Any, Array]] = self._softmax
-        if self.name == "pmi" and context:
-            outputs = self.model.syn1neg[context] * self._offset_weights(before, after, -1)
-            inputs = self.model.input_vectors(context) * self._offset_weights(before, after, 1)
-            score_of = partial(self._pmi, inputs=inputs, outputs=outputs)
+        weights = self.weights[context]
+        score_of: Callable[[str, list[int], Array], tuple[Any, Array]] = self._softmax
+        if self.name != "pmi":
+            weights = weights * self._expected(
+                partial(offset_shares, self.model), before, after, -1
+            )
+        elif context:
+            given, taken = (self._expected(self._offset_weights, before, after, n) for n in (-1, 1))
+            outputs, inputs = self.model.syn1neg[context], self.model.input_vectors(context)
+            score_of = partial(self._pmi, inputs=inputs * taken, outputs=outputs * given)
         candidates = []
         for candidate in question.candidates:
             key = self._key(candidate)
-            if key not in self.inputs or not self.weights[context].any():
+            if key not in self.inputs or not weights.any():
                 candidates.append(Candidate(candidate, -np.inf, []))
                 continue
-            score, parts = score_of(key, context)
+            score, parts = score_of(key, context, weights)
             candidates.append(
                 Candidate(candidate, float(score), list(zip(words, parts.tolist(), strict=True)))
             )
         return candidates
 
-    def _softmax(self, key: str, context: list[int]) -> tuple[Any, Array]:
+    def _softmax(self, key: str, context: list[int], weights: Array) -> tuple[Any, Array]:
         """The logarithm of Eq. 22 or 23."""
         with np.errstate(divide="ignore"):
-            terms = np.log(self.weights[context])
+            terms = np.log(weights)
         terms += self.model.syn1neg[context] @ (self.inputs[key] * self.overall)
         total = _log_sum_exp(terms)
         return total - self.log_partition[key], np.exp(terms - total)
 
     def _pmi(
-        self, key: str, context: list[int], inputs: Array, outputs: Array
+        self, key: str, context: list[int], weights: Array, inputs: Array, outputs: Array
     ) -> tuple[Any, Array]:
         """A dot product estimates the pair's shifted PMI; both directions are counted."""
         given = outputs @ self.inputs[key]
         taken = given  # An unseen word has no output vector.
         if self.wv.has_index_for(key):
             taken = inputs @ self.model.syn1neg[self.wv.get_index(key)]
-        terms = self.weights[context] * (given + taken)
+        terms = weights * (given + taken)
         return terms.sum(), terms
 
 
@@ -166,7 +178,8 @@ def _score_sentences(model: Any, question: Question) -> list[Candidate]:
 def default_scorer(model: Any) -> str:
     if hasattr(model, "word_log_probabilities"):
         return "lm"
-    return "swm" if getattr(model, "sg", 0) else "pmi"
+    # A softmax predicts from the blank, so after left-only training it sees no earlier word.
+    return "swm" if getattr(model, "sg", 0) and not model.left_only else "pmi"
 
 
 def score_all(
