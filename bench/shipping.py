@@ -1,4 +1,4 @@
-"""Measure aligning, drift, compression and the export to model2vec. Models are kept in --work."""
+"""Measure aligning, drift and compression. Models are kept in --work."""
 
 from __future__ import annotations
 
@@ -11,8 +11,6 @@ import numpy as np
 
 from tasks import analogies, data
 from zipfvec import FastText, KeyedVectors, Word2Vec, datasets, drift, evaluation
-from zipfvec.evaluation.sentence_pairs import read_sentence_pairs
-from zipfvec.evaluation.word_similarity import SimilarityResult
 from zipfvec.io.figures import table
 from zipfvec.vectors.search import unit
 
@@ -109,26 +107,8 @@ def german(arguments: argparse.Namespace) -> str:
     return compressed(path, [1 / 10], german_scores, ["analogies", "misspellings"])
 
 
-def model2vec(arguments: argparse.Namespace) -> str:
-    from model2vec import StaticModel
-
-    wv = KeyedVectors.load(vectors(arguments, "english", preset="best", min_count=10))
-    wv.export(folder := arguments.work / "model2vec", "model2vec")
-    firsts, seconds, ratings = zip(
-        *read_sentence_pairs(datasets.fetch("stsb-test"), None), strict=True
-    )
-    rows = []
-    for name, embed in (
-        ("embed", wv.embed),
-        ("model2vec", StaticModel.from_pretrained(folder).encode),
-    ):
-        cosines = (unit(embed(list(firsts))) * unit(embed(list(seconds)))).sum(axis=1)
-        rows.append([name, f"{100 * SimilarityResult(np.array(ratings), cosines, 0).spearman:.1f}"])
-    return table(["", "STS-B"], rows)
-
-
 def main() -> None:
-    experiments = {each.__name__: each for each in (align, planted, english, german, model2vec)}
+    experiments = {each.__name__: each for each in (align, planted, english, german)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="wiki50, or for `german` the German text")
     parser.add_argument("experiments", nargs="+", choices=experiments)

@@ -48,6 +48,22 @@ std::optional<std::string_view> parse_usual_row(std::string_view rest, std::span
   return rest.empty() ? std::optional(key) : std::nullopt;
 }
 
+/// Whether a key holds a whole row, as where a file without a last line break was joined to
+/// another. That row's last number may run into the next row's key.
+bool holds_row(std::string_view key, std::size_t columns) {
+  std::size_t numbers = 0;
+  for (Fields fields{key}; fields.rest.find_first_of(kSpaces) != kNone;) {
+    const std::string_view before = fields.rest;
+    const bool is_number = fields.pop_number().has_value();
+    const std::string_view field = trim(before.substr(fields.rest.size()));
+    const bool starts_as_number = field.find_first_of("0123456789") < 2;
+    numbers = is_number ? numbers + 1 : starts_as_number ? 1 : 0;
+    if (numbers >= std::max<std::size_t>(columns, 2)) return true;
+    if (fields.rest.size() == before.size()) break;
+  }
+  return false;
+}
+
 /// Reads the numbers from the right, so that a key may hold spaces. That key is what is left.
 template <class Number>
 Fields parse_row(const Line& line, std::span<Number> row) {
@@ -68,6 +84,9 @@ Fields parse_row(const Line& line, std::span<Number> row) {
                 " numbers, but ends in ", count_trailing_numbers(line.text), ": ",
                 quote(line.text));
   }
+  if (holds_row(fields.rest, row.size()))
+    throw Error("line ", line.number,
+                " holds two rows, so put a line break between them: ", quote(line.text));
   if (!is_finite) refuse_not_finite(fields.rest);
   return fields;
 }

@@ -11,7 +11,8 @@ def drift(old: KeyedVectors, new: KeyedVectors) -> list[tuple[Key, float]]:
     """Rank the keys that two models share by how much their vectors changed.
 
     Rare keys move between any two runs. So after aligning the models, each key's distance is
-    compared with the distances of keys that are about as frequent.
+    compared with the distances of keys that are about as frequent. A key whose vector is zero
+    counts as absent.
 
     Parameters
     ----------
@@ -26,6 +27,6 @@ def drift(old: KeyedVectors, new: KeyedVectors) -> list[tuple[Key, float]]:
     Raises
     ------
     ValueError
-        If the dimensions differ, or no key is shared.
+        If the dimensions differ, or too few keys are shared to fix a rotation.
     """
     return alignment.changes(old.weights, new.weights)

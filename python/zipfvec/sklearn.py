@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from zipfvec._types import Array, Floats
 from zipfvec.corpus import Corpus
-from zipfvec.corpus.raw_text import each_text
+from zipfvec.corpus.raw_text import raw_texts, several_columns
 from zipfvec.corpus.tokenizer import Tokenizer, tokenize, tokens_of
 from zipfvec.io import frames
 from zipfvec.models.fasttext import FastText
@@ -23,8 +24,11 @@ def _texts(given: Any) -> Iterable[Any]:
     """A table of one column stands for that column."""
     if frames.is_table(given) and len(header := frames.header_of(given)) == 1:
         return (text for (text,) in frames.rows_of(given, header))
-    is_column = isinstance(given, np.ndarray) and given.shape[1:] == (1,)
-    return each_text(given[:, 0] if is_column else given)
+    # In a pipeline, an array's columns are always a table's.
+    is_wide = isinstance(given, np.ndarray) and given.ndim == 2 and given.shape[1] > 1
+    if is_wide and given.dtype.kind in "OUT":
+        raise TypeError(several_columns(given))
+    return raw_texts(given)
 
 
 class TextEmbedder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -160,6 +164,11 @@ class TextEmbedder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """
         check_is_fitted(self)
         return np.array([f"textembedder{n}" for n in range(self.wv_.vector_size)], object)
+
+    def __sklearn_clone__(self) -> TextEmbedder:
+        """It shares the tokenizer, which may belong to an object that cannot be copied."""
+        bare = copy(self).set_params(tokenizer=None)
+        return BaseEstimator.__sklearn_clone__(bare).set_params(tokenizer=self.tokenizer)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -134,7 +134,15 @@ def save_as_line_sentence(corpus: Iterable[Iterable[str]], filename: Location) -
         Lists of tokens.
     filename
         A path, a URL or an open file.
+
+    Raises
+    ------
+    TypeError
+        If a sentence is a string.
     """
     with atomic_output(filename, text=True) as file:
         for sentence in corpus:
-            file.write(" ".join(sentence).encode("utf-8", "surrogateescape") + b"\n")
+            if isinstance(sentence, (str, bytes)):
+                raise TypeError(f"a sentence must be a list of tokens: split {sentence!r:.60}")
+            line = " ".join(to_unicode(t) if isinstance(t, bytes) else str(t) for t in sentence)
+            file.write(line.encode("utf-8", "surrogateescape") + b"\n")

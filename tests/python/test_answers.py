@@ -37,10 +37,13 @@ def test_embed_follows_its_definition(model, sentences):
     covariance = np.cov(wv.vectors.T, aweights=shares, ddof=0)
     inverse = np.linalg.inv(covariance + 0.1 * covariance.trace() / 20 * np.eye(20))
     rows = [[wv.key_to_index[word] for word in text] for text in texts]
-    means = np.array([np.average(centred[r], 0, np.log(np.add(r, 2))) for r in rows])
+    weights = np.log(np.arange(len(wv)) + 2)
+    means = np.array([weights[r] @ centred[r] / len(r) for r in rows]) / (weights @ shares)
     found = wv.embed(texts)
     assert found.dtype == np.float32
     assert_allclose(found @ found.T, means @ inverse @ means.T, atol=1e-3)
+    plain = [np.average(wv.vectors[r], 0, weights[r]) for r in rows]
+    assert_allclose(wv.embed(texts, whiten=False), plain, atol=1e-5)
     assert_allclose(wv.embed(texts, "equal", False), [wv[t].mean(0) for t in texts], atol=1e-6)
 
 
@@ -156,3 +159,21 @@ def test_convert_takes_options_anywhere(order, tmp_path, monkeypatch):
     Path("in").write_text("1 2\nword 0.5 0.25\n")
     assert command("convert", *order.split())[0] == 0
     assert Path("out").read_text().split() == ["word", "0.5", "0.25"]
+
+
+def test_approximate_search_takes_numpy_integers_and_keeps_faiss_thread_limit(monkeypatch):
+    faiss = pytest.importorskip("faiss")
+    limits, search, usual = set(), faiss.IndexRefineFlat.search, faiss.omp_get_max_threads()
+
+    def watched(*arguments):
+        limits.add(faiss.omp_get_max_threads())
+        return search(*arguments)
+
+    monkeypatch.setattr(faiss.IndexRefineFlat, "search", watched)
+    wv = KeyedVectors.from_vectors(range(20_000), np.random.default_rng(0).normal(size=(20_000, 3)))
+    faiss.omp_set_num_threads(usual + 1)
+    try:
+        assert wv.neighbours([0], topn=np.int64(3), exact=False)[0].shape == (1, 3)
+    finally:
+        faiss.omp_set_num_threads(usual)
+    assert limits == {usual + 1}

@@ -1,6 +1,7 @@
 """The arguments, steps and attributes that exist for gensim's programs."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import log_likelihood, topic_purity
-from zipfvec import NNLM, CallbackAny2Vec, KeyedVectors, Phrases, Word2Vec, utils
+from zipfvec import NNLM, CallbackAny2Vec, FastText, KeyedVectors, Phrases, Word2Vec, utils
 from zipfvec.models.phrases import npmi_scorer, original_scorer
 
 SMALL = {"vector_size": 8, "epochs": 2, "workers": 1}
@@ -213,6 +214,22 @@ def test_scorers(gensim, sentences, scorer):
 @given(text=st.text() | st.binary(), deacc=st.booleans())
 def test_simple_preprocess(gensim, text, deacc):
     assert utils.simple_preprocess(text, deacc, 1) == gensim.utils.simple_preprocess(text, deacc, 1)
+
+
+def test_a_string_is_not_saved_as_its_letters():
+    with pytest.raises(TypeError, match="list of tokens"):
+        utils.save_as_line_sentence([["oak"], "oak elm"], "text")
+    utils.save_as_line_sentence([["oak", b"elm", 7]], "text")
+    assert Path("text").read_text() == "oak elm 7\n"
+
+
+def test_gensims_keyword_names(sentences):
+    wv = FastText(sentences[:99], vector_size=8, bucket=99, workers=1).wv
+    wv.save(fname_or_handle="v")
+    assert type(wv).load(fname_or_handle="v").index_to_key == wv.index_to_key
+    one, other = wv.index_to_key[:2]
+    assert wv.words_closer_than(word1=one, word2=other) == wv.closer_than(one, other)
+    np.testing.assert_array_equal(wv.get_vector(word=one), wv.get_vector(key=one))
 
 
 def test_copying_sub_word_vectors_warns(gensim, sentences):

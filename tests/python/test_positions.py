@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from zipfvec import FastText, Word2Vec, completion, plots
+from zipfvec import FastText, Word2Vec, completion, plots, zipf
+from zipfvec.models.fasttext import save_facebook_model
 
 KINDS = 6
 
@@ -68,6 +69,54 @@ def test_a_wider_window_keeps_each_offsets_weights(ordered):
     before, model.window = model.positions.copy(), 3
     model.train(ordered[:1], start_alpha=0)
     np.testing.assert_array_equal(model.positions[1:-1], before)
+
+
+def test_predictions_weigh_the_context_as_training_does():
+    text = np.random.default_rng(0).choice(list("abcdefgh"), (300, 10)).tolist()
+    model = Word2Vec(text, vector_size=8, left_only=1, recency=0.3, sample=0, workers=1)
+    odds = np.exp(model.syn1neg @ (0.3 * model.wv["a"] + model.wv["b"]) / 1.3)
+    expected = dict(zip(model.wv.index_to_key, odds / odds.sum(), strict=True))
+    for context in (["a", "b"], ["a", "b", None, "c"]):
+        assert dict(model.predict_output_word(context)) == pytest.approx(expected, rel=1e-4)
+    assert model.predict_output_word([None, "c"]) is None
+
+
+@pytest.mark.parametrize("options", [{"recency": 0.3}, {"sg": 1}], ids=str)
+def test_scores_of_a_left_only_model_are_those_of_its_training(options):
+    text = np.random.default_rng(0).integers(20, size=(300, 1)) + np.arange(6)
+    same = {"hs": 1, "negative": 0, "left_only": 1, "shrink_windows": 0, "sample": 0, "workers": 1}
+    model = Word2Vec(text, vector_size=8, precision="float32", **same | options)
+    model.train(text, epochs=1, start_alpha=1e-9, end_alpha=1e-9)
+    firsts = model.score(text[:, :1].tolist()).sum()  # Training passes over these.
+    examples = 300 * (15 if model.sg else 5)
+    found = (firsts - model.score(text.tolist()).sum()) / examples
+    assert found == pytest.approx(model.losses[-1], rel=0.02)
+
+
+@pytest.mark.parametrize("sg", [0, 1])
+def test_completion_knows_which_side_was_trained(sg):
+    model = Word2Vec([list("abc"), list("dae")] * 300, sg=sg, left_only=1, sample=0, workers=1)
+    (found,) = completion.complete(model, "b ___ c", ["a"])
+    scores = np.array(
+        [model.wv["b"] @ model.syn1neg[0], model.wv["a"] @ model.syn1neg[model.wv.get_index("c")]]
+    )
+    kept = np.array([part for _, part in found.contributions]) / scores
+    np.testing.assert_allclose(
+        kept,
+        zipf.semantic_information(model.wv.expandos["count"])[
+            [model.wv.get_index(k) for k in "bc"]
+        ],
+        rtol=1e-4,
+    )
+    (found,) = completion.complete(model, "b ___ c", ["a"], "cm")
+    assert found.contributions == [("b", 0), ("c", 1)]
+
+
+def test_a_conversion_names_the_settings_that_it_loses(ordered, gensim):
+    model = FastText(ordered[:99], vector_size=8, bucket=99, left_only=1, recency=0.5, workers=1)
+    for convert in (model.to_gensim, lambda: save_facebook_model(model, "m.bin")):
+        with pytest.warns(UserWarning, match=r"has no left_only=1, recency=0\.5"):
+            convert()
 
 
 def test_skip_gram_refuses_them():

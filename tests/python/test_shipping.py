@@ -1,16 +1,17 @@
-"""Comparing two models, compressing vectors, and handing them to other tools."""
+"""Comparing two models, compressing vectors, and handing them to scikit-learn."""
 
 import json
 import pickle
 import re
+import threading
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
 import pytest
-from safetensors.numpy import load_file
 
 from support import succeed, topic_purity
-from zipfvec import FastText, KeyedVectors, drift
+from zipfvec import Corpus, FastText, KeyedVectors, Word2Vec, drift
 from zipfvec.models.fasttext import load_facebook_vectors, save_facebook_model
 from zipfvec.vectors.search import unit
 
@@ -32,6 +33,66 @@ def test_a_planted_rotation_is_undone_for_unseen_words_too(subwords):
     aligned.adjust_vectors()
     np.testing.assert_allclose(aligned[words], before @ TURN, atol=1e-3)
     np.testing.assert_array_equal(wv[words], before)
+
+
+@pytest.mark.parametrize("compare", [KeyedVectors.aligned_to, drift])
+def test_too_few_shared_keys_are_refused(compare):
+    rows = VECTORS.copy()
+    rows[19:] = 0
+    whole = KeyedVectors.from_vectors(KEYS, VECTORS)
+    for other in (whole.vectors_for_all(KEYS[:19]), KeyedVectors.from_vectors(KEYS, rows)):
+        with pytest.raises(ValueError, match="only 19 keys"):
+            compare(whole, other)
+    compare(whole, whole.vectors_for_all(KEYS[:20]))
+    compare(*[whole.vectors_for_all(KEYS[:5])] * 2)
+
+
+def test_drift_leaves_out_zero_rows():
+    old, new = VECTORS.copy(), VECTORS + 0.1 * VECTORS[::-1]
+    old[:10] = new[5:15] = 0
+    ranked = drift(*(KeyedVectors.from_vectors(KEYS, rows) for rows in (old, new)))
+    assert {key for key, _ in ranked} == set(KEYS[15:])
+
+
+class Segmenter:
+    def __init__(self):
+        self.lock = threading.RLock()
+
+    def cut(self, text):
+        return text.split("/")
+
+
+def test_copies_share_a_tokenizer_and_pickles_keep_what_they_can():
+    import cloudpickle
+    from sklearn.base import clone
+
+    from zipfvec.sklearn import TextEmbedder
+
+    corpus = Corpus.from_text(["oak/elm", "cod/eel"] * 5, tokenizer=(cut := Segmenter().cut))
+    model = Word2Vec(corpus, vector_size=4, workers=1)
+    wv = model.wv
+    for copied in (wv.aligned_to(wv), deepcopy(model).wv, deepcopy(corpus)):
+        assert copied.tokenizer == cut
+    assert clone(TextEmbedder(tokenizer=cut)).tokenizer == cut
+    with pytest.raises(ValueError, match="not stored"):
+        pickle.loads(cloudpickle.dumps(wv)).embed(["oak/elm"])
+    wv.tokenizer = lambda text: [token for token in text.split("/") if token in wv]
+    assert pickle.loads(cloudpickle.dumps(model)).wv.embed(["oak/elm"]).any()
+    with pytest.raises(ValueError, match="not stored"):
+        pickle.loads(pickle.dumps(wv)).embed(["oak/elm"])
+
+
+def test_an_array_of_texts_is_never_taken_for_tokens(model):
+    from zipfvec.sklearn import TextEmbedder
+
+    table = np.array([["t0w1 t0w2", "t1w1"], ["t2w1", "t3w3"]], object)
+    for call in (model.wv.embed, Corpus.from_text, TextEmbedder().fit):
+        with pytest.raises(TypeError, match="2 columns"):
+            call(table)
+    with pytest.raises(TypeError, match="2 columns"):
+        TextEmbedder().fit(table[1:])
+    np.testing.assert_array_equal(model.wv.embed(table[:, :1]), model.wv.embed(table[:, 0]))
+    np.testing.assert_array_equal(model.wv.embed(table[1:]), model.wv.embed(["t2w1 t3w3"]))
 
 
 def test_drift_allows_for_the_noise_of_rare_keys():
@@ -84,28 +145,6 @@ def test_a_bin_with_fewer_buckets(subwords):
     wv = load_facebook_vectors("m.bin")
     np.testing.assert_allclose(wv[subwords.wv.index_to_key], subwords.wv.vectors, atol=1e-4)
     assert wv.bucket == 1500 and wv.most_similar("t3w4x")[0][0].startswith("t3")
-
-
-@pytest.mark.parametrize("form", ["npy", "safetensors", "parquet"])
-def test_exports_open_in_their_own_libraries(form):
-    KeyedVectors.from_vectors(KEYS, VECTORS).save("v")
-    parquet = form == "parquet" and pytest.importorskip("pyarrow.parquet")
-    succeed("zipfvec", "convert", "v", f"out.{form}", "--padding")
-    if parquet:
-        keys, rows = parquet.read_table("out.parquet").to_pydict().values()
-    else:
-        keys = json.loads(Path("out.keys.json").read_text())
-        rows = np.load("out.npy") if form == "npy" else load_file("out.safetensors")["vectors"]
-    assert keys == ["<pad>", *KEYS]
-    np.testing.assert_array_equal(rows, [np.zeros(20), *VECTORS])
-
-
-def test_model2vec_gives_embeds_directions(model):
-    static = pytest.importorskip("model2vec").StaticModel
-    model.wv.export("folder", "model2vec")
-    texts = ["T0w1, t3w11 unknown!", "t2w2 t2w2 t5w0"]
-    found = static.from_pretrained(Path("folder").resolve()).encode(texts)
-    np.testing.assert_allclose(found, unit(model.wv.embed(texts)), atol=1e-4)
 
 
 def test_text_embedder_in_a_grid_search(sentences):

@@ -48,6 +48,14 @@ def test_text_keys_may_hold_spaces():
             load(b"1 2\nroute " + surplus + b" 0.1 0.2\n")
 
 
+@pytest.mark.parametrize("gap", ["", " "])
+@pytest.mark.parametrize("before", ["", "fir 1 2 3\n"])
+def test_two_rows_on_one_line_are_refused(before, gap):
+    Path("v").write_text(f"{before}oak 0.1 -0.2 0.3{gap}elm 0.4 0.5 0.6\nash 1 2 3\n")
+    with pytest.raises(ValueError, match="holds two rows"):
+        load_vectors("v")
+
+
 def test_the_first_of_a_repeated_key_is_kept():
     with pytest.warns(UserWarning, match="duplicate keys, such as 'a'"):
         wv = load(b"3 1\na 1\na 2\nb 3\n")

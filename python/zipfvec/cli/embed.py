@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> None:
     check_outputs([output], [arguments.vectors, *arguments.texts])
     wv = load_vectors(arguments.vectors)
     texts = raw_input.sentences(
-        arguments, arguments.texts, text_tokenizer(wv.lookup), whole_lines=True
+        arguments, arguments.texts, text_tokenizer(wv.tokenizer, wv.key_to_index), whole_lines=True
     )
     batches = wv.embed_in_batches(texts, blanks, arguments.weights, arguments.whiten)
     if ending_of(output) == ".npy":

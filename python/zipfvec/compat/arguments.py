@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import wraps
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from zipfvec._types import Array
 from zipfvec.training.progress import logger
 from zipfvec.training.settings import Setting
 from zipfvec.zipf import keep_probability, rate_of_sample
+
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 HARMLESS: dict[str, Any] = {
     "batch_words": 10_000,
@@ -34,6 +37,32 @@ _HOOKS = (
     "_job_producer", "_learn_vocab", "_scan_vocab", "_train_epoch", "_train_epoch_corpusfile",
     "_worker_loop", "_worker_loop_corpusfile", "create_binary_tree", "make_cum_table",
 )  # fmt: skip
+
+
+def also_named(**own_names: str) -> Callable[[Method], Method]:
+    """Lets a method take gensim's names for some of its arguments."""
+
+    def decorate(method: Method) -> Method:
+        @wraps(method)
+        def renamed(*arguments: Any, **named: Any) -> Any:
+            theirs = {own_names[name]: named.pop(name) for name in named.keys() & own_names.keys()}
+            return method(*arguments, **named, **theirs)
+
+        return cast(Method, renamed)
+
+    return decorate
+
+
+def warn_of_lost_settings(settings: Mapping[str, Any], library: str, *more: str) -> None:
+    """Those that change what a model predicts or how it trains on, and that the library lacks."""
+    usual = {"position_weights": 0, "left_only": 0, "recency": 1, "weight_decay": 0, "nce": 0}
+    usual |= dict.fromkeys(more, 1)
+    if lost := [f"{name}={settings[name]}" for name in usual if settings[name] != usual[name]]:
+        warnings.warn(
+            f"{library} has no {', '.join(lost)}: the word vectors are the same there, but "
+            "predictions and further training differ",
+            stacklevel=4,
+        )
 
 
 def refuse_unsupported(arguments: dict[str, Any]) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 
 from zipfvec import _core
 from zipfvec._types import Array, Location
+from zipfvec.compat.arguments import warn_of_lost_settings
 from zipfvec.io import fasttext_file
 from zipfvec.io.model_file import Stored
 from zipfvec.io.outputs import atomic_output
@@ -144,6 +145,7 @@ def write(
             raise ValueError(f"bucket must be from 1 to the model's {ngrams.bucket}, not {bucket}")
         (ngrams, table), values["bucket"] = _folded(weights, ngrams, bucket), bucket
     settings = for_core(values)
+    warn_of_lost_settings(values, "fastText", "cbow_mean")
     with atomic_output(path) as file:
         _core.write_fasttext(
             *(settings, words, weights.counts, model.corpus_total_words or 0),

@@ -1,4 +1,4 @@
-"""Any saved object, whether zipfvec's, gensim's or fastText's, as the contents of a model file."""
+"""Any saved object or export, also gensim's and fastText's, as the contents of a model file."""
 
 from __future__ import annotations
 
@@ -15,12 +15,15 @@ from zipfvec.io import model_file
 from zipfvec.io.fasttext_file import is_fasttext
 from zipfvec.io.paths import name_of
 from zipfvec.io.reading import HEAD_BYTES, is_model, open_bytes
+from zipfvec.vectors import exported
 
 _PICKLE_FAULTS = (EOFError, RecursionError, pickle.UnpicklingError, zipfile.BadZipFile, zlib.error)
 
 
 def is_saved(head: bytes) -> bool:
-    return is_model(head) or is_fasttext(head) or pickles.is_pickle(head)
+    return (
+        is_model(head) or is_fasttext(head) or pickles.is_pickle(head) or exported.is_export(head)
+    )
 
 
 def _unpickled(file: io.BufferedReader, location: Location, mmap: str | None) -> model_file.Stored:
@@ -45,14 +48,16 @@ def contents(
     mmap: str | None = None,
     encoding: str = "utf-8",
 ) -> Iterator[model_file.Stored]:
-    """As ``model_file.contents``, and for gensim's files and fastText's, in ``encoding``."""
+    """As ``model_file.contents``, and for the other files. fastText's are in ``encoding``."""
     name, head = name_of(location), file.peek(HEAD_BYTES)
-    if is_model(head) or not is_saved(head):
+    if (is_model(head) and not exported.is_export(head)) or not is_saved(head):
         with model_file.contents(file, name, kinds, mmap) as stored:
             yield stored
         return
     model_file.require_mode(mmap)
-    if is_fasttext(head):
+    if exported.is_export(head):
+        stored = exported.read(file, location, mmap)
+    elif is_fasttext(head):
         stored = facebook.converted(file, name, mmap, encoding)
     else:
         stored = _unpickled(file, location, mmap)
@@ -65,5 +70,6 @@ def contents(
 def opened(
     location: Location, kinds: Sequence[str], mmap: str | None = None, encoding: str = "utf-8"
 ) -> Iterator[model_file.Stored]:
+    location = exported.file_of(location)
     with open_bytes(location) as file, contents(file, location, kinds, mmap, encoding) as stored:
         yield stored

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from zipfvec._types import Array
-from zipfvec.compat.arguments import exponent_of
+from zipfvec.compat.arguments import exponent_of, warn_of_lost_settings
 from zipfvec.compat.from_gensim import SHARED_HISTORY, SHARED_SETTINGS
 from zipfvec.compat.patch import gensims_own
 from zipfvec.io.model_file import Stored
@@ -46,6 +46,7 @@ def vectors(stored: Stored) -> Any:
 def model(stored: Stored, inputs: Array) -> Any:
     """``inputs`` are the words' vectors without added context, which is what gensim trains on."""
     weights, own = description.restore(stored), stored.state["settings"]
+    warn_of_lost_settings(own, "gensim")
     exponent = exponent_of(own["noise"])
     settings = {name: own[name] for name in SHARED_SETTINGS if name != "comment"} | {
         "ns_exponent": 0.75 if exponent is None else exponent,

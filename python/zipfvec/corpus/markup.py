@@ -19,7 +19,7 @@ _SWITCHES = "allowfullscreen async autoplay checked controls defer disabled hidd
 _ELEMENT, _SWITCH = ("|".join(names.split()) for names in (_ELEMENTS, _SWITCHES))
 # Other attributes need a value, or `a<b and c>d` would hold a tag.
 _ATTRIBUTE = rf"""[ \t]+(?:[\w:.-]+ ?= ?(?:"[^"\n]*"|'[^'\n]*'|[^\s"'<>]+)|{_SWITCH})"""
-_TAG = re.compile(rf"</?(?:{_ELEMENT})(?:{_ATTRIBUTE}){{0,50}}[ \t]*/?>", re.IGNORECASE)
+TAG = re.compile(rf"</?(?:{_ELEMENT})(?:{_ATTRIBUTE}){{0,50}}[ \t]*/?>", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,32};")
 PAGE_START = re.compile(r"\s*(<\?xml[^<>]*>\s*)?<(!doctype\s+html|html)[\s>]", re.IGNORECASE)
 PAGE_ENDINGS = (".html", ".htm", ".xhtml")
@@ -64,8 +64,8 @@ def page_text(pieces: Iterable[str]) -> Iterator[str]:
 def _is_page(text: str) -> bool:
     """A whole page, or a part that opens with a tag and closes with an end tag."""
     start, end = text.lstrip(), text.rfind("</")
-    is_closed = end > 0 and _TAG.fullmatch(text[end:].rstrip())
-    return bool(PAGE_START.match(start) or (is_closed and _TAG.match(start)))
+    is_closed = end > 0 and TAG.fullmatch(text[end:].rstrip())
+    return bool(PAGE_START.match(start) or (is_closed and TAG.match(start)))
 
 
 def visible_text(text: str) -> str:
@@ -74,5 +74,5 @@ def visible_text(text: str) -> str:
     if "<" in text:
         if _is_page(text):
             return "".join(page_text([text]))
-        text = _TAG.sub(" ", text)
+        text = TAG.sub(" ", text)
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text

@@ -8,13 +8,16 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
-from zipfvec._types import Location
+import numpy as np
+
+from zipfvec._types import Array, Location
 from zipfvec.corpus.markup import PAGE_ENDINGS, PAGE_START, Visible, page_text
 from zipfvec.io import frames
 from zipfvec.io.columns import TABLE_ENDINGS, read_columns
 from zipfvec.io.paths import ending_of, expand, is_location, is_open, listed, name_of
 from zipfvec.io.reading import open_text, whole_text
 
+_ROWS_TRIED = 1000
 PIECE = 1 << 20
 _LONGEST_TAG = 2000
 _FILE_NAME = re.compile(
@@ -45,13 +48,30 @@ def each_text(texts: Any) -> Iterator[Any]:
     return frames.cells_of(texts)
 
 
+def raw_texts(texts: Any) -> Iterator[Any]:
+    """As `each_text`. An array's rows are lists of tokens, unless its cells are whole texts."""
+    if isinstance(texts, np.ndarray) and texts.ndim == 2 and texts.dtype.kind in "OUT":
+        if texts.shape[1] == 1:
+            return each_text(texts[:, 0])
+        if any(isinstance(cell, str) and " " in cell for cell in texts[:_ROWS_TRIED].flat):
+            raise TypeError(several_columns(texts))
+    return each_text(texts)
+
+
+def several_columns(array: Array) -> str:
+    return (
+        f"the array has {array.shape[1]} columns of texts: choose one, or join them. If each row "
+        "is a list of tokens, pass array.tolist()"
+    )
+
+
 def classified(source: Any, has_column: bool) -> Any:
     """``Files``, a table, or an iterator of texts. A string among texts is never opened."""
     if isinstance(source, Files) or (has_column and frames.is_table(source)):
         return source
     if is_location(source) or (has_column and not isinstance(source, Mapping)):
         return Files(listed(source))
-    texts, seen = each_text(source), []
+    texts, seen = raw_texts(source), []
     for text in texts:
         seen.append(text)
         if not (_is_file(text) or _is_like_a_file(text)):

@@ -6,7 +6,7 @@ import numbers
 import re
 import unicodedata
 from collections.abc import Callable, Container, Iterable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
 from zipfvec._types import Key
@@ -17,23 +17,25 @@ Tokenizer: TypeAlias = Callable[[str], Iterable[Key]]
 
 JOINERS = "\u200c\u200d"
 _EMOJI_MARKS = "\ufe0e\ufe0f\u20e3"
-_PICTURE = (
+EMOJI_TAGS = "\U000e0020-\U000e007f"
+PICTURE = (
     "[\u231a\u231b\u23e9-\u23fa\u2600-\u2767\u2794-\u27bf\u2b1b\u2b1c\u2b50\u2b55"
     "\U0001f000-\U0001faff]"
 )
-_EMOJI = re.compile(
+MORE_EMOJI = f"(?:[\ufe0f\U0001f3fb-\U0001f3ff{EMOJI_TAGS}]|\u200d{PICTURE})"
+EMOJI = re.compile(
     "([\U0001f1e6-\U0001f1ff]{2}"  # A flag.
-    f"|{_PICTURE}(?:[\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]|\u200d{_PICTURE})*"
+    f"|{PICTURE}{MORE_EMOJI}*"
     "|[\xa9\xae\u203c-\u2bff\u3030\u303d]\ufe0f)"  # A sign that asks to be drawn as an emoji.
 )
-_KATAKANA = "\u30a1-\u30ff"
-_UNSPACED = (  # Thai, Lao, Burmese, Khmer, hiragana and Han, without their digits.
+KATAKANA = "\u30a1-\u30ff"
+UNSPACED = (  # Thai, Lao, Burmese, Khmer, hiragana and Han, without their digits.
     "\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1050-\u108f\u1780-\u17dd\u3005-\u3007\u3041-\u309f"
     "\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 )
 _MARK = r"[^\w\s]"  # Among a word's characters.
-_UNITS = re.compile(rf"[{_UNSPACED}]{_MARK}*|[{_KATAKANA}]+{_MARK}*|[^{_UNSPACED}{_KATAKANA}]+")
-_HAS_UNITS = re.compile(rf"(?=\w)[{_UNSPACED}{_KATAKANA}]")
+_UNITS = re.compile(rf"[{UNSPACED}]{_MARK}*|[{KATAKANA}]+{_MARK}*|[^{UNSPACED}{KATAKANA}]+")
+_HAS_UNITS = re.compile(rf"(?=\w)[{UNSPACED}{KATAKANA}]")
 _MANY_MARKS = re.compile(rf"((?:{_MARK}|[\uff9e\uff9f]){{64}})")
 _ASCII_WORDS = bytes(
     byte if byte > 127 else ord(chr(byte).lower() if chr(byte).isalnum() else " ")
@@ -56,14 +58,15 @@ def is_letter(character: str) -> bool:
     return unicodedata.category(character)[0] in "LM" and character not in _EMOJI_MARKS
 
 
-def _in_word(character: str) -> str | None:
+def in_word(character: str) -> str | None:
+    """The character itself, a space if it parts words, or None if it is invisible."""
     if is_letter(character) or character.isalnum() or character in JOINERS:
         return character
     is_invisible = unicodedata.category(character) == "Cf" and character != "\u200b"
     return None if is_invisible else " "
 
 
-_WORDS = Translation(_in_word)
+_WORDS = Translation(in_word)
 
 
 def _words(piece: str) -> list[str]:
@@ -87,12 +90,12 @@ def _units(word: str) -> list[str]:
 def _normalised(piece: str) -> list[tuple[str, list[str]]]:
     """Each word or emoji, with its tokens."""
     found = []
-    for place, part in enumerate(_EMOJI.split(piece)):
+    for place, part in enumerate(EMOJI.split(piece)):
         if place % 2 == 0:
             found += [(word, _units(word)) for word in _words(part)]
         else:
             bare = part.replace("\ufe0f", "")
-            found.append((part, [bare if _EMOJI.fullmatch(bare) else part]))
+            found.append((part, [bare if EMOJI.fullmatch(bare) else part]))
     return found
 
 
@@ -128,6 +131,11 @@ def tokenize(text: str, known: Container[Any] = ()) -> list[str]:
     list of str
     """
     return split_words(visible_text(text), known)
+
+
+def keeping_whole(tokenizer: Tokenizer | None, known: Container[Any]) -> Tokenizer | None:
+    """The built-in one is told the keys. Any other is returned as it is."""
+    return partial(tokenize, known=known) if tokenizer is tokenize else tokenizer
 
 
 _BUILT_IN: dict[str, Tokenizer] = {"words": tokenize, "keys": str.split}

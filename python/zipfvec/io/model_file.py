@@ -99,7 +99,7 @@ def write_tensors(location: Location, tensors: dict[str, Array], metadata: dict[
             file.writelines(pieces_of(tensor))
 
 
-class _Tensors(Mapping[str, Array]):
+class Tensors(Mapping[str, Array]):
     """A safetensors file's tensors, each read when it is first asked for, from one descriptor."""
 
     def __init__(self, file: IO[bytes], mmap: Any) -> None:
@@ -196,7 +196,7 @@ def contents(
         )
     with on_disk(source) as file:
         with blamed(f"{name} is cut short or damaged"):
-            tensors = _Tensors(file, mmap)
+            tensors = Tensors(file, mmap)
         metadata = tensors.metadata
         _check_metadata(metadata, name, kinds)
         with blamed(f"{name} is damaged"):

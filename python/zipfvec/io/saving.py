@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import io
+import pickle
+import sys
 import warnings
 from collections.abc import Callable
+from contextvars import ContextVar
 from copy import deepcopy
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -17,15 +21,38 @@ _ADDED = ("added", "added to vectors")
 """The parts of a state that hold the attributes which a user added to a model, and to its wv."""
 
 
+_is_trying = ContextVar("is_trying", default=False)
+
+
+def _can_pickle(kind: Callable[[IO[bytes]], Any], value: Any) -> bool:
+    trial = _is_trying.set(True)
+    try:
+        kind(io.BytesIO()).dump(value)
+    except Exception:  # An object's own methods may raise anything.
+        return False
+    finally:
+        _is_trying.reset(trial)
+    return True
+
+
 class Live(dict[str, Any]):
-    """The part of a state that only a copy in memory keeps. A pickle cannot hold a lambda."""
+    """The part of a state that no file keeps.
+
+    A copy shares its functions. A pickle has those that its pickler can hold: cloudpickle takes a
+    lambda, and none takes the method of an object with a lock.
+    """
 
     def __reduce__(self) -> tuple[Any, ...]:
-        named = {k: v for k, v in self.items() if "<" not in getattr(v, "__qualname__", "")}
-        return dict, (named,)
+        if _is_trying.get():  # The function refers to the model.
+            return dict, ()
+        # Nothing else tells which pickler is asking. The standard one has no frame.
+        asking = sys._getframe(1).f_locals.get("self")  # noqa: SLF001
+        is_pickler = isinstance(asking, (pickle.Pickler, pickle._Pickler))  # noqa: SLF001
+        kind = type(asking) if is_pickler else pickle.Pickler
+        return dict, ({k: v for k, v in self.items() if not callable(v) or _can_pickle(kind, v)},)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> dict[str, Any]:
-        return deepcopy(dict(self), memo)
+        return {k: v if callable(v) else deepcopy(v, memo) for k, v in self.items()}
 
 
 def flattened(stored: Stored) -> Stored:
@@ -60,7 +87,7 @@ def _for_file(stored: Stored) -> Stored:
                 lost.append(f"{name} (a {type(value).__name__})")
     if lost:
         message = f"a file holds only plain data, so it leaves out {', '.join(lost)}"
-        warnings.warn(message, stacklevel=4)
+        warnings.warn(message, stacklevel=5)
     return Stored(stored.kind, kept, tensors)
 
 

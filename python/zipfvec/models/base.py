@@ -14,6 +14,7 @@ from typing import Any, ClassVar, Literal, TypeVar
 from zipfvec import _core
 from zipfvec._types import Location
 from zipfvec.compat import files
+from zipfvec.compat.arguments import also_named
 from zipfvec.io import saving
 from zipfvec.io.model_file import Stored
 
@@ -100,24 +101,21 @@ class Saveable(metaclass=ABCMeta):
     def _steady(self) -> Any:
         """The lock that keeps the object whole."""
 
+    @also_named(fname_or_handle="fname")
     def save(
         self,
-        fname: Location | None = None,
+        fname: Location,
         separately: object = None,
         sep_limit: object = None,
         ignore: object = None,
         pickle_protocol: object = None,
-        *,
-        fname_or_handle: Location | None = None,
     ) -> None:
         """Write the whole object as one model file. An earlier file is replaced only on success.
 
         Parameters
         ----------
         fname
-            A path, a URL or an open file.
-        fname_or_handle
-            gensim's other name for ``fname``.
+            A path, a URL or an open file. gensim's name ``fname_or_handle`` works too.
         separately, sep_limit, ignore, pickle_protocol
             Accepted for gensim's programs, and without effect.
 
@@ -128,17 +126,21 @@ class Saveable(metaclass=ABCMeta):
         DivergenceError
             If a weight is not finite.
         """
-        location = fname_or_handle if fname is None else fname
-        if location is None or not (fname is None or fname_or_handle is None):
-            raise TypeError("save needs one path or open file")
         self.add_lifecycle_event("saving", logging.DEBUG)
         with self._steady():
             self._require_storable()
-            saving.save(location, self.__getstate__(), self.restored)
+            saving.save(fname, self.__getstate__(), self.restored)
 
     @classmethod
-    def load(cls: type[Loaded], fname: Location, mmap: Literal["r", "c"] | None = None) -> Loaded:
-        """Open what zipfvec or gensim saved. No code from the file runs.
+    @also_named(fname_or_handle="fname")
+    def load(
+        cls: type[Loaded],
+        fname: Location,
+        mmap: Literal["r", "c"] | None = None,
+        *,
+        rethrow: object = None,
+    ) -> Loaded:
+        """Open what zipfvec or gensim saved, or what ``export`` wrote. No code from the file runs.
 
         Parameters
         ----------
@@ -147,6 +149,8 @@ class Saveable(metaclass=ABCMeta):
         mmap
             ``"r"`` or ``"c"`` maps the weights from the file, read-only or copy-on-write. The file
             must then stay as it is.
+        rethrow
+            Accepted for gensim's programs, and without effect.
 
         Returns
         -------

@@ -344,7 +344,8 @@ def save_facebook_model(
 ) -> None:
     """Write a ``.bin`` from which fastText gives the model's vectors.
 
-    The format has no place for position weights, nor for the nodes of zipfvec's tree.
+    The format has no place for the nodes of zipfvec's tree. A warning names the settings that it
+    lacks.
 
     Parameters
     ----------

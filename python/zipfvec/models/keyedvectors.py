@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from zipfvec._types import Array, Floats, Key, Location, PathLike
 from zipfvec.compat import earlier_pickles, evaluation, files, from_gensim, to_gensim
-from zipfvec.compat.arguments import whole
+from zipfvec.compat.arguments import also_named, whole
 from zipfvec.corpus.tokenizer import Tokenizer, name_of_tokenizer, tokenizer_named, tokens_of
 from zipfvec.io.model_file import Stored
 from zipfvec.io.reading import HEAD_BYTES, open_bytes
@@ -29,6 +29,7 @@ from zipfvec.vectors import (
     editing,
     embedding,
     export,
+    exported,
     neighbours,
     queries,
 )
@@ -62,6 +63,8 @@ class KeyedVectors(Saveable):
         Rows to reserve for `add_vector`.
     dtype
         The type of the numbers.
+    mapfile_path
+        Accepted for gensim's programs, and without effect.
     """
 
     KIND = "KeyedVectors"
@@ -74,7 +77,13 @@ class KeyedVectors(Saveable):
     expandos = Container[dict[str, Array]]("attributes")
     vectors_lockf = TableOf[Array]("vectors_lockf")
 
-    def __init__(self, vector_size: int, count: int = 0, dtype: DTypeLike = np.float32) -> None:
+    def __init__(
+        self,
+        vector_size: int,
+        count: int = 0,
+        dtype: DTypeLike = np.float32,
+        mapfile_path: object = None,
+    ) -> None:
         self._hold(Weights([None] * count, np.zeros((count, vector_size), dtype)))
 
     def _hold(self, weights: Weights, tokenizer: Tokenizer | None = None) -> None:
@@ -984,7 +993,7 @@ class KeyedVectors(Saveable):
         bar = distances[other] if other >= 0 else self.distance(key1, key2)
         return [self.index_to_key[row] for row in np.flatnonzero(distances < bar) if row != own]
 
-    words_closer_than = closer_than
+    words_closer_than = also_named(word1="key1", word2="key2")(closer_than)
 
     def rank(self, key1: Key, key2: Key) -> int:
         """Find the place of ``key2`` among the neighbours of ``key1``.
@@ -1172,8 +1181,8 @@ class KeyedVectors(Saveable):
         weights
             How words are weighted: ``"semantic"`` (by log rank), ``"sif"`` or ``"equal"``.
         whiten
-            Centre the rows, and even out their variance. Such rows compare with each other, and not
-            with word vectors.
+            Centre the words, and even out their variance. Such rows compare with each other, and
+            not with word vectors. The weights then average 1 over the corpus, not over each text.
 
         Returns
         -------
@@ -1209,8 +1218,8 @@ class KeyedVectors(Saveable):
         weights
             How words are weighted: ``"semantic"`` (by log rank), ``"sif"`` or ``"equal"``.
         whiten
-            Centre the rows, and even out their variance. Such rows compare with each other, and not
-            with word vectors.
+            Centre the words, and even out their variance. Such rows compare with each other, and
+            not with word vectors. The weights then average 1 over the corpus, not over each text.
 
         Returns
         -------
@@ -1412,7 +1421,7 @@ class KeyedVectors(Saveable):
     def export(
         self, path: Location, format: str | None = None, *, padding: bool | str = False
     ) -> None:
-        """Write the vectors for another tool.
+        """Write the vectors for another tool. `load` opens the result too.
 
         Parameters
         ----------
@@ -1427,7 +1436,8 @@ class KeyedVectors(Saveable):
         Raises
         ------
         ValueError
-            If the format is unknown, or cannot hold these keys or this tokenizer.
+            If the format is unknown, or cannot hold these keys, this tokenizer or sub-words. Also
+            if the file of keys belongs to another export, whose keys differ.
         """
         description.require_whole(self.weights)
         export.export(self.lookup, path, format, "<pad>" if padding is True else padding or None)
@@ -1450,7 +1460,7 @@ class KeyedVectors(Saveable):
         Raises
         ------
         ValueError
-            If the dimensions differ, or no key is shared.
+            If the dimensions differ, or too few keys are shared to fix a rotation.
         """
         rotation, turned = alignment.rotation(self.weights, other.weights), deepcopy(self)
         alignment.rotate(turned.weights, rotation)
@@ -1546,6 +1556,7 @@ class FastTextKeyedVectors(KeyedVectors):
     KIND = "FastTextKeyedVectors"
     LOADS = _WITH_SUBWORDS
     compatible_hash = True
+    get_vector = word_vec = also_named(word="key")(KeyedVectors.get_vector)
     vectors_vocab_lockf = TableOf[Array]("vectors_vocab_lockf")
     vectors_ngrams_lockf = TableOf[Array]("vectors_ngrams_lockf")
 
@@ -1664,12 +1675,14 @@ class FastTextKeyedVectors(KeyedVectors):
         ValueError
             If the sentence is empty.
         """
-        return self.get_mean_vector(tokens_of(sentence, embedding.text_tokenizer(self.lookup)))
+        return self.get_mean_vector(
+            tokens_of(sentence, embedding.text_tokenizer(self.tokenizer, self.key_to_index))
+        )
 
 
 def load_vectors(path: Location) -> KeyedVectors:
-    """Open any vector file: zipfvec's, gensim's, fastText's, word2vec's or GloVe's."""
-    with open_bytes(path) as file:
+    """Open any vector file: a model, an export, or gensim's, fastText's, word2vec's or GloVe's."""
+    with open_bytes(path := exported.file_of(path)) as file:
         if not files.is_saved(file.peek(HEAD_BYTES)):
             return vector_files.in_any_layout(file, path, KeyedVectors.load_word2vec_format)
         with files.contents(file, path, KeyedVectors.LOADS) as stored:

@@ -12,15 +12,34 @@ from zipfvec.vectors.weights import Weights
 
 _KEYS_IN_BAND = 300
 _MOST_ANCHORS = 100_000
+_ROWS_AT_ONCE = 1 << 14
+
+
+def _present(weights: Weights) -> Array:
+    """For each row, whether it has a direction. A zero row, such as padding, stands for no key."""
+    table, firsts = weights.scanned, range(0, len(weights), _ROWS_AT_ONCE)
+    blocks = (np.asarray(table[first : first + _ROWS_AT_ONCE]).any(axis=1) for first in firsts)
+    return np.concatenate([np.zeros(0, bool), *blocks])
 
 
 def shared_keys(one: Weights, other: Weights) -> tuple[list[Key], Array, Array, Array]:
     """The commonest first: the keys, their rows in each, and the smaller of their two shares."""
     if one.size != other.size:
         raise ValueError(f"the vectors have dimensions {one.size} and {other.size}")
-    keys = [key for key in one.rows if key in other.rows]
+    in_one, in_other = _present(one), _present(other)
+    keys = [
+        key
+        for key, row in one.rows.items()
+        if key in other.rows and in_one[row] and in_other[other.rows[key]]
+    ]
     if not keys:
         raise ValueError("the vectors have no key in common")
+    # Fewer keys than dimensions leave the rotation open, unless there are no others to turn.
+    if len(keys) < min(one.size, max(in_one.sum(), in_other.sum())):
+        raise ValueError(
+            f"the vectors share only {len(keys)} keys, and a rotation in {one.size} dimensions "
+            f"needs at least {one.size}"
+        )
     own, theirs = (np.array([each.rows[key] for key in keys]) for each in (one, other))
     shares = np.minimum(word_shares(one)[own], word_shares(other)[theirs])
     order = np.argsort(-shares, kind="stable")

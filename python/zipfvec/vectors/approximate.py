@@ -28,8 +28,13 @@ def recall(found: Array, exact: Array) -> float:
 
 
 def _on_new_thread(call: Callable[..., Any], *arguments: Any) -> Any:
-    """OpenMP keeps a pool for each thread that calls it. In a forked child, an old one hangs."""
+    """OpenMP keeps a pool for each thread that calls it. In a forked child, an old one hangs.
+
+    Each thread also has its own limit, so the caller's is handed on.
+    """
+    faiss = optional("faiss")
     with ThreadPoolExecutor(1) as thread:
+        thread.submit(faiss.omp_set_num_threads, faiss.omp_get_max_threads())
         return thread.submit(call, *arguments).result()
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, compress
 from typing import Any
@@ -13,8 +13,8 @@ import numpy as np
 from zipfvec import _core
 from zipfvec._types import Array, Doubles, Floats, Key
 from zipfvec.corpus.markup import visible_text
-from zipfvec.corpus.raw_text import each_text
-from zipfvec.corpus.tokenizer import Tokenizer, split_words, tokens_of
+from zipfvec.corpus.raw_text import raw_texts
+from zipfvec.corpus.tokenizer import Tokenizer, keeping_whole, split_words, tokens_of
 from zipfvec.corpus.vocabulary import index_of
 from zipfvec.vectors.deferred import Table
 from zipfvec.vectors.lookup import Lookup
@@ -70,12 +70,13 @@ def word_shares(weights: Weights) -> Doubles:
 
 
 def _word_weights(weights: Weights, kind: str) -> Floats:
-    """For each row, and last for an unseen word."""
+    """For each row, and last for an unseen word. In running text their mean is 1."""
     shares = np.append(word_shares(weights), 0)
     if kind == "semantic":  # The paper's log rank, from 2 so that every word counts.
-        return np.log(2 + np.argsort(np.argsort(-shares, kind="stable")), dtype=np.float32)
-    found = _SIF_SHARE / (_SIF_SHARE + shares) if kind == "sif" else np.ones(len(shares))
-    return found.astype(np.float32)
+        found = np.log(2 + np.argsort(np.argsort(-shares, kind="stable")))
+    else:
+        found = _SIF_SHARE / (_SIF_SHARE + shares) if kind == "sif" else np.ones(len(shares))
+    return (found / (found @ shares or 1)).astype(np.float32)
 
 
 def _whitening(weights: Weights) -> tuple[Floats, Floats]:
@@ -94,26 +95,31 @@ def _whitening(weights: Weights) -> tuple[Floats, Floats]:
     return centre.astype(np.float32), ((axes * scales) @ axes.T).astype(np.float32)
 
 
-def folded_rows(weights: Weights) -> Floats:
-    """Rows whose plain mean has the direction that ``embed`` gives."""
-    centre, matrix = _whitening(weights)
-    return _word_weights(weights, WEIGHTS[0])[:-1, None] * (
-        (np.asarray(weights.scanned, np.float32) - centre) @ matrix
-    )
+def folded(weights: Weights) -> dict[str, Floats]:
+    """Rows whose plain mean is what ``embed`` gives by default, and what `unfolded` needs."""
+    (centre, matrix), scales = _whitening(weights), _word_weights(weights, WEIGHTS[0])[:-1]
+    rows = (np.asarray(weights.scanned, np.float32) - centre) @ matrix
+    rows *= scales[:, None]
+    return {"embeddings": rows, "scales": scales, "centre": centre, "whitening": matrix}
 
 
-def text_tokenizer(lookup: Lookup) -> Tokenizer:
+def unfolded(parts: Mapping[str, Array]) -> Floats:
+    undoing = np.linalg.inv(parts["whitening"].astype(float)).astype(np.float32)
+    rows = parts["embeddings"] / parts["scales"][:, None] @ undoing + parts["centre"]
+    return rows.astype(np.float32, copy=False)
+
+
+def text_tokenizer(own: Tokenizer | None, known: Container[Any]) -> Tokenizer:
     """Without one of its own, a model keeps what it knows as written and tokenises the rest."""
 
     def split(text: str) -> list[str]:
-        pieces, known = visible_text(text).split(), lookup.weights.rows
         return [
             t
-            for piece in pieces
+            for piece in visible_text(text).split()
             for t in ([piece] if piece in known else split_words(piece, known))
         ]
 
-    return lookup.split or split
+    return keeping_whole(own, known) or split
 
 
 def _word_index(weights: Weights) -> tuple[_core.Vocabulary, Array]:
@@ -122,15 +128,16 @@ def _word_index(weights: Weights) -> tuple[_core.Vocabulary, Array]:
 
 
 def _sums(lookup: Lookup, batch: list[Any], word_weights: Floats) -> tuple[Floats, Array]:
-    """Each text's weighted sum, and its total weight."""
+    """Each text's weighted sum; and in two rows, its total weight and its known words."""
     words, rows_of_ids = lookup.weights.cached("words", lambda: _word_index(lookup.weights))
     rows = rows_of_ids[_core.ids_of_tokens(words, batch)]
     owners = np.repeat(np.arange(len(batch)), list(map(len, batch)))
 
     def summed(table: Table, places: Array, chosen: Array) -> tuple[Floats, Array]:
         weights, texts = word_weights[rows[chosen]], owners[chosen]
-        ends = np.bincount(texts, minlength=len(batch)).cumsum()
-        return weighted_sums(table, places, weights, ends), np.bincount(texts, weights, len(batch))
+        counts = np.bincount(texts, minlength=len(batch))
+        totals = np.array([np.bincount(texts, weights, len(batch)), counts], np.float32)
+        return weighted_sums(table, places, weights, counts.cumsum()), totals
 
     sums, totals = summed(lookup.weights.scanned, rows[rows >= 0], rows >= 0)
     if lookup.tokenizer is None and lookup.weights.ngrams is None:
@@ -156,14 +163,14 @@ def embed(
         raise ValueError(f"weights must be one of {', '.join(WEIGHTS)}, not {kind!r}")
     weights = lookup.weights
     word_weights = weights.cached(kind, lambda: _word_weights(weights, kind))
-    for batch in _batches(each_text(texts), text_tokenizer(lookup)):
-        sums, totals = _sums(lookup, batch, word_weights)
-        is_blank, empty = totals == 0, sum(not len(tokens) for tokens in batch)
-        sums /= (totals + is_blank).astype(np.float32)[:, None]
+    for batch in _batches(raw_texts(texts), text_tokenizer(lookup.tokenizer, weights.rows)):
+        sums, (totals, counts) = _sums(lookup, batch, word_weights)
+        is_blank, empty = counts == 0, sum(not len(tokens) for tokens in batch)
         if whiten and len(weights):
+            # Dividing by the count makes it a plain mean of rows, which other libraries can take.
             centre, matrix = weights.cached("whitening", lambda: _whitening(weights))
-            sums = (sums - centre) @ matrix
-            sums[is_blank] = 0
+            sums, totals = (sums - totals[:, None] * centre) @ matrix, counts
+        sums /= (totals + is_blank)[:, None]
         blanks.texts += len(batch)
         blanks.empty += empty
         blanks.unknown += int(is_blank.sum()) - empty

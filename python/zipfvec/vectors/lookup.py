@@ -4,22 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from zipfvec._types import Array, Floats, Key
 from zipfvec.corpus.events import respelt
-from zipfvec.corpus.tokenizer import LostTokenizer, Tokenizer, tokenize
+from zipfvec.corpus.tokenizer import LostTokenizer, Tokenizer, keeping_whole
 from zipfvec.vectors.access import query
 from zipfvec.vectors.weights import Weights
 
 KEY_TYPES = (str, int, np.integer)
 
 
+def _plain(key: Any) -> Any:
+    """Python's own value for a scalar of NumPy's, pyarrow's or PyTorch's."""
+    if hasattr(key, "as_py"):
+        return key.as_py()
+    is_tensor = getattr(key, "ndim", None) == 0 and not isinstance(key, np.generic)
+    return key.item() if is_tensor or isinstance(key, (np.integer, np.str_)) else key
+
+
 def key_list(keys: Any) -> list[Any]:
-    return [keys] if isinstance(keys, KEY_TYPES) else list(keys)
+    """One key or the keys of any container, as strings and integers where they are such."""
+    listed = [keys] if isinstance(keys, KEY_TYPES) else keys
+    return [key if type(key) is str or type(key) is int else _plain(key) for key in listed]
 
 
 @dataclass(eq=False)
@@ -31,8 +40,7 @@ class Lookup:
     @property
     def split(self) -> Tokenizer | None:
         """The tokenizer, which keeps the model's own keys whole."""
-        is_built_in = self.tokenizer is tokenize
-        return partial(tokenize, known=self.weights.rows) if is_built_in else self.tokenizer
+        return keeping_whole(self.tokenizer, self.weights.rows)
 
     def tokens_in(self, key: Any) -> list[Any]:
         """What is no key, as the model's text would have it."""

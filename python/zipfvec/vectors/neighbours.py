@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterator
 
 import numpy as np
@@ -19,7 +20,7 @@ _HITS_AT_ONCE = 1 << 22
 def _answers(lookup: Lookup, topn: int) -> int:
     if topn < 1:
         raise ValueError(f"topn must be 1 or more, not {topn}")
-    return max(min(topn, len(lookup.weights) - 1), 0)
+    return max(min(operator.index(topn), len(lookup.weights) - 1), 0)
 
 
 def in_batches(

@@ -1,0 +1,121 @@
+"""What ``export`` wrote, read back, and the file of keys that goes beside a matrix."""
+
+from __future__ import annotations
+
+import io
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from zipfvec._extras import optional
+from zipfvec._types import Array, Key, Location
+from zipfvec.io import model_file
+from zipfvec.io.outputs import write_text
+from zipfvec.io.paths import compression_of, ending_of, is_folder, local_path, name_of
+from zipfvec.io.reading import HEAD_BYTES, exists, on_disk, open_bytes
+from zipfvec.vectors import embedding
+from zipfvec.vectors.lookup import key_list
+
+METADATA = {"format": "pt"}
+IN_FOLDER = "model.safetensors"
+_NPY, _PARQUET = b"\x93NUMPY", b"PAR1\x15"
+_TENSORS = json.dumps({"__metadata__": METADATA})[:-1].encode()
+
+
+def _is_matrix(head: bytes) -> bool:
+    return head.startswith(_NPY) or head[8:].startswith(_TENSORS)
+
+
+def is_export(head: bytes) -> bool:
+    return _is_matrix(head) or head.startswith(_PARQUET)
+
+
+def file_of(location: Location) -> Location:
+    """A model2vec folder stands for its matrix."""
+    inner = f"{name_of(location).rstrip('/')}/{IN_FOLDER}"
+    return inner if is_folder(location) and exists(inner) else location
+
+
+def _stem(matrix: Location) -> str:
+    name = name_of(matrix)
+    return name[: len(name) - len(ending_of(matrix) + compression_of(matrix))]
+
+
+def _keys_file(matrix: Location) -> str:
+    return f"{_stem(matrix)}.keys.json"
+
+
+def _key_texts(matrix: Location) -> bytes:
+    with open_bytes(_keys_file(matrix)) as file:
+        return file.read()
+
+
+def write_keys(matrix: Location, keys: Iterable[Key]) -> None:
+    """It refuses to change the keys of another matrix with the same stem."""
+    text, path = json.dumps(key_list(keys)), local_path(matrix)
+    if path and exists(_keys_file(matrix)) and _key_texts(matrix) != text.encode():
+        for other in path.parent.iterdir():
+            if other == path or _stem(other) != _stem(path) or not other.is_file():
+                continue
+            with open_bytes(other) as file:
+                if _is_matrix(file.peek(HEAD_BYTES)):
+                    raise ValueError(
+                        f"{_keys_file(matrix)} holds the keys of {other}, which differ from "
+                        "these: choose another name, or delete that file"
+                    )
+    write_text(_keys_file(matrix), text)
+
+
+def _read_parquet(file: Any, name: str) -> tuple[list[Any], Array]:
+    arrow = optional("pyarrow")
+    with model_file.blamed(f"{name} is cut short or damaged", arrow.ArrowException, OSError):
+        opened = optional("pyarrow.parquet").ParquetFile(file)
+        has_columns = {"key", "vector"} <= set(opened.schema_arrow.names)
+        table = opened.read() if has_columns else None
+    if table is None:
+        raise ValueError(f"{name} is a Parquet table without the columns key and vector")
+    keys = table["key"].to_pylist()
+    if "is_integer" in table.column_names:
+        pairs = zip(keys, table["is_integer"].to_pylist(), strict=True)
+        keys = [int(key) if is_integer else key for key, is_integer in pairs]
+    compute, column = optional("pyarrow.compute"), table["vector"]
+    with model_file.blamed(f"{name} holds no vectors", arrow.ArrowException):
+        sizes = compute.list_value_length(column).unique().to_pylist()
+        if len(sizes) > 1 or None in sizes:
+            raise ValueError("some rows have other numbers of values than the rest")
+        size = sizes[0] if sizes else column.type.list_size
+        return keys, np.array(compute.list_flatten(column).to_numpy()).reshape(len(keys), size)
+
+
+def _read_matrix(file: Any, location: Location, mmap: Any) -> tuple[list[Any], Array]:
+    name = name_of(location)
+    if not exists(_keys_file(location)):
+        raise ValueError(f"{name} is a matrix, whose keys should be in {_keys_file(location)}")
+    with model_file.blamed(f"{_keys_file(location)} is damaged"):
+        keys = json.loads(_key_texts(location))
+    with model_file.blamed(f"{name} is cut short or damaged", EOFError):
+        is_npy = file.read(len(_NPY)) == _NPY
+        file.seek(0)
+        if is_npy:
+            return keys, np.load(file)
+        tensors = model_file.Tensors(file, mmap)
+        return keys, tensors["vectors"] if "vectors" in tensors else embedding.unfolded(tensors)
+
+
+def read(file: io.BufferedReader, location: Location, mmap: str | None) -> model_file.Stored:
+    """The rows' order stands in for the counts, as in word2vec's formats."""
+    name, is_matrix = name_of(location), _is_matrix(file.peek(HEAD_BYTES))
+    with on_disk(file) as whole:
+        keys, rows = (
+            _read_matrix(whole, location, mmap) if is_matrix else _read_parquet(whole, name)
+        )
+    is_numeric = rows.ndim == 2 and rows.dtype.kind in "iuf"
+    if not (is_numeric and isinstance(keys, list) and len(keys) == len(rows)):
+        raise ValueError(f"{name} does not have one row of numbers for each of its keys")
+    if None in keys or (rows.size and not np.isfinite([rows.min(), rows.max()]).all()):
+        raise ValueError(f"{name} has a missing key, or a value that is not finite")
+    state = {"keys": [tuple(k) if isinstance(k, list) else k for k in keys], "attributes": {}}
+    counts, rows = np.arange(len(keys), 0, -1), rows.astype(np.float32, copy=False)
+    return model_file.Stored("KeyedVectors", state, {"vectors": rows, "attribute.count": counts})

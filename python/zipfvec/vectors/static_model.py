@@ -1,0 +1,84 @@
+"""A folder from which model2vec and sentence-transformers give ``embed``'s rows."""
+
+from __future__ import annotations
+
+import json
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from zipfvec._types import Location
+from zipfvec.corpus.markup import visible_text
+from zipfvec.corpus.tokenizer import Tokenizer, tokenize
+from zipfvec.io.model_file import write_tensors
+from zipfvec.io.outputs import write_text
+from zipfvec.io.paths import inside
+from zipfvec.vectors import embedding, exported, static_tokenizer
+from zipfvec.vectors.lookup import Lookup
+
+_KEYS_AT_ONCE = 1 << 14
+_MODULE = {
+    "idx": 0,
+    "name": "0",
+    "path": ".",
+    "type": "sentence_transformers.models.StaticEmbedding",
+}
+
+
+def _require_same_tokens(described: str, rows: dict[str, int], split: Tokenizer) -> None:
+    """Each key, as a text, must give the rows that it gives in ``embed``."""
+    theirs = import_module("tokenizers").Tokenizer.from_str(described)
+    keys = [
+        k for k in rows if static_tokenizer.can_be_written(k) and visible_text(k).split() == [k]
+    ]
+    for first in range(0, len(keys), _KEYS_AT_ONCE):
+        batch = keys[first : first + _KEYS_AT_ONCE]
+        for key, found in zip(batch, theirs.encode_batch(batch), strict=True):
+            if found.ids != [rows[token] for token in split(key) if token in rows]:
+                raise ValueError(
+                    f"model2vec would read the key {key!r:.60} otherwise than embed does: drop it "
+                    "with remove_keys, or set wv.tokenizer = str.split"
+                )
+
+
+def _tokenizer(lookup: Lookup) -> str:
+    keys = list(map(str, lookup.weights.keys))
+    rows = {key: row for row, key in enumerate(keys)}
+    if len(rows) < len(keys):
+        raise ValueError("model2vec's keys are strings, and two keys are spelt the same")
+    if lookup.tokenizer is str.split:
+        described: dict[str, Any] = static_tokenizer.at_spaces(keys)
+    elif lookup.tokenizer is None or lookup.tokenizer is tokenize:
+        described = static_tokenizer.as_words(keys, keeps_keys=lookup.tokenizer is None)
+    else:
+        raise ValueError(
+            "model2vec cannot run this model's own tokenizer: set wv.tokenizer = str.split, and "
+            "give model2vec tokens with spaces between them"
+        )
+    text = json.dumps(described)
+    if find_spec("tokenizers"):  # It comes with model2vec.
+        _require_same_tokens(text, rows, embedding.text_tokenizer(lookup.tokenizer, rows))
+    return text
+
+
+def write(folder: Location, lookup: Lookup) -> None:
+    weights = lookup.weights
+    if lookup.can_infer(""):
+        raise ValueError(
+            "model2vec has no sub-words, so it would pass over words that embed uses: export "
+            "wv.vectors_for_all(wv.index_to_key, copy_vecattrs=True), or convert with --limit"
+        )
+    if not len(weights):
+        raise ValueError("there are no vectors to export")
+    tokenizer = _tokenizer(lookup)
+    config = {"model_type": "model2vec", "hidden_dim": weights.size}
+    files = {
+        "tokenizer.json": tokenizer,
+        "config.json": json.dumps(config | {"normalize": False, "max_length": None}),
+        "modules.json": json.dumps([_MODULE]),
+    }
+    for name, text in files.items():
+        write_text(inside(folder, name), text)
+    path = inside(folder, exported.IN_FOLDER)
+    write_tensors(path, embedding.folded(weights), exported.METADATA)
+    exported.write_keys(path, weights.keys)
