@@ -80,7 +80,12 @@ void bind_training(py::module_& module) {
       .def("array", &ArrayTrainer::array)
       .def("fit_unit",
            [](ArrayTrainer& arrays, const Pass& pass, const Replica& replica) {
-             without_gil([&] { arrays.trainer.fit_unit(pass, replica.agreed()); });
+             without_gil([&] {
+               const float earlier = arrays.trainer.model().unit();
+               arrays.trainer.fit_unit(pass, replica.agreed());
+               if (arrays.trainer.model().unit() != earlier)
+                 replica.round_as_live({replica.plan().settings.thread_count()});
+             });
            })
       .def("train", [](ArrayTrainer& arrays, const Corpus& corpus, const Pass& pass,
                        const py::function& report) {

@@ -11,8 +11,30 @@ constexpr float kUnitsInRange = kMostUnits + 1;
 /// The range grows no further for the parts of words. Where one stops, the others make up for it.
 constexpr float kWidestForParts = 16;
 
+/// Of the typical words.
+struct Typical {
+  float faintest_column, length;  ///< Root mean squares.
+  float longest;
+};
+
+Typical typical_words(const Plan& plan, std::span<const TableReader> tables) {
+  const std::vector<WordId>& words = plan.uses[kInputs].typical;
+  const Matrix rows(2, plan.shapes[kInputs].columns);
+  const std::span vector(rows.data, rows.columns);
+  std::vector<float> squares(rows.columns);
+  float most = 0;
+  for (const WordId word : words) {
+    plan.subwords.compose(word, tables[kInputs], tables[kNgrams], vector, rows.row(1));
+    most = std::max(most, plan.kernels.measure(rows.data, static_cast<int>(rows.columns)).square);
+    for (std::size_t at = 0; at < vector.size(); ++at)
+      squares[at] += vector[at] * vector[at] / static_cast<float>(words.size());
+  }
+  return {std::sqrt(std::ranges::min(squares)),
+          std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0F)), std::sqrt(most)};
+}
+
 /// The range that holds every number and every score, and lets the numbers grow.
-float needed_range(const Plan& plan, std::span<const TableReader> tables) {
+float needed_range(const Plan& plan, std::span<const TableReader> tables, const Typical& typical) {
   constexpr float kHeadroom = 1.5F;
   const Settings& settings = plan.settings;
   std::vector<Extent> of;
@@ -26,9 +48,10 @@ float needed_range(const Plan& plan, std::span<const TableReader> tables) {
     range = std::max({range, largest, holds_parts ? std::min(grown, kWidestForParts) : grown});
   }
   // A word is a mean of many parts, so their longest says little of it.
-  float hidden = settings.has_subwords()
-                     ? std::max(of[kInputs].usual_length, of[kNgrams].usual_length)
-                     : of[kInputs].longest;
+  float hidden =
+      settings.has_subwords()
+          ? std::max({of[kInputs].usual_length, of[kNgrams].usual_length, typical.longest})
+          : of[kInputs].longest;
   if (settings.position_weights != 0) {
     hidden *= of[kPositions].longest / std::sqrt(static_cast<float>(settings.vector_size));
     // The sum of a window's weighted numbers reaches the range's square.
@@ -36,27 +59,10 @@ float needed_range(const Plan& plan, std::span<const TableReader> tables) {
     range = std::max(range, std::sqrt(window * std::max(of[kInputs].largest, of[kNgrams].largest)));
   }
   // A score is at most the product of two lengths, and its 32 bits reach twice the range's square.
-  const float output = std::max(of[kOutputs].longest, of[kNodes].longest);
+  // On a path, hidden rows also meet each other, in four or more such sums.
+  const float output =
+      std::max({of[kOutputs].longest, of[kNodes].longest, settings.hs != 0 ? hidden / 4 : 0});
   return std::max(range, std::sqrt(hidden * output / 2));
-}
-
-/// Root mean squares, over the typical words.
-struct Typical {
-  float faintest_column, length;
-};
-
-Typical typical_words(const Plan& plan, std::span<const TableReader> tables) {
-  const std::vector<WordId>& words = plan.uses[kInputs].typical;
-  const Matrix rows(2, plan.shapes[kInputs].columns);
-  const std::span vector(rows.data, rows.columns);
-  std::vector<float> squares(rows.columns);
-  for (const WordId word : words) {
-    plan.subwords.compose(word, tables[kInputs], tables[kNgrams], vector, rows.row(1));
-    for (std::size_t at = 0; at < vector.size(); ++at)
-      squares[at] += vector[at] * vector[at] / static_cast<float>(words.size());
-  }
-  return {std::sqrt(std::ranges::min(squares)),
-          std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0F))};
 }
 
 /// Whether a column of this size survives rounding to the unit. One that does not gets no gradient,
@@ -118,7 +124,7 @@ float choose_unit(const Plan& plan, double rate, std::span<const TableReader> ta
            is_harmless(plan.settings, rate, typical.length, unit);
   };
   if (!suits(finest)) return 0;  // Which spares a look at every row.
-  const float range = needed_range(plan, tables);
+  const float range = needed_range(plan, tables, typical);
   if (range >= kUnitsInRange) return 0;
   float unit = finest;
   while (unit * kUnitsInRange < range) unit *= 2;

@@ -17,6 +17,9 @@ class Replica {
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] const Model& live() const { return live_; }
   [[nodiscard]] const Model& agreed() const { return agreed_; }
+  /// Call it when the live rows have been rounded to another unit. Every peer would otherwise
+  /// send that same rounding as a change of its own.
+  void round_as_live(const ThreadPool& pool) const;
   /// What a table's Combiner should foresee. After a short round it measures instead.
   [[nodiscard]] std::optional<Curvature> curvature(std::size_t table) const;
 

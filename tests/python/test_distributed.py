@@ -108,6 +108,20 @@ assert len(set(comm.allgather(zlib.crc32(model.wv.vectors.tobytes())))) == 1
     assert result.returncode == 0, result.stderr
 
 
+def test_frozen_rows_keep_their_bits_when_ranks_change_to_16_bits(corpus):
+    script = """
+model = zipfvec.Word2Vec(**settings | dict(comm=None, vector_size=100, sg=0))
+model.build_vocab(lines[comm.rank :: 4], comm=comm)
+model.freeze(frozen := model.wv.index_to_key[-5:])
+before = model.wv[frozen]
+model.train(lines[comm.rank :: 4] * 10, epochs=1, comm=comm)
+assert (model.wv[frozen] == before).all()
+assert zipfvec.kernel() == "baseline" or (model.wv.vectors[0] * 2**12 % 1 == 0).all()
+"""
+    result = job(4, script)
+    assert result.returncode == 0, result.stderr
+
+
 def test_an_error_on_every_rank_is_one_line():
     Path("empty").touch()
     result = run(*train(2, "empty"))

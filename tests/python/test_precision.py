@@ -97,6 +97,19 @@ def test_scores_beyond_128_do_not_wrap(sentences, precisions):
     assert losses[1] == pytest.approx(losses[0], rel=0.01) and precisions()[1] == "int16"
 
 
+def test_products_of_long_rows_on_a_path_do_not_wrap():
+    losses, random = [], np.random.default_rng(0)
+    text, start = random.integers(8, size=(10, 20)), random.uniform(-5, 5, (8, 200))
+    for precision in ("float32", "auto"):
+        tree = {"vector_size": 200, "sg": 1, "hs": 1, "negative": 0, "precision": precision}
+        model = Word2Vec(**SMALL | tree, alpha=0.008, min_alpha=0.008)
+        model.build_vocab(text)
+        model.wv.vectors = start.astype(np.float32)
+        model.train(text, epochs=1)
+        losses += model.losses
+    assert losses[1] == pytest.approx(losses[0], rel=0.05)
+
+
 def test_subwords_with_long_vectors_stay_on_floats(sentences, precisions):
     FastText(sentences, epochs=2, bucket=2000, **SMALL | {"vector_size": 300})
     assert precisions() == ["float32"] * 2
