@@ -48,20 +48,23 @@ std::optional<std::string_view> parse_usual_row(std::string_view rest, std::span
   return rest.empty() ? std::optional(key) : std::nullopt;
 }
 
-/// Whether a key holds a whole row, as where a file without a last line break was joined to
-/// another. That row's last number may run into the next row's key.
+/// Whether a field starts as a number with a point does, whatever follows.
+bool starts_as_decimal(std::string_view field) {
+  const std::size_t point = field.find_first_not_of("+-0123456789");
+  return point < field.size() - 1 && field[point] == '.' && field[point + 1] >= '0' &&
+         field[point + 1] <= '9';
+}
+
+/// Whether a key holds a row, as where a file without a last line break was joined to another.
+/// That row's last number may run into the next row's key.
 bool holds_row(std::string_view key, std::size_t columns) {
-  std::size_t numbers = 0;
-  for (Fields fields{key}; fields.rest.find_first_of(kSpaces) != kNone;) {
-    const std::string_view before = fields.rest;
-    const bool is_number = fields.pop_number().has_value();
-    const std::string_view field = trim(before.substr(fields.rest.size()));
-    const bool starts_as_number = field.find_first_of("0123456789") < 2;
-    numbers = is_number ? numbers + 1 : starts_as_number ? 1 : 0;
-    if (numbers >= std::max<std::size_t>(columns, 2)) return true;
-    if (fields.rest.size() == before.size()) break;
+  std::size_t decimals = 0;
+  for (std::size_t at = key.find_first_not_of(kSpaces); at != kNone;) {
+    const std::size_t end = std::min(key.find_first_of(kSpaces, at), key.size());
+    decimals += starts_as_decimal(key.substr(at, end - at)) ? 1 : 0;
+    at = key.find_first_not_of(kSpaces, end);
   }
-  return false;
+  return decimals >= std::clamp<std::size_t>(columns, 2, 4);
 }
 
 /// Reads the numbers from the right, so that a key may hold spaces. That key is what is left.

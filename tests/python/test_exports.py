@@ -32,7 +32,7 @@ TEXTS = [
     "ΟΔΟΣ Σ İstanbul STRAẞE café cafe\u0301 ﬁn co\xadop x²",
     "می\u200cخواهم हिन्दी \u200cedge\u200d",
     "I❤️it ❤ ❤️ 👍🏽👍 👨\u200d👩\u200d👧 🇩🇪🇫🇷 Brand™ ™️ \u2139️ 🈶 有 1️⃣ ©️ 20℃",
-    "one<br />two <b>bold</b> a<b AT&amp;T tab\there\x1cnext\xa0line\r\n",
+    "one<br />two <b>bold</b> a<b AT&amp;T it&#x27;s one&#8217;two tab\there\x1cnext\xa0line\r\n",
 ]
 
 
@@ -68,6 +68,13 @@ def test_exports_load_with_the_types_of_their_keys(name, keys):
     loaded[keys[0]] = np.ones(6)
 
 
+@pytest.mark.parametrize("name", ["v.npy", "v.safetensors"])
+def test_a_matrix_can_be_mapped(name):
+    with_keys(KEYS).export(name)
+    mapped = KeyedVectors.load(name, mmap="r").vectors
+    assert not mapped.flags.writeable and np.array_equal(mapped, VECTORS)
+
+
 def test_commands_open_exports():
     wv = with_keys(KEYS)
     wv.export("v.parquet"), wv.export("v.npy"), wv.export("folder", "model2vec")
@@ -100,6 +107,7 @@ def test_keys_from_any_container_are_plain(container, keys):
     for wv in (with_keys(container(keys)), added):
         assert list(map(repr, wv.index_to_key)) == list(map(repr, keys))
         np.testing.assert_array_equal(wv[container(keys)], VECTORS[:2])
+        assert all(key in wv for key in container(keys))
         wv.export("v.parquet")
         assert pd.read_parquet("v.parquet")["key"].tolist() == keys
 
@@ -127,6 +135,9 @@ def test_model2vec_gives_embeds_rows(source):
     texts = [*TEXTS, *map(str.upper, TEXTS), *" ".join(TEXTS).split(" "), "", "qqq a"]
     texts.append("king " * 600 + "men " * 600)
     np.testing.assert_allclose(static(wv).encode(texts), wv.embed(texts), atol=2e-4)
+    loaded = KeyedVectors.load("folder")
+    loaded.tokenizer = wv.tokenizer
+    np.testing.assert_allclose(loaded.embed(texts), wv.embed(texts), atol=2e-3)
 
 
 PIECES = st.text("aAbΣσ1_-. ,\n我们のカタ・แม่วé™ﬁ👍🏽❤", max_size=6)
@@ -139,6 +150,14 @@ def test_model2vec_agrees_on_any_keys(pieces, tokenizer):
     wv.tokenizer = tokenizer
     texts = [a + gap + b for a in pieces for b in pieces[:4] for gap in ("", " ", ", ")]
     np.testing.assert_allclose(static(wv).encode(texts), wv.embed(texts), atol=1e-4)
+
+
+@pytest.mark.parametrize("tokenizer", [None, tokenize, str.split])
+def test_integer_keys_are_known_by_their_digits(tokenizer):
+    wv, texts = with_keys([10, 20, -1, 1, "a"]), ["10 a 20", "-1", "20, 1"]
+    wv.tokenizer = tokenizer
+    np.testing.assert_allclose(wv.embed(texts[:1]), wv.embed([[10, "a", 20]]), atol=1e-6)
+    np.testing.assert_allclose(static(wv).encode(texts), wv.embed(texts), atol=1e-5)
 
 
 def test_model2vec_passes_over_a_key_that_is_not_utf8():

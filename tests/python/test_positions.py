@@ -73,10 +73,10 @@ def test_a_wider_window_keeps_each_offsets_weights(ordered):
 
 def test_predictions_weigh_the_context_as_training_does():
     text = np.random.default_rng(0).choice(list("abcdefgh"), (300, 10)).tolist()
-    model = Word2Vec(text, vector_size=8, left_only=1, recency=0.3, sample=0, workers=1)
+    model = Word2Vec(text, vector_size=8, window=2, left_only=1, recency=0.3, sample=0, workers=1)
     odds = np.exp(model.syn1neg @ (0.3 * model.wv["a"] + model.wv["b"]) / 1.3)
     expected = dict(zip(model.wv.index_to_key, odds / odds.sum(), strict=True))
-    for context in (["a", "b"], ["a", "b", None, "c"]):
+    for context in (["a", "b"], ["a", "b", None, "c"], list("cdab")):
         assert dict(model.predict_output_word(context)) == pytest.approx(expected, rel=1e-4)
     assert model.predict_output_word([None, "c"]) is None
 

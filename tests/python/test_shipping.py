@@ -5,6 +5,7 @@ import pickle
 import re
 import threading
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +48,18 @@ def test_too_few_shared_keys_are_refused(compare):
     compare(*[whole.vectors_for_all(KEYS[:5])] * 2)
 
 
+def test_keys_without_counts_help_to_align():
+    wv = KeyedVectors.from_vectors(KEYS, VECTORS)
+    wv.expandos["count"] = np.pad([5, 4, 3], (0, 2997))
+    aligned = wv.aligned_to(KeyedVectors.from_vectors(KEYS, VECTORS @ TURN))
+    np.testing.assert_allclose(aligned.vectors, VECTORS @ TURN, atol=1e-3)
+
+
+def test_an_integer_key_is_its_digits_in_another_model():
+    numbers, digits = (KeyedVectors.from_vectors(map(f, range(3000)), VECTORS) for f in (int, str))
+    assert len(drift(numbers, digits)) == len(drift(digits, numbers)) == 3000
+
+
 def test_drift_leaves_out_zero_rows():
     old, new = VECTORS.copy(), VECTORS + 0.1 * VECTORS[::-1]
     old[:10] = new[5:15] = 0
@@ -80,6 +93,15 @@ def test_copies_share_a_tokenizer_and_pickles_keep_what_they_can():
     assert pickle.loads(cloudpickle.dumps(model)).wv.embed(["oak/elm"]).any()
     with pytest.raises(ValueError, match="not stored"):
         pickle.loads(pickle.dumps(wv)).embed(["oak/elm"])
+
+
+def test_a_cache_tells_tokenizers_apart():
+    import joblib
+
+    hashes, wv = set(), KeyedVectors.from_vectors(KEYS, VECTORS)
+    for wv.tokenizer in (partial(str.split, sep="/"), partial(str.split, sep="|")):
+        hashes.add(joblib.hash(wv))
+    assert len(hashes) == 2
 
 
 def test_an_array_of_texts_is_never_taken_for_tokens(model):

@@ -56,6 +56,11 @@ def test_two_rows_on_one_line_are_refused(before, gap):
         load_vectors("v")
 
 
+def test_a_key_with_a_few_numbers_is_no_row():
+    Path("v").write_text("a 1 2\niphone 11 64gb 1 2\nWindows 3.1 C3 2 1\n")
+    assert load_vectors("v").index_to_key == ["a", "iphone 11 64gb", "Windows 3.1 C3"]
+
+
 def test_the_first_of_a_repeated_key_is_kept():
     with pytest.warns(UserWarning, match="duplicate keys, such as 'a'"):
         wv = load(b"3 1\na 1\na 2\nb 3\n")

@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--scorer",
         choices=completion.SCORERS,
-        help="Default pmi for CBOW, swm for skip-gram and lm for an NNLM",
+        help="Default pmi for CBOW or --left-only, swm for skip-gram and lm for an NNLM",
     )
     common.add_encoding(parser)
     common.add_json(parser)

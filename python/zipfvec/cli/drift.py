@@ -9,6 +9,7 @@ from zipfvec import plots
 from zipfvec.changes import drift
 from zipfvec.cli import common
 from zipfvec.cli.outputs import check_outputs
+from zipfvec.corpus.events import respelt
 from zipfvec.io.figures import table
 from zipfvec.models.keyedvectors import load_vectors
 
@@ -29,7 +30,7 @@ def run(arguments: argparse.Namespace) -> None:
     found: list[dict[str, Any]] = [
         {"key": key, "score": round(score, 2)}
         | {
-            name: [other for other, _ in wv.most_similar([key], topn=5)]
+            name: [other for other, _ in wv.most_similar([respelt(key, wv)], topn=5)]
             for name, wv in (("old", old), ("new", new))
         }
         for key, score in drift(old, new)[: arguments.topn]

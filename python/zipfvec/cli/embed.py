@@ -18,7 +18,7 @@ from zipfvec.cli.outputs import (
 from zipfvec.io.outputs import atomic_output
 from zipfvec.io.paths import ending_of
 from zipfvec.models.keyedvectors import load_vectors
-from zipfvec.vectors.embedding import WEIGHTS, Blanks, text_tokenizer
+from zipfvec.vectors.embedding import WEIGHTS, Blanks, spelt_rows, text_tokenizer
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,7 +54,10 @@ def run(arguments: argparse.Namespace) -> None:
     check_outputs([output], [arguments.vectors, *arguments.texts])
     wv = load_vectors(arguments.vectors)
     texts = raw_input.sentences(
-        arguments, arguments.texts, text_tokenizer(wv.tokenizer, wv.key_to_index), whole_lines=True
+        arguments,
+        arguments.texts,
+        text_tokenizer(wv.tokenizer, spelt_rows(wv.weights)),
+        whole_lines=True,
     )
     batches = wv.embed_in_batches(texts, blanks, arguments.weights, arguments.whiten)
     if ending_of(output) == ".npy":

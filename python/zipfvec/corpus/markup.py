@@ -20,7 +20,7 @@ _ELEMENT, _SWITCH = ("|".join(names.split()) for names in (_ELEMENTS, _SWITCHES)
 # Other attributes need a value, or `a<b and c>d` would hold a tag.
 _ATTRIBUTE = rf"""[ \t]+(?:[\w:.-]+ ?= ?(?:"[^"\n]*"|'[^'\n]*'|[^\s"'<>]+)|{_SWITCH})"""
 TAG = re.compile(rf"</?(?:{_ELEMENT})(?:{_ATTRIBUTE}){{0,50}}[ \t]*/?>", re.IGNORECASE)
-_ENTITY = re.compile(r"&#?\w{1,32};")
+ENTITY = re.compile(r"&#?\w{1,32};")
 PAGE_START = re.compile(r"\s*(<\?xml[^<>]*>\s*)?<(!doctype\s+html|html)[\s>]", re.IGNORECASE)
 PAGE_ENDINGS = (".html", ".htm", ".xhtml")
 
@@ -75,4 +75,4 @@ def visible_text(text: str) -> str:
         if _is_page(text):
             return "".join(page_text([text]))
         text = TAG.sub(" ", text)
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+    return ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text

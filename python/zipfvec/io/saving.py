@@ -25,9 +25,13 @@ _is_trying = ContextVar("is_trying", default=False)
 
 
 def _can_pickle(kind: Callable[[IO[bytes]], Any], value: Any) -> bool:
+    try:
+        pickler = kind(io.BytesIO())
+    except (TypeError, ValueError):  # One that writes no file, such as joblib's hasher.
+        pickler = pickle.Pickler(io.BytesIO())
     trial = _is_trying.set(True)
     try:
-        kind(io.BytesIO()).dump(value)
+        pickler.dump(value)
     except Exception:  # An object's own methods may raise anything.
         return False
     finally:

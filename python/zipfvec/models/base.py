@@ -148,7 +148,7 @@ class Saveable(metaclass=ABCMeta):
             A path, a URL or an open file.
         mmap
             ``"r"`` or ``"c"`` maps the weights from the file, read-only or copy-on-write. The file
-            must then stay as it is.
+            must then stay as it is. Parquet and a model2vec folder are always read into memory.
         rethrow
             Accepted for gensim's programs, and without effect.
 

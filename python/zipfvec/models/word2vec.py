@@ -977,7 +977,7 @@ class Word2Vec(Saveable):
         ----------
         context_words_list
             The context. A None marks the predicted word's place. That is otherwise the middle, or
-            with ``left_only`` the end.
+            with ``left_only`` the end. With that or ``recency``, only the window's words count.
         topn
             How many answers to give.
 
@@ -998,6 +998,8 @@ class Word2Vec(Saveable):
         centre = words.index(None) if None in words else usual
         sides = words[:centre], [] if self.left_only else words[centre:]
         before, after = ([key for key in side if key in self.wv] for side in sides)
+        if self.left_only or self.recency != 1:
+            before, after = before[-self.window :], after[: self.window]
         if not (before or after):
             logger.warning("none of the context words is in the vocabulary")
             return None

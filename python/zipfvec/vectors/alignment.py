@@ -6,7 +6,7 @@ import numpy as np
 
 from zipfvec._types import Array, Floats, Key
 from zipfvec.vectors import composition
-from zipfvec.vectors.embedding import word_shares
+from zipfvec.vectors.embedding import spelt_rows, word_shares
 from zipfvec.vectors.search import unit
 from zipfvec.vectors.weights import Weights
 
@@ -27,11 +27,9 @@ def shared_keys(one: Weights, other: Weights) -> tuple[list[Key], Array, Array, 
     if one.size != other.size:
         raise ValueError(f"the vectors have dimensions {one.size} and {other.size}")
     in_one, in_other = _present(one), _present(other)
-    keys = [
-        key
-        for key, row in one.rows.items()
-        if key in other.rows and in_one[row] and in_other[other.rows[key]]
-    ]
+    known = spelt_rows(other)  # A text file spells integers out.
+    places = {key: (row, known.get(key, known.get(str(key)))) for key, row in one.rows.items()}
+    keys = [k for k, (own, at) in places.items() if at is not None and in_one[own] and in_other[at]]
     if not keys:
         raise ValueError("the vectors have no key in common")
     # Fewer keys than dimensions leave the rotation open, unless there are no others to turn.
@@ -40,7 +38,7 @@ def shared_keys(one: Weights, other: Weights) -> tuple[list[Key], Array, Array, 
             f"the vectors share only {len(keys)} keys, and a rotation in {one.size} dimensions "
             f"needs at least {one.size}"
         )
-    own, theirs = (np.array([each.rows[key] for key in keys]) for each in (one, other))
+    own, theirs = np.array([places[key] for key in keys]).T
     shares = np.minimum(word_shares(one)[own], word_shares(other)[theirs])
     order = np.argsort(-shares, kind="stable")
     return [keys[at] for at in order], own[order], theirs[order], shares[order]
@@ -49,7 +47,8 @@ def shared_keys(one: Weights, other: Weights) -> tuple[list[Key], Array, Array, 
 def rotation(source: Weights, target: Weights) -> Floats:
     """Orthogonal Procrustes on unit vectors, each weighted by the root of its key's share."""
     own, theirs, shares = (part[:_MOST_ANCHORS] for part in shared_keys(source, target)[1:])
-    weights = np.sqrt(shares)[:, None] if shares.any() else 1.0
+    # A key that was added by hand has no count, and weighs as the rarest that has one.
+    weights = np.sqrt(shares.clip(shares.min(initial=1, where=shares > 0)))[:, None]
     moments = (unit(source.tables["vectors"][own]) * weights).T @ unit(
         target.tables["vectors"][theirs]
     )

@@ -122,9 +122,20 @@ def text_tokenizer(own: Tokenizer | None, known: Container[Any]) -> Tokenizer:
     return keeping_whole(own, known) or split
 
 
+def spelt_rows(weights: Weights) -> Mapping[Any, int]:
+    """Each key's row. In a text, an integer key is also known by its digits."""
+
+    def with_digits() -> Mapping[Any, int]:
+        digits = {str(key): row for key, row in weights.rows.items() if isinstance(key, int)}
+        return digits | weights.rows if digits else weights.rows
+
+    return weights.cached("spelt rows", with_digits)
+
+
 def _word_index(weights: Weights) -> tuple[_core.Vocabulary, Array]:
     """Several times as fast as the dictionary. An unknown word's id and row are -1."""
-    return index_of(list(weights.rows)), np.array([*weights.rows.values(), -1])
+    rows = spelt_rows(weights)
+    return index_of(list(rows)), np.array([*rows.values(), -1])
 
 
 def _sums(lookup: Lookup, batch: list[Any], word_weights: Floats) -> tuple[Floats, Array]:
@@ -163,7 +174,7 @@ def embed(
         raise ValueError(f"weights must be one of {', '.join(WEIGHTS)}, not {kind!r}")
     weights = lookup.weights
     word_weights = weights.cached(kind, lambda: _word_weights(weights, kind))
-    for batch in _batches(raw_texts(texts), text_tokenizer(lookup.tokenizer, weights.rows)):
+    for batch in _batches(raw_texts(texts), text_tokenizer(lookup.tokenizer, spelt_rows(weights))):
         sums, (totals, counts) = _sums(lookup, batch, word_weights)
         is_blank, empty = counts == 0, sum(not len(tokens) for tokens in batch)
         if whiten and len(weights):

@@ -18,9 +18,10 @@ FORMATS = ("parquet", "npy", "safetensors", "model2vec")
 
 
 def _key_columns(keys: list[Key]) -> dict[str, list[Any]]:
-    """A column has one type. So among strings, or beyond 64 bits, integers are spelt out."""
+    """A column has one type. So keys of several types, or beyond 64 bits, are spelt out."""
     are_integers = [isinstance(key, int) for key in keys]
-    if not any(are_integers) or all(isinstance(k, int) and -(2**63) <= k < 2**63 for k in keys):
+    fit = all(-(2**63) <= key < 2**63 for key in keys if isinstance(key, int))
+    if fit and len(set(map(type, keys))) <= 1:
         return {"key": keys}
     names = list(map(str, keys))
     if len(set(names)) < len(names):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 from collections.abc import Iterable
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from zipfvec._extras import optional
 from zipfvec._types import Array, Key, Location
 from zipfvec.io import model_file
 from zipfvec.io.outputs import write_text
-from zipfvec.io.paths import compression_of, ending_of, is_folder, local_path, name_of
+from zipfvec.io.paths import compression_of, ending_of, is_folder, local_path, name_of, plain_path
 from zipfvec.io.reading import HEAD_BYTES, exists, on_disk, open_bytes
 from zipfvec.vectors import embedding
 from zipfvec.vectors.lookup import key_list
@@ -68,7 +69,7 @@ def write_keys(matrix: Location, keys: Iterable[Key]) -> None:
     write_text(_keys_file(matrix), text)
 
 
-def _read_parquet(file: Any, name: str) -> tuple[list[Any], Array]:
+def _read_parquet(file: Any, name: str) -> tuple[list[Any], Array, Array | None]:
     arrow = optional("pyarrow")
     with model_file.blamed(f"{name} is cut short or damaged", arrow.ArrowException, OSError):
         opened = optional("pyarrow.parquet").ParquetFile(file)
@@ -77,45 +78,55 @@ def _read_parquet(file: Any, name: str) -> tuple[list[Any], Array]:
     if table is None:
         raise ValueError(f"{name} is a Parquet table without the columns key and vector")
     keys = table["key"].to_pylist()
-    if "is_integer" in table.column_names:
-        pairs = zip(keys, table["is_integer"].to_pylist(), strict=True)
-        keys = [int(key) if is_integer else key for key, is_integer in pairs]
     compute, column = optional("pyarrow.compute"), table["vector"]
-    with model_file.blamed(f"{name} holds no vectors", arrow.ArrowException):
+    with model_file.blamed(f"{name} is not a table of vectors", arrow.ArrowException):
+        if "is_integer" in table.column_names:
+            pairs = zip(keys, table["is_integer"].to_pylist(), strict=True)
+            keys = [int(key) if is_integer else key for key, is_integer in pairs]
         sizes = compute.list_value_length(column).unique().to_pylist()
         if len(sizes) > 1 or None in sizes:
             raise ValueError("some rows have other numbers of values than the rest")
-        size = sizes[0] if sizes else column.type.list_size
-        return keys, np.array(compute.list_flatten(column).to_numpy()).reshape(len(keys), size)
+        size = sizes[0] if sizes else getattr(column.type, "list_size", 0)
+        numbers = np.array(compute.list_flatten(column).to_numpy())
+        return keys, numbers.reshape(len(keys), size), None
 
 
-def _read_matrix(file: Any, location: Location, mmap: Any) -> tuple[list[Any], Array]:
+def _read_matrix(file: Any, location: Location, mmap: Any) -> tuple[list[Any], Array, Array | None]:
     name = name_of(location)
     if not exists(_keys_file(location)):
         raise ValueError(f"{name} is a matrix, whose keys should be in {_keys_file(location)}")
     with model_file.blamed(f"{_keys_file(location)} is damaged"):
         keys = json.loads(_key_texts(location))
-    with model_file.blamed(f"{name} is cut short or damaged", EOFError):
+    with model_file.blamed(f"{name} is cut short or damaged", EOFError, SyntaxError, TokenError):
         is_npy = file.read(len(_NPY)) == _NPY
         file.seek(0)
         if is_npy:
-            return keys, np.load(file)
+            path = plain_path(location) if mmap else None
+            return keys, np.load(path, mmap) if path else np.load(file), None
         tensors = model_file.Tensors(file, mmap)
-        return keys, tensors["vectors"] if "vectors" in tensors else embedding.unfolded(tensors)
+        rows = tensors["vectors"] if "vectors" in tensors else embedding.unfolded(tensors)
+        return keys, rows, tensors.get("counts")
+
+
+def _hashable(key: Any) -> Any:
+    """Both formats write a tuple as a list."""
+    return tuple(map(_hashable, key)) if isinstance(key, list) else key
 
 
 def read(file: io.BufferedReader, location: Location, mmap: str | None) -> model_file.Stored:
-    """The rows' order stands in for the counts, as in word2vec's formats."""
+    """Only model2vec's folder has counts. Elsewhere the rows' order stands in for them."""
     name, is_matrix = name_of(location), _is_matrix(file.peek(HEAD_BYTES))
     with on_disk(file) as whole:
-        keys, rows = (
+        keys, rows, counts = (
             _read_matrix(whole, location, mmap) if is_matrix else _read_parquet(whole, name)
         )
     is_numeric = rows.ndim == 2 and rows.dtype.kind in "iuf"
     if not (is_numeric and isinstance(keys, list) and len(keys) == len(rows)):
         raise ValueError(f"{name} does not have one row of numbers for each of its keys")
+    with np.errstate(over="ignore"):
+        rows = rows.astype(np.float32, copy=False)
     if None in keys or (rows.size and not np.isfinite([rows.min(), rows.max()]).all()):
         raise ValueError(f"{name} has a missing key, or a value that is not finite")
-    state = {"keys": [tuple(k) if isinstance(k, list) else k for k in keys], "attributes": {}}
-    counts, rows = np.arange(len(keys), 0, -1), rows.astype(np.float32, copy=False)
+    state = {"keys": list(map(_hashable, keys)), "attributes": {}}
+    counts = np.arange(len(keys), 0, -1) if counts is None else counts
     return model_file.Stored("KeyedVectors", state, {"vectors": rows, "attribute.count": counts})

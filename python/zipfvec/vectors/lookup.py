@@ -52,7 +52,7 @@ class Lookup:
         return [key] if key in rows else list(split(key)) or [key]
 
     def _spelt(self, key: Any) -> Any:
-        tokens = self.tokens_in(key)
+        tokens = self.tokens_in(key := _plain(key))
         return tokens[0] if len(tokens) == 1 else key
 
     def row(self, key: Any, default: int | None = None) -> int:

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from zipfvec._types import Location
-from zipfvec.corpus.markup import visible_text
+from zipfvec.corpus import markup
 from zipfvec.corpus.tokenizer import Tokenizer, tokenize
 from zipfvec.io.model_file import write_tensors
 from zipfvec.io.outputs import write_text
@@ -25,12 +25,16 @@ _MODULE = {
 }
 
 
+def _is_plain(key: str) -> bool:
+    """Whether a text can hold it as one piece that is not markup."""
+    is_markup = markup.TAG.search(key) or markup.ENTITY.search(key)
+    return static_tokenizer.can_be_written(key) and key.split() == [key] and not is_markup
+
+
 def _require_same_tokens(described: str, rows: dict[str, int], split: Tokenizer) -> None:
     """Each key, as a text, must give the rows that it gives in ``embed``."""
     theirs = import_module("tokenizers").Tokenizer.from_str(described)
-    keys = [
-        k for k in rows if static_tokenizer.can_be_written(k) and visible_text(k).split() == [k]
-    ]
+    keys = [k for k in rows if _is_plain(k)]
     for first in range(0, len(keys), _KEYS_AT_ONCE):
         batch = keys[first : first + _KEYS_AT_ONCE]
         for key, found in zip(batch, theirs.encode_batch(batch), strict=True):
@@ -80,5 +84,6 @@ def write(folder: Location, lookup: Lookup) -> None:
     for name, text in files.items():
         write_text(inside(folder, name), text)
     path = inside(folder, exported.IN_FOLDER)
-    write_tensors(path, embedding.folded(weights), exported.METADATA)
+    counts = {"counts": weights.attributes["count"]} if "count" in weights.attributes else {}
+    write_tensors(path, embedding.folded(weights) | counts, exported.METADATA)
     exported.write_keys(path, weights.keys)

@@ -22,7 +22,14 @@ from zipfvec.corpus import tokenizer as words
 _KEPT, _DRAWN, _SIGN, _SIGN_END = "\ufdd0\ufdd1\ufdd2\ufdd3"
 """Unicode's noncharacters. They stand before a piece that is a key, before an emoji whose key has a
 variation selector, and around a sign like ™."""
-_ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'", "&nbsp;": " ", "&amp;": "&"}
+_ENTITIES = {
+    "&(?!(?:amp|lt|gt|quot|apos|#39|#x27);)#?\\w{1,32};": " ",  # Most others are signs or spaces.
+    "&lt;": "<",
+    "&gt;": ">",
+    "&quot;": '"',
+    "&(?:apos|#39|#x27);": "'",
+    "&amp;": "&",
+}
 _DEEPEST_PATTERN = 25
 
 
