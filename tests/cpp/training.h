@@ -16,11 +16,16 @@ inline Subwords subwords_of(const Vocabulary& vocabulary, const Settings& settin
   return {ngrams, words, NgramLayout(ngrams, words, vocabulary.counts).row_of_bucket, 1};
 }
 
-/// A new word2vec model of a text, with uniform noise.
+inline Settings on_floats(Settings settings) {
+  settings.precision = "float32";
+  return settings;
+}
+
+/// A new word2vec model of a text, with uniform noise. Its rows stay floats, for tests to read.
 struct Trainee {
   Trainee(const Encoded& text, const Settings& settings)
       : corpus(text.corpus),
-        method(word2vec_plan(settings, text.vocabulary.counts,
+        method(word2vec_plan(on_floats(settings), text.vocabulary.counts,
                              std::vector<double>(text.vocabulary.size(), 1), {},
                              subwords_of(text.vocabulary, settings))),
         trainer(method),
