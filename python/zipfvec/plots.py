@@ -13,6 +13,7 @@ from zipfvec._types import Array, Key, Location
 from zipfvec.io.figures import printable
 from zipfvec.io.outputs import atomic_output
 from zipfvec.io.paths import ending_of
+from zipfvec.training.likelihood import context_offsets
 from zipfvec.vectors.search import unit
 from zipfvec.zipf import ZipfFit
 
@@ -161,7 +162,7 @@ def position_importance(model: Any) -> Any:
     """
     if getattr(model, "positions", None) is None:
         raise ValueError("the model has no position weights: train it with position_weights=True")
-    offsets = [*range(-model.window, 0), *range(1, 0 if model.left_only else model.window + 1)]
+    offsets = context_offsets(model, model.window)
     axes = new_axes("Offset from the predicted word", "Root mean square of its weights")
     axes.bar(offsets, np.sqrt(np.square(model.offset_weights(offsets)).mean(axis=1)))
     axes.xaxis.get_major_locator().set_params(integer=True)

@@ -21,7 +21,7 @@ from zipfvec.io.reading import HEAD_BYTES, decoded, on_disk, open_bytes, whole_t
 _JSON, _DELIMITED = (".json", ".jsonl", ".ndjson"), (".csv", ".tsv")
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLE_ENDINGS = (*_JSON, *_DELIMITED, *_SPREADSHEETS, ".parquet", ".feather", ".arrow")
-_PARQUET, _FEATHER = b"PAR1\x15", b"ARROW1\0\0"
+PARQUET_START, _FEATHER = b"PAR1\x15", b"ARROW1\0\0"
 _JSON_START = re.compile(r'\s*\[?\s*\{\s*"')
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _NULLS = frozenset(
@@ -158,9 +158,11 @@ def _of_file(path: Location, names: Sequence[str], encoding: str | None, nulls: 
     if ending in _SPREADSHEETS:
         raise ValueError(f"{table} is a spreadsheet: save it as CSV, or pass pandas.read_excel's")
     with open_bytes(path) as file:
-        if (head := file.peek(HEAD_BYTES)).startswith((_PARQUET, _FEATHER)):
+        if (head := file.peek(HEAD_BYTES)).startswith((PARQUET_START, _FEATHER)):
             with on_disk(file) as stored:
-                yield from _numbered(table, _arrow(table, stored, head.startswith(_PARQUET), names))
+                yield from _numbered(
+                    table, _arrow(table, stored, head.startswith(PARQUET_START), names)
+                )
             return
         with decoded(file, path, encoding, newline="") as text:
             start = text.read(HEAD_BYTES).removeprefix("\ufeff")

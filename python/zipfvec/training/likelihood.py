@@ -16,6 +16,11 @@ from zipfvec.zipf import keep_probability
 _WORDS_AT_ONCE = 4096
 
 
+def context_offsets(model: WordModel, reach: int) -> list[int]:
+    """The places within this reach that training takes context from."""
+    return [*range(-reach, 0), *range(1, 0 if model.left_only else reach + 1)]
+
+
 def offset_shares(model: WordModel, offsets: ArrayLike) -> Floats:
     """How much a context word counts at each offset, by ``left_only`` and ``recency``."""
     places = np.asarray(offsets, np.intp)
@@ -43,7 +48,7 @@ def _word_scores(model: WordModel, tree: _Tree, ids: Array, owners: Array) -> Ar
     words, places = np.unique(ids, return_inverse=True)
     inputs, scores = model.input_vectors(words), np.zeros(len(ids))
     reach = min(model.window, np.bincount(owners).max(initial=1) - 1)
-    offsets = [*range(-reach, 0), *range(1, 0 if model.left_only else reach + 1)]
+    offsets = context_offsets(model, reach)
     for first in range(0, len(ids), _WORDS_AT_ONCE):
         block = np.arange(first, min(first + _WORDS_AT_ONCE, len(ids)))
         sums, sizes = np.zeros((len(block), inputs.shape[1]), np.float32), np.zeros(len(block))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import json
-from collections.abc import Iterable
 from tokenize import TokenError
 from typing import Any
 
@@ -13,15 +12,15 @@ import numpy as np
 from zipfvec._extras import optional
 from zipfvec._types import Array, Key, Location
 from zipfvec.io import model_file
+from zipfvec.io.columns import PARQUET_START
 from zipfvec.io.outputs import write_text
 from zipfvec.io.paths import compression_of, ending_of, is_folder, local_path, name_of, plain_path
 from zipfvec.io.reading import HEAD_BYTES, exists, on_disk, open_bytes
 from zipfvec.vectors import embedding
-from zipfvec.vectors.lookup import key_list
 
 METADATA = {"format": "pt"}
 IN_FOLDER = "model.safetensors"
-_NPY, _PARQUET = b"\x93NUMPY", b"PAR1\x15"
+_NPY = b"\x93NUMPY"
 _TENSORS = json.dumps({"__metadata__": METADATA})[:-1].encode()
 
 
@@ -30,7 +29,7 @@ def _is_matrix(head: bytes) -> bool:
 
 
 def is_export(head: bytes) -> bool:
-    return _is_matrix(head) or head.startswith(_PARQUET)
+    return _is_matrix(head) or head.startswith(PARQUET_START)
 
 
 def file_of(location: Location) -> Location:
@@ -53,9 +52,9 @@ def _key_texts(matrix: Location) -> bytes:
         return file.read()
 
 
-def write_keys(matrix: Location, keys: Iterable[Key]) -> None:
+def write_keys(matrix: Location, keys: list[Key]) -> None:
     """It refuses to change the keys of another matrix with the same stem."""
-    text, path = json.dumps(key_list(keys)), local_path(matrix)
+    text, path = json.dumps(keys), local_path(matrix)
     if path and exists(_keys_file(matrix)) and _key_texts(matrix) != text.encode():
         for other in path.parent.iterdir():
             if other == path or _stem(other) != _stem(path) or not other.is_file():

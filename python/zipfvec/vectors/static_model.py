@@ -14,7 +14,7 @@ from zipfvec.io.model_file import write_tensors
 from zipfvec.io.outputs import write_text
 from zipfvec.io.paths import inside
 from zipfvec.vectors import embedding, exported, static_tokenizer
-from zipfvec.vectors.lookup import Lookup
+from zipfvec.vectors.lookup import Lookup, key_list
 
 _KEYS_AT_ONCE = 1 << 14
 _MODULE = {
@@ -28,7 +28,7 @@ _MODULE = {
 def _is_plain(key: str) -> bool:
     """Whether a text can hold it as one piece that is not markup."""
     is_markup = markup.TAG.search(key) or markup.ENTITY.search(key)
-    return static_tokenizer.can_be_written(key) and key.split() == [key] and not is_markup
+    return static_tokenizer.is_piece(key) and not is_markup
 
 
 def _require_same_tokens(described: str, rows: dict[str, int], split: Tokenizer) -> None:
@@ -86,4 +86,4 @@ def write(folder: Location, lookup: Lookup) -> None:
     path = inside(folder, exported.IN_FOLDER)
     counts = {"counts": weights.attributes["count"]} if "count" in weights.attributes else {}
     write_tensors(path, embedding.folded(weights) | counts, exported.METADATA)
-    exported.write_keys(path, weights.keys)
+    exported.write_keys(path, key_list(weights.keys))

@@ -160,14 +160,19 @@ def _described(
     }
 
 
-def can_be_written(key: str) -> bool:
+def _can_be_written(key: str) -> bool:
     """Whether a text for ``tokenizers`` can hold it. A byte that is not UTF-8 cannot."""
     return not re.search(f"[\ud800-\udfff{_KEPT}-{_SIGN_END}]", key)
 
 
+def is_piece(key: str) -> bool:
+    """Whether such a text can hold it between two spaces."""
+    return _can_be_written(key) and key.split() == [key]
+
+
 def at_spaces(keys: Sequence[str]) -> dict[str, Any]:
     """As ``str.split``."""
-    spellings = [key if can_be_written(key) else None for key in keys]
+    spellings = [key if _can_be_written(key) else None for key in keys]
     return _described([], f"[^{_characters(str.isspace)[1:]}+", spellings)
 
 
@@ -187,7 +192,7 @@ def as_words(keys: Sequence[str], keeps_keys: bool) -> dict[str, Any]:
     spellings: list[str | None] = []
     runs, kept, namesakes = [], defaultdict(list), Counter[str]()
     for key in keys:
-        if not can_be_written(key) or key.split() != [key]:
+        if not is_piece(key):
             spellings.append(None)
             continue
         plain = key.lower() if key.isascii() else reduce(lambda k, s: s.apply(k), normalising, key)
