@@ -181,7 +181,7 @@ class Job {
     return {ngrams_of(settings_), row_of_bucket_, trained(kNgrams)};
   }
 
-  [[nodiscard]] MatrixView trained(Role table) const {
+  [[nodiscard]] MatrixView trained(Word2VecTable table) const {
     return tables_[table].slice(1, tables_[table].rows - 1);
   }
 

@@ -38,6 +38,38 @@ std::span<const WordId> Corpus::read_chunk(std::uint64_t index, std::size_t leng
   return std::span(buffer).subspan(begin, cut_near(length) - begin);
 }
 
+std::uint64_t Corpus::ends_before(std::uint64_t position, std::vector<WordId>& buffer) const {
+  constexpr std::size_t kBlock = 1024;
+  const auto ends_among = [&](std::uint64_t first, std::size_t count) {
+    read(first, count, buffer);
+    return static_cast<std::uint64_t>(std::ranges::count(buffer, kSentenceEnd));
+  };
+  std::vector<std::uint64_t>& before = ends_->before_block;
+  std::call_once(ends_->counted, [&] {
+    before.assign(1, 0);
+    for (std::uint64_t first = 0; first < size(); first += kBlock)
+      before.push_back(before.back() + ends_among(first, kBlock));
+  });
+  return before[position / kBlock] + ends_among(position - position % kBlock, position % kBlock);
+}
+
+Texts Corpus::read_texts(std::uint64_t index, std::size_t length,
+                         std::vector<WordId>& buffer) const {
+  // A sentence begins after an end, so the id before the chunk counts and its own last does not.
+  const std::uint64_t from = std::min(index * length, size()), first = from > 0 ? from - 1 : 0;
+  const std::uint64_t number = from > 0 ? ends_before(first, buffer) + 1 : 0;
+  read(first, from - first + length, buffer);
+  const auto end = std::ranges::find(buffer, kSentenceEnd);
+  const std::size_t begin = from > 0 ? static_cast<std::size_t>(end - buffer.begin()) + 1 : 0;
+  if (begin >= buffer.size()) return {number, {}};
+  for (std::vector<WordId> more; buffer.back() != kSentenceEnd && first + buffer.size() < size();) {
+    read(first + buffer.size(), std::max<std::size_t>(buffer.size() / 8, 64), more);
+    const auto last = std::find(more.begin(), more.end() - 1, kSentenceEnd);
+    buffer.insert(buffer.end(), more.begin(), last + 1);
+  }
+  return {number, std::span(buffer).subspan(begin)};
+}
+
 std::vector<WordId> first_places(const Corpus& corpus, std::size_t words) {
   constexpr std::size_t kIdsAtOnce = 1 << 14;
   const auto absent = static_cast<WordId>(words);

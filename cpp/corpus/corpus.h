@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "base/limits.h"
@@ -16,6 +17,13 @@ struct CorpusTotals {
   std::uint64_t words = 0;      ///< The tokens that have an id.
   std::uint64_t sentences = 0;  ///< The sentences with such a token.
   std::uint64_t id_bound = 0;   ///< Above every id.
+};
+
+/// Whole sentences, each followed by its kSentenceEnd.
+struct Texts {
+  /// The first one's number. It counts blank ones only if Encoding::keep_blank_lines kept them.
+  std::uint64_t first;
+  std::span<const WordId> ids;
 };
 
 /// A corpus as one sequence of ids, in which each sentence is followed by one kSentenceEnd.
@@ -36,15 +44,26 @@ class Corpus {
   /// sentence end if one is near.
   std::span<const WordId> read_chunk(std::uint64_t index, std::size_t length,
                                      std::vector<WordId>& buffer) const;
+  /// In place of a chunk, the sentences that begin in it, however long they are. There may be none.
+  Texts read_texts(std::uint64_t index, std::size_t length, std::vector<WordId>& buffer) const;
   [[nodiscard]] std::uint64_t chunk_count(std::size_t length) const {
     return (size() + length - 1) / length;
   }
 
  private:
+  /// How many sentences end before each block of ids. They are counted when first asked for.
+  struct Ends {
+    std::once_flag counted;
+    std::vector<std::uint64_t> before_block;
+  };
+
+  std::uint64_t ends_before(std::uint64_t position, std::vector<WordId>& buffer) const;
+
   std::shared_ptr<const BlobStore> store_;
   std::vector<Blob> blobs_;
   std::vector<std::uint64_t> starts_{0};
   CorpusTotals totals_;
+  std::shared_ptr<Ends> ends_ = std::make_shared<Ends>();
 };
 
 /// Each of the first `words` ids' place in the order of first appearance. Absent ones come last.

@@ -41,7 +41,8 @@ std::vector<WordId> first_rows(std::size_t count) {
 void plan_ngrams(Plan& plan) {
   const TableUse& inputs = plan.uses[kInputs];
   TableUse& ngrams = plan.uses[kNgrams];
-  ngrams = {.activity = std::vector<float>(plan.subwords.row_count()),
+  ngrams = {.role = Role::kPart,
+            .activity = std::vector<float>(plan.subwords.row_count()),
             .hot = first_rows(std::min(damping::kHotNgrams, plan.subwords.row_count() / 8)),
             .typical = {},
             .partner = inputs.partner,
@@ -63,7 +64,8 @@ void plan_positions(Plan& plan) {
   const std::size_t rows = plan.shapes[kPositions].rows;
   const auto activity =
       static_cast<float>(plan.kept_share) * PositionWeights::kRate / PositionWeights::kPeriod;
-  plan.uses[kPositions] = {.activity = std::vector(rows, activity),
+  plan.uses[kPositions] = {.role = Role::kScale,
+                           .activity = std::vector(rows, activity),
                            .hot = first_rows(std::min<std::size_t>(rows, 1024)),
                            .typical = {},
                            .partner = inputs.partner,
@@ -95,6 +97,13 @@ Plan::Plan(Settings given, std::vector<TableShape> table_shapes,
   }
 }
 
+std::optional<std::size_t> Plan::table_with(Role role) const {
+  for (std::size_t table = 0; table < uses.size(); ++table) {
+    if (uses[table].role == role && shapes[table].rows > 0) return table;
+  }
+  return std::nullopt;
+}
+
 Plan word2vec_plan(const Settings& settings, std::span<const std::uint64_t> counts,
                    std::span<const double> noise_weights, std::span<const WordId> merges,
                    Subwords subwords) {
@@ -108,6 +117,9 @@ Plan word2vec_plan(const Settings& settings, std::span<const std::uint64_t> coun
   const double contexts = settings.mean_context();
   const double examples = settings.cbow != 0 ? 1 : contexts;
   TableUse &inputs = plan.uses[kInputs], &outputs = plan.uses[kOutputs], &nodes = plan.uses[kNodes];
+  inputs.role = Role::kInput;
+  outputs.role = nodes.role = Role::kOutput;
+  outputs.partner = nodes.partner = kInputs;
   nodes.activity.resize(plan.shapes[kNodes].rows);
   for (WordId word = 0; word < kept.size(); ++word) {
     const double share = kept[word] / total;

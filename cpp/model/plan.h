@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -18,8 +19,18 @@ struct Curvature {
   float across;
 };
 
+/// What a table's rows do in a score.
+enum class Role : std::uint8_t {
+  kOther,
+  kInput,   ///< One for each word. Their mean is the hidden row.
+  kPart,    ///< Composed with the inputs, as Plan::subwords says.
+  kScale,   ///< They multiply the inputs, number by number.
+  kOutput,  ///< They meet the hidden row. They may stand for anything, such as labels.
+};
+
 /// How training uses a table. Threads and machines share its rows by this alone.
 struct TableUse {
+  Role role = Role::kOther;
   /// The examples that each row takes part in, for each word of the corpus.
   std::vector<float> activity;
   /// The rows that would bounce between the cores' caches.
@@ -37,6 +48,9 @@ struct Plan {
   /// Leaves every table without hot rows or activity, for the model to fill in.
   Plan(Settings given, std::vector<TableShape> table_shapes, std::span<const std::uint64_t> counts,
        std::span<const double> noise_weights, std::span<const WordId> merges = {});
+
+  /// The first table with this role, unless it has no rows.
+  [[nodiscard]] std::optional<std::size_t> table_with(Role role) const;
 
   Settings settings;
   const Kernels& kernels;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 namespace zipfvec {
@@ -9,6 +10,8 @@ namespace {
 
 constexpr float kUnitsInRange = kMostUnits + 1;
 /// The range grows no further for the parts of words. Where one stops, the others make up for it.
+/// On floats a few n-grams' numbers reach 80, and a range that held them cost 6 points of German
+/// analogies.
 constexpr float kWidestForParts = 16;
 
 /// Of the typical words.
@@ -18,13 +21,15 @@ struct Typical {
 };
 
 Typical typical_words(const Plan& plan, std::span<const TableReader> tables) {
-  const std::vector<WordId>& words = plan.uses[kInputs].typical;
-  const Matrix rows(2, plan.shapes[kInputs].columns);
+  const std::size_t inputs = plan.table_with(Role::kInput).value_or(0);
+  const TableReader& parts = tables[plan.table_with(Role::kPart).value_or(inputs)];
+  const std::vector<WordId>& words = plan.uses[inputs].typical;
+  const Matrix rows(2, plan.shapes[inputs].columns);
   const std::span vector(rows.data, rows.columns);
   std::vector<float> squares(rows.columns);
   float most = 0;
   for (const WordId word : words) {
-    plan.subwords.compose(word, tables[kInputs], tables[kNgrams], vector, rows.row(1));
+    plan.subwords.compose(word, tables[inputs], parts, vector, rows.row(1));
     most = std::max(most, plan.kernels.measure(rows.data, static_cast<int>(rows.columns)).square);
     for (std::size_t at = 0; at < vector.size(); ++at)
       squares[at] += vector[at] * vector[at] / static_cast<float>(words.size());
@@ -37,31 +42,34 @@ Typical typical_words(const Plan& plan, std::span<const TableReader> tables) {
 float needed_range(const Plan& plan, std::span<const TableReader> tables, const Typical& typical) {
   constexpr float kHeadroom = 1.5F;
   const Settings& settings = plan.settings;
-  std::vector<Extent> of;
+  std::map<Role, Extent> of;  // The most, over the tables with each role.
   float range = 0;
-  for (const TableReader& table : tables) {
+  for (std::size_t table = 0; table < tables.size(); ++table) {
+    const Role role = plan.uses[table].role;
     const bool holds_parts =
-        settings.has_subwords() && (of.size() == kInputs || of.size() == kNgrams);
-    const float largest = of.emplace_back(table.extent(settings.thread_count())).largest;
-    if (!std::isfinite(largest)) return INFINITY;
-    const float grown = kHeadroom * largest;
-    range = std::max({range, largest, holds_parts ? std::min(grown, kWidestForParts) : grown});
+        settings.has_subwords() && (role == Role::kInput || role == Role::kPart);
+    const Extent own = tables[table].extent(settings.thread_count());
+    if (!std::isfinite(own.largest)) return INFINITY;
+    const float grown = kHeadroom * own.largest;
+    range = std::max({range, own.largest, holds_parts ? std::min(grown, kWidestForParts) : grown});
+    Extent& most = of[role];
+    most = {std::max(most.largest, own.largest), std::max(most.longest, own.longest),
+            std::max(most.usual_length, own.usual_length)};
   }
+  const Extent inputs = of[Role::kInput], parts = of[Role::kPart];
   // A word is a mean of many parts, so their longest says little of it.
-  float hidden =
-      settings.has_subwords()
-          ? std::max({of[kInputs].usual_length, of[kNgrams].usual_length, typical.longest})
-          : of[kInputs].longest;
-  if (settings.position_weights != 0) {
-    hidden *= of[kPositions].longest / std::sqrt(static_cast<float>(settings.vector_size));
+  float hidden = settings.has_subwords()
+                     ? std::max({inputs.usual_length, parts.usual_length, typical.longest})
+                     : inputs.longest;
+  if (plan.table_with(Role::kScale)) {
+    hidden *= of[Role::kScale].longest / std::sqrt(static_cast<float>(settings.vector_size));
     // The sum of a window's weighted numbers reaches the range's square.
     const auto window = static_cast<float>(settings.mean_context());
-    range = std::max(range, std::sqrt(window * std::max(of[kInputs].largest, of[kNgrams].largest)));
+    range = std::max(range, std::sqrt(window * std::max(inputs.largest, parts.largest)));
   }
   // A score is at most the product of two lengths, and its 32 bits reach twice the range's square.
   // On a path, hidden rows also meet each other, in four or more such sums.
-  const float output =
-      std::max({of[kOutputs].longest, of[kNodes].longest, settings.hs != 0 ? hidden / 4 : 0});
+  const float output = std::max(of[Role::kOutput].longest, settings.hs != 0 ? hidden / 4 : 0);
   return std::max(range, std::sqrt(hidden * output / 2));
 }
 

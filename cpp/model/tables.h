@@ -39,8 +39,8 @@ struct Table : MatrixView {
 /// A model is a list of tables. One that its settings do not use has no rows.
 using Model = std::vector<Table>;
 
-/// The places of word2vec's tables in that list.
-enum Role : std::uint8_t { kInputs, kOutputs, kNodes, kPositions, kNgrams };
+/// The places of word2vec's tables in that list. Code for any model goes by TableUse instead.
+enum Word2VecTable : std::uint8_t { kInputs, kOutputs, kNodes, kPositions, kNgrams };
 
 /// A table's size, and how its rows start.
 struct TableShape {

@@ -12,6 +12,11 @@ float share_of_sum(float x, float workers) {
   return std::expm1(-workers * x) / (workers * std::expm1(-x));
 }
 
+Table parts_of(const Plan& plan, const Model& model, std::size_t table) {
+  const std::optional<std::size_t> parts = plan.table_with(Role::kPart);
+  return parts && plan.uses[table].role == Role::kInput ? model[*parts] : Table{};
+}
+
 }  // namespace
 
 Combiner::Combiner(const Plan& plan, const Model& model, std::size_t table, float share_of_bound)
@@ -20,8 +25,7 @@ Combiner::Combiner(const Plan& plan, const Model& model, std::size_t table, floa
       activity_(plan.uses[table].activity),
       typical_partners_(plan.uses[plan.uses[table].partner].typical),
       partner_(model[plan.uses[table].partner]),
-      ngrams_(plan.uses[table].partner == kInputs && model.size() > kNgrams ? model[kNgrams]
-                                                                            : Table{}),
+      ngrams_(parts_of(plan, model, plan.uses[table].partner)),
       subwords_(plan.subwords),
       partners_(typical_partners_.size(), partner_.columns),
       part_(1, partner_.columns),

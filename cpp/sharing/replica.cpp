@@ -35,7 +35,7 @@ void Replica::round_as_live(const ThreadPool& pool) const {
 
 std::optional<Curvature> Replica::curvature(std::size_t table) const {
   if (!has_long_rounds_) return std::nullopt;
-  const bool is_input = plan_.uses[table].partner != kInputs;
+  const bool is_input = plan_.uses[table].role != Role::kOutput;
   return Curvature{damping::kRoundAlong,
                    is_input ? damping::kRoundAcrossInputs : damping::kRoundAcrossOutputs};
 }

@@ -51,6 +51,19 @@ class Pieces {
       visit(static_cast<std::uint64_t>((first_ + place * stride_) % chunks_));
   }
 
+  /// Calls `visit(number, words)` for each whole text that begins in a piece.
+  template <class Visit>
+  void for_texts(std::uint64_t piece, std::vector<WordId>& buffer, const Visit& visit) const {
+    for_chunks(piece, [&](std::uint64_t index) {
+      auto [number, ids] = corpus_.read_texts(index, length_, buffer);
+      for (auto first = ids.begin(); first != ids.end(); ++number) {
+        const auto end = std::find(first, ids.end() - 1, kSentenceEnd);
+        visit(number, std::span(first, end));
+        first = end + 1;
+      }
+    });
+  }
+
  private:
   const Corpus& corpus_;
   Random random_;

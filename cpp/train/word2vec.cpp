@@ -143,7 +143,7 @@ class WindowLearner final : public Learner {
   }
 
   template <class Objective>
-  void begin_walk(Objective& objective, Role outputs) {
+  void begin_walk(Objective& objective, Word2VecTable outputs) {
     const std::span<const WordId> words = windows_->words();
     Step step = objective.begin(words, *rows_[outputs], chunks_[chunk_].noise_random(),
                                 words.size() * (cbow_ ? 1 : 2 * static_cast<std::size_t>(window_)));

@@ -36,7 +36,7 @@ struct Encoded {
 };
 
 inline Encoded encode_text(std::string_view text, std::uint64_t min_count = 1, int threads = 2,
-                           const Budget& budget = {}) {
+                           const Budget& budget = {}, bool keep_blank_lines = false) {
   RawCorpus raw({threads}, budget);
   TextReader reader(raw);
   reader.add_stream(
@@ -48,7 +48,7 @@ inline Encoded encode_text(std::string_view text, std::uint64_t min_count = 1, i
       "text");
   reader.flush();
   Vocabulary vocabulary = raw.count(min_count);
-  Corpus corpus = raw.encode(vocabulary.words);
+  Corpus corpus = raw.encode(vocabulary.words, {.keep_blank_lines = keep_blank_lines});
   return {std::move(vocabulary), std::move(corpus)};
 }
 
