@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(zipfvec VERSION 0.1.0 LANGUAGES CXX)
+project(zipfvec VERSION 0.3.0 LANGUAGES CXX)
 
 option(ZIPFVEC_TESTS "Build the C++ tests (needs doctest)" OFF)
 option(ZIPFVEC_BENCH "Build the C++ benchmarks" OFF)

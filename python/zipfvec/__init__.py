@@ -1,20 +1,10 @@
 """A fast word2vec whose noise distribution is fitted to the corpus's Zipf curve."""
 
-from zipfvec import (
-    _pickled_paths,
-    callbacks,
-    completion,
-    datasets,
-    distributed,
-    evaluation,
-    noise,
-    utils,
-    zipf,
-)
+from zipfvec import callbacks, completion, datasets, distributed, evaluation, noise, utils, zipf
 from zipfvec._core import DivergenceError, __version__, kernel, kernels
+from zipfvec._pickled_paths import install as _install_pickled_paths
 from zipfvec.callbacks import CallbackAny2Vec
 from zipfvec.changes import drift
-from zipfvec.compat.patch import patch_gensim
 from zipfvec.corpus import Corpus
 from zipfvec.corpus.sentences import LineSentence, PathLineSentences, Text8Corpus
 from zipfvec.corpus.vocabulary import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
@@ -24,6 +14,7 @@ from zipfvec.models.nnlm import NNLM
 from zipfvec.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
 from zipfvec.models.recommender import Recommender
 from zipfvec.models.word2vec import Word2Vec
+from zipfvec.patch import patch_gensim
 
 __all__ = [
     "ENGLISH_CONNECTOR_WORDS",
@@ -60,4 +51,4 @@ __all__ = [
     "zipf",
 ]
 
-_pickled_paths.install()
+_install_pickled_paths()

@@ -213,14 +213,7 @@ class Tally:
     workers: int
     is_int16: bool
     def __init__(
-        self,
-        words: int,
-        kept: int,
-        examples: int,
-        loss: float,
-        workers: int,
-        is_int16: bool,
-        /,
+        self, words: int, kept: int, examples: int, loss: float, workers: int, is_int16: bool, /
     ) -> None: ...
 
 def require_tree(merges: Array, /) -> None: ...

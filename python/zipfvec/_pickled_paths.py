@@ -7,6 +7,7 @@ from types import ModuleType
 from zipfvec.compat.earlier_pickles import Attributes
 
 _MOVED = {
+    "compat.patch": "patch",
     "completion.questions": "evaluation.completion.questions",
     "completion.scorers": "evaluation.completion.scorers",
     "keyedvectors": "models.keyedvectors",

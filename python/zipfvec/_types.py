@@ -1,17 +1,16 @@
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Sequence
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Key: TypeAlias = "str | int"
-PathLike: TypeAlias = "str | os.PathLike[str]"
-Location: TypeAlias = "PathLike | IO[Any]"
+Key: TypeAlias = str | int
+PathLike: TypeAlias = str | os.PathLike[str]
+Location: TypeAlias = PathLike | IO[Any]
 """A path, a URL or an open file."""
-Paths: TypeAlias = "Location | Sequence[Location]"
+Paths: TypeAlias = Location | Sequence[Location]
+Mmap: TypeAlias = Literal["r", "c"] | None
 Sentences: TypeAlias = Iterable[Iterable[Any]]
 Floats: TypeAlias = NDArray[np.float32]
 Doubles: TypeAlias = NDArray[np.float64]

@@ -11,6 +11,10 @@ _EDITS = """__delitem__ __iadd__ __imul__ __ior__ __setitem__ append clear exten
     remove reverse setdefault sort update"""
 
 
+def _refuse() -> None:
+    raise RuntimeError("the keys cannot be edited by hand from inside another call on them")
+
+
 def _watching(kind: Kind) -> Kind:
     """Each edit first calls ``before_edit``. Copies and pickles are of the plain type."""
     plain = kind.__bases__[0]
@@ -31,17 +35,17 @@ def _watching(kind: Kind) -> Kind:
 
 @_watching
 class WatchedList(list[Any]):
-    before_edit: Callable[[], object] = object
+    before_edit: Callable[[], object] = staticmethod(_refuse)
 
 
 @_watching
 class WatchedDict(dict[Any, Any]):
-    before_edit: Callable[[], object] = object
+    before_edit: Callable[[], object] = staticmethod(_refuse)
 
 
 @_watching
 class WatchedCounter(Counter[Any]):
-    before_edit: Callable[[], object] = object
+    before_edit: Callable[[], object] = object  # Its constructor edits.
 
 
 Watched = TypeVar("Watched", WatchedList, WatchedDict, WatchedCounter)

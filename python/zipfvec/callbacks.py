@@ -1,7 +1,5 @@
 """Hooks into training."""
 
-from __future__ import annotations
-
 from typing import Any
 
 
@@ -12,61 +10,25 @@ class CallbackAny2Vec:
     """
 
     def on_train_begin(self, model: Any) -> None:
-        """Run before the first epoch.
-
-        Parameters
-        ----------
-        model
-            The model in training.
-        """
+        """Run before the first epoch."""
 
     def on_epoch_begin(self, model: Any) -> None:
-        """Run before each epoch.
-
-        Parameters
-        ----------
-        model
-            The model in training.
-        """
+        """Run before each epoch."""
 
     def on_epoch_end(self, model: Any) -> None:
-        """Run after each epoch.
-
-        Parameters
-        ----------
-        model
-            The model in training.
-        """
+        """Run after each epoch."""
 
     def on_train_end(self, model: Any) -> None:
-        """Run after the last epoch.
-
-        Parameters
-        ----------
-        model
-            The model in training.
-        """
+        """Run after the last epoch."""
 
 
 class EarlyStopping(CallbackAny2Vec):
-    """A callback that stops training once the loss has stopped falling.
-
-    Parameters
-    ----------
-    tolerance
-        The share by which each epoch must lower the loss.
-    """
+    """Stops training after an epoch that lowers the loss by less than the share ``tolerance``."""
 
     def __init__(self, tolerance: float = 0.001) -> None:
         self.tolerance = tolerance
 
     def on_epoch_end(self, model: Any) -> None:
-        """Compare this epoch's loss with the last one's.
-
-        Parameters
-        ----------
-        model
-            The model in training.
-        """
+        """Compare this epoch's loss with the last one's."""
         if len(model.losses) > 1 and model.losses[-1] > model.losses[-2] * (1 - self.tolerance):
             model.stop_training = True

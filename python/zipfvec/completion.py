@@ -1,14 +1,7 @@
 """Sentence completion: choosing the word for a blank, as in the MSR challenge."""
 
-from zipfvec.evaluation.completion import (
-    SCORERS,
-    Candidate,
-    Question,
-    complete,
-    evaluate,
-    read_questions,
-    score_all,
-)
+from zipfvec.evaluation.completion.questions import Question, read_questions
+from zipfvec.evaluation.completion.scorers import SCORERS, Candidate, complete, evaluate, score_all
 
 __all__ = [
     "SCORERS",

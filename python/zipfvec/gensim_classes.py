@@ -3,20 +3,17 @@
 Packages look for "gensim" in the name of a type, which this module's name provides.
 """
 
-from __future__ import annotations
-
 from abc import ABCMeta
 from collections.abc import Callable
 from functools import wraps
 from inspect import signature
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike
 
-from zipfvec._types import Key, Location
-from zipfvec.compat import files
-from zipfvec.compat.patch import replaced_class
+from zipfvec._types import Key, Location, Mmap
+from zipfvec.compat.installed_gensim import replaced_classes
 from zipfvec.io.model_file import Stored
 from zipfvec.models import fasttext, keyedvectors, word2vec
 from zipfvec.vectors.lookup import Lookup
@@ -26,7 +23,9 @@ class _StandsIn(ABCMeta):
     """``isinstance`` also accepts zipfvec's own class, and gensim's, which Doc2Vec still uses."""
 
     def __subclasscheck__(cls, other: type) -> bool:
-        kinds = (cls.__base__, replaced_class(cls.__name__)) if cls.__module__ == __name__ else ()
+        kinds = (
+            (cls.__base__, replaced_classes.get(cls.__name__)) if cls.__module__ == __name__ else ()
+        )
         return any(kind in other.__mro__ for kind in (cls, *kinds))
 
     def __instancecheck__(cls, instance: object) -> bool:
@@ -52,7 +51,7 @@ def _keeping_schedule(train: Callable[..., Any]) -> Any:
 
 
 def _filled_rows(wv: keyedvectors.KeyedVectors) -> int:
-    return len(wv.key_to_index)
+    return len(wv.weights.rows)
 
 
 class KeyedVectors(keyedvectors.KeyedVectors, metaclass=_StandsIn):
@@ -61,22 +60,13 @@ class KeyedVectors(keyedvectors.KeyedVectors, metaclass=_StandsIn):
     _LOOKUP = _RowsAreKeys
     next_index = property(_filled_rows, lambda wv, index: None)
 
-    def __init__(
-        self,
-        vector_size: int,
-        count: int = 0,
-        dtype: DTypeLike = np.float32,
-        mapfile_path: str | None = None,
-    ) -> None:
-        super().__init__(vector_size, count, dtype)
-
     @classmethod
     def _class_for(cls, stored: Stored) -> Any:
         return FastTextKeyedVectors if "ngrams" in stored.state and cls is KeyedVectors else cls
 
     def __setstate__(self, stored: Stored | dict[str, Any]) -> None:
         """gensim's own pickle stays gensim's object, since it may be part of a Doc2Vec."""
-        theirs = replaced_class("KeyedVectors")
+        theirs = replaced_classes.get("KeyedVectors")
         if theirs and type(self) is KeyedVectors and not isinstance(stored, Stored):
             self.__class__ = theirs
             vars(self).update(stored)
@@ -84,7 +74,7 @@ class KeyedVectors(keyedvectors.KeyedVectors, metaclass=_StandsIn):
             super().__setstate__(stored)
 
     def add_vector(self, key: Key, vector: ArrayLike) -> int:
-        known = self.key_to_index.get(key)
+        known = self.weights.rows.get(key)
         return super().add_vector(key, vector) if known is None else known
 
 
@@ -114,18 +104,12 @@ class FastText(fasttext.FastText, metaclass=_StandsIn):
 Word2VecKeyedVectors = KeyedVectors
 
 
-def load_facebook_model(
-    path: Location, encoding: str = "utf-8", *, mmap: Literal["r", "c"] | None = None
-) -> FastText:
-    with files.opened(path, [FastText.KIND], mmap, encoding) as stored:
-        return FastText.restored(stored)
+def load_facebook_model(path: Location, encoding: str = "utf-8", *, mmap: Mmap = None) -> FastText:
+    return fasttext.opened_as(FastText, path, encoding, mmap)
 
 
-def load_facebook_vectors(
-    path: Location, encoding: str = "utf-8", *, mmap: Literal["r", "c"] | None = None
-) -> FastTextKeyedVectors:
-    with files.opened(path, [FastText.KIND], mmap, encoding) as stored:
-        return FastTextKeyedVectors.restored(stored)
+def load_facebook_vectors(path: Location, encoding: str = "utf-8", *, mmap: Mmap = None) -> Any:
+    return fasttext.opened_as(FastTextKeyedVectors, path, encoding, mmap)
 
 
 def _load_word2vec_format(cls: type[KeyedVectors], *arguments: Any, **options: Any) -> Any:

@@ -78,23 +78,7 @@ class TextEmbedder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.workers, self.settings = workers, settings
 
     def fit(self, X: Any, y: object = None) -> TextEmbedder:
-        """Train on the texts, or take the given vectors.
-
-        Parameters
-        ----------
-        X : iterable of str
-        y : ignored
-
-        Returns
-        -------
-        TextEmbedder
-            This object.
-
-        Raises
-        ------
-        ValueError
-            If fewer than two words reach ``min_count``.
-        """
+        """Train on the texts ``X``, or take the given vectors. ``y`` is ignored."""
         if self.vectors is not None:
             is_loaded = isinstance(self.vectors, KeyedVectors)
             self.wv_ = self.vectors if is_loaded else load_vectors(self.vectors)
@@ -109,22 +93,7 @@ class TextEmbedder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, X: Any) -> Floats:
-        """Embed the texts.
-
-        Parameters
-        ----------
-        X : iterable of str
-
-        Returns
-        -------
-        ndarray
-            A float32 row for each text. One without a known word gets zeros.
-
-        Raises
-        ------
-        sklearn.exceptions.NotFittedError
-            Before `fit`.
-        """
+        """Give a float32 row for each text. One without a known word gets zeros."""
         check_is_fitted(self)
         texts = _texts(X)
         if self.tokenizer is not None:
@@ -132,36 +101,12 @@ class TextEmbedder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self.wv_.embed(texts, self.weights, self.whiten)
 
     def fit_transform(self, X: Any, y: object = None) -> Floats:
-        """Call `fit` and then `transform`.
-
-        Parameters
-        ----------
-        X
-            The texts.
-        y
-            Ignored.
-
-        Returns
-        -------
-        ndarray
-            A float32 row for each text.
-        """
+        """Call `fit` and then `transform`."""
         texts = list(X) if isinstance(X, Iterator) else X
         return self.fit(texts).transform(texts)
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
-        """Name the columns of the result.
-
-        Parameters
-        ----------
-        input_features
-            Ignored.
-
-        Returns
-        -------
-        ndarray
-            A name for each.
-        """
+        """Name the columns of the result."""
         check_is_fitted(self)
         return np.array([f"textembedder{n}" for n in range(self.wv_.vector_size)], object)
 

@@ -1,7 +1,5 @@
 """The helpers of ``gensim.utils`` that programs use to feed a model."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -25,38 +23,12 @@ _LETTERS = re.compile(r"[^\W\d]+")
 
 
 def to_unicode(text: str | bytes, encoding: str = "utf8", errors: str = "strict") -> str:
-    """Decode bytes.
-
-    Parameters
-    ----------
-    text
-        A string, or bytes.
-    encoding
-        The text's encoding, if it is not UTF-8.
-    errors
-        As in `bytes.decode`.
-
-    Returns
-    -------
-    str
-        A string.
-    """
+    """Decode bytes. A string stays as it is."""
     return text if isinstance(text, str) else str(text, encoding, errors)
 
 
 def deaccent(text: str | bytes) -> str:
-    """Remove accents.
-
-    Parameters
-    ----------
-    text
-        A string, or bytes.
-
-    Returns
-    -------
-    str
-        The text without them.
-    """
+    """Remove accents."""
     parts = unicodedata.normalize("NFD", to_unicode(text))
     bare = "".join(part for part in parts if unicodedata.category(part) != "Mn")
     return unicodedata.normalize("NFC", bare)
@@ -71,29 +43,9 @@ def tokenize(
     to_lower: bool = False,
     lower: bool = False,
 ) -> Iterator[str]:
-    """Split a text as gensim's function does.
+    """Split a text into its runs of letters and underscores, as gensim's function does.
 
-    Parameters
-    ----------
-    text
-        A string, or bytes.
-    lowercase
-        Lower the case first.
-    deacc
-        Remove accents.
-    encoding
-        The text's encoding, if it is not UTF-8.
-    errors
-        As in `bytes.decode`.
-    to_lower
-        The same.
-    lower
-        The same.
-
-    Returns
-    -------
-    Iterator[str]
-        Its runs of letters and underscores.
+    ``lowercase``, ``to_lower`` and ``lower`` all lower the case, and ``deacc`` removes accents.
     """
     text = to_unicode(text, encoding, errors)
     text = text.lower() if lowercase or to_lower or lower else text
@@ -103,43 +55,13 @@ def tokenize(
 def simple_preprocess(
     doc: str | bytes, deacc: bool = False, min_len: int = 2, max_len: int = 15
 ) -> list[str]:
-    """Split a text as gensim's function does.
-
-    Parameters
-    ----------
-    doc
-        A string, or bytes.
-    deacc
-        Remove accents.
-    min_len
-        Of a token.
-    max_len
-        Of a token.
-
-    Returns
-    -------
-    list[str]
-        Lower-case tokens, but none that starts with an underscore.
-    """
+    """Give the lower-case tokens of these lengths, but none that starts with an underscore."""
     tokens = tokenize(doc, lower=True, deacc=deacc, errors="ignore")
     return [token for token in tokens if min_len <= len(token) <= max_len and token[0] != "_"]
 
 
 def save_as_line_sentence(corpus: Iterable[Iterable[str]], filename: Location) -> None:
-    """Write a sentence on each line.
-
-    Parameters
-    ----------
-    corpus
-        Lists of tokens.
-    filename
-        A path, a URL or an open file.
-
-    Raises
-    ------
-    TypeError
-        If a sentence is a string.
-    """
+    """Write each list of tokens on a line."""
     with atomic_output(filename, text=True) as file:
         for sentence in corpus:
             if isinstance(sentence, (str, bytes)):

@@ -4,8 +4,6 @@ Equation numbers are those of Jiao, King and Lyu, "Improving Word Representation
 Unigram Distribution for Negative Sampling". Logarithms are natural.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -38,18 +36,7 @@ class ZipfFit:
     words: int
 
     def predict(self, ranks: ArrayLike) -> Doubles:
-        """Apply the law.
-
-        Parameters
-        ----------
-        ranks
-            From 1.
-
-        Returns
-        -------
-        ndarray
-            The count at each rank.
-        """
+        """Give the count at each rank. Ranks start from 1."""
         return self.gamma / (np.asarray(ranks, dtype=float) + self.shift) ** self.beta
 
     @property
@@ -77,11 +64,8 @@ def _lowest(function: Callable[[float], float], low: float, high: float) -> floa
     """Where a function with one valley is lowest, by golden sections."""
     while high - low > 1e-9:
         step = 0.382 * (high - low)
-        low, high = (
-            (low, high - step)
-            if function(low + step) < function(high - step)
-            else (low + step, high)
-        )
+        is_left = function(low + step) < function(high - step)
+        low, high = (low, high - step) if is_left else (low + step, high)
     return low
 
 
@@ -132,69 +116,24 @@ def fit(counts: ArrayLike, method: str = "wlse2") -> ZipfFit:
 
         log_rank = _lowest(gap, -700, 700)
         critical = np.exp(log_rank)
-    return ZipfFit(
-        method=method,
-        beta=beta,
-        gamma=gamma,
-        shift=shift,
-        critical_count=float(critical),
-        critical_rank=int(np.abs(ranked - critical).argmin()) + 1,
-        rate=_core.critical_rate(critical / ranked.sum()),
-        r_squared=r_squared,
-        words=len(ranked),
-    )
+    rank = int(np.abs(ranked - critical).argmin()) + 1
+    rate = _core.critical_rate(critical / ranked.sum())
+    return ZipfFit(method, beta, gamma, shift, float(critical), rank, rate, r_squared, len(ranked))
 
 
 def keep_probability(counts: ArrayLike, rate: float) -> Doubles:
-    """Compute each word's chance to survive sub-sampling (Eq. 5).
-
-    Parameters
-    ----------
-    counts
-        Each word's count.
-    rate
-        0 keeps all words.
-
-    Returns
-    -------
-    ndarray
-        The chances, capped at 1.
-    """
+    """Compute each word's chance to survive sub-sampling (Eq. 5). A rate of 0 keeps all."""
     values = _checked(counts)
     return _core.keep_probability(values / (values.sum() or 1), rate)
 
 
 def rate_of_sample(sample: float, counts: ArrayLike) -> float:
-    """Turn gensim's ``sample`` into a rate.
-
-    Parameters
-    ----------
-    sample
-        A rate, or from 1 on a count.
-    counts
-        Each word's count.
-
-    Returns
-    -------
-    float
-        The rate.
-    """
+    """Turn gensim's ``sample`` into a rate. From 1 on, it is a count."""
     return sample if sample < 1 else int(sample * (3 + 5**0.5) / 2) / int(np.sum(counts))
 
 
 def semantic_information(counts: ArrayLike) -> Doubles:
-    """Compute each word's semantic information (Eq. 10).
-
-    Parameters
-    ----------
-    counts
-        Each word's count.
-
-    Returns
-    -------
-    ndarray
-        The log of each rank. Equal counts rank in the order given.
-    """
+    """Compute the log of each rank (Eq. 10). Equal counts rank in the order given."""
     values = _checked(counts)
     information = np.empty_like(values)
     information[np.argsort(-values, kind="stable")] = np.log(np.arange(1, len(values) + 1))
@@ -202,16 +141,5 @@ def semantic_information(counts: ArrayLike) -> Doubles:
 
 
 def syntactic_information(counts: ArrayLike) -> Doubles:
-    """Compute each word's syntactic information (Eq. 10).
-
-    Parameters
-    ----------
-    counts
-        Each word's count.
-
-    Returns
-    -------
-    ndarray
-        The log of each count.
-    """
+    """Compute the log of each count (Eq. 10)."""
     return np.log(_checked(counts))

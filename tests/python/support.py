@@ -1,5 +1,8 @@
 """Planted corpora and installed programs, for all tests."""
 
+import copy
+import io
+import pickle
 import re
 import subprocess
 import sys
@@ -41,6 +44,18 @@ def as_text(sentences):
 
 def vectors_of(**rows):
     return KeyedVectors.from_vectors(rows, list(rows.values()))
+
+
+def through_a_file(thing):
+    thing.save(file := io.BytesIO())
+    return type(thing).load(io.BytesIO(file.getvalue()))
+
+
+def through_pickle(thing):
+    return pickle.loads(pickle.dumps(thing))
+
+
+COPIES = [through_a_file, copy.deepcopy, through_pickle]
 
 
 def program(name):

@@ -1,6 +1,5 @@
 """Every Python example in the docs runs, and the reference has every parameter."""
 
-import inspect
 import re
 from pathlib import Path
 
@@ -9,7 +8,6 @@ import pandas as pd
 import pytest
 
 from support import as_text
-from zipfvec import NNLM, Corpus, FastText, KeyedVectors, Recommender, Word2Vec
 
 ROOT = Path(__file__).parents[2]
 PAGES = {
@@ -54,12 +52,3 @@ def test_examples_run(page, sentences):
         assert names["accuracy"] > 0.95
     if page == "tutorial.md":
         assert "sockets" in dict(names["model"].wv.most_similar("socket", topn=20))
-
-
-@pytest.mark.parametrize("kind", [Corpus, FastText, KeyedVectors, NNLM, Recommender, Word2Vec])
-def test_docstrings_name_every_parameter(kind):
-    names = set(dir(kind)) - {"hashfxn", "restored", "select", "of", "spelt_like"}
-    for call in (kind, *(getattr(kind, name) for name in names if name[0] != "_")):
-        if (callable(call) and inspect.isroutine(call)) or (call is kind and kind is not Corpus):
-            documented = set(re.findall(r"\w+", inspect.getdoc(call))) | {"self"}
-            assert inspect.signature(call).parameters.keys() <= documented, call

@@ -1,14 +1,16 @@
-"""Programs, files and pickles of commits 171e953 and a8b2145."""
+"""Programs, files and pickles of commits 171e953, a8b2145 and 9255cc9."""
 
 import importlib
 import pickle
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from zipfvec import NNLM, Corpus, FastText, KeyedVectors, Word2Vec, noise
+from zipfvec import NNLM, Corpus, FastText, KeyedVectors, Recommender, Word2Vec, noise
 
 FIXTURES = Path(__file__).resolve().with_name("fixtures") / "171e953"
 EXPECTED = np.load(FIXTURES / "expected.npz")
@@ -19,9 +21,11 @@ TEXT = [
 NAMES = """
     callbacks.EarlyStopping completion.complete distributed.MpiTeam models.callbacks.CallbackAny2Vec
     models.fasttext.load_facebook_model models.keyedvectors.KeyedVectors models.phrases.Phraser
-    models.word2vec.LineSentence plots.loss utils.simple_preprocess zipf.fit
+    models.keyedvectors.FastTextKeyedVectors models.word2vec.LineSentence plots.loss
+    utils.simple_preprocess zipf.fit
 """
 SECOND = FIXTURES.with_name("a8b2145")
+THIRD = FIXTURES.with_name("9255cc9")
 TEXTS = ["The King, and the Queen of York!", "The cat sat by the bank of York."] * 20
 
 
@@ -161,3 +165,57 @@ def test_the_second_releases_checkpoint_resumes_on_its_saved_corpus():
     resumed = FastText(Corpus.load(SECOND / "corpus.ids"), epochs=3, checkpoint="run", **settings)
     assert (resumed.losses[0], len(resumed.losses)) == (first, 3)
     assert resumed.wv.has_index_for("Queen!")
+
+
+@pytest.fixture
+def third():
+    pytest.importorskip("numpy._core", reason="NumPy 2 wrote the arrays in this pickle")
+    return pickle.loads((THIRD / "objects.pickle").read_bytes())
+
+
+@pytest.mark.parametrize("stored", ["pickle", "file"])
+def test_the_third_releases_models_open_whole_and_go_on(third, stored):
+    expected, names = np.load(THIRD / "expected.npz"), ("shop", "fasttext", "nnlm")
+    shop, fasttext, nnlm = models = [
+        third[name] if stored == "pickle" else type(third[name]).load(THIRD / f"{name}.zipfvec")
+        for name in names
+    ]
+    assert [model.branch for model in models] == ["north"] * 3
+    answers = {
+        "shop": [score for _, score in shop.recommend(["beer"])],
+        "remembered": shop.weights["remembered"],
+        "fasttext": fasttext.wv[["king", "kings"]],
+        "nnlm": nnlm.next_word_probabilities(["the"]),
+    }
+    for name, found in answers.items():
+        np.testing.assert_allclose(found, expected[name], 1e-4, 1e-6)
+    tags = {key: own for key, own in zip(shop.wv, shop.weights["tags"], strict=True) if own}
+    assert tags == {"beer": ["drink", 1], "tea": ["drink"], "cocoa": ["drink"]}
+    shop.update([["tea", "cake"]] * 9)
+    assert "cake" in dict(shop.recommend(["tea"], topn=3))
+    for model in (fasttext, nnlm):
+        model.train(third["corpus"], epochs=1)
+    np.testing.assert_allclose(third["compressed"]["King!"], expected["fasttext"][0], atol=0.02)
+
+
+def test_the_third_releases_checkpoint_resumes():
+    shutil.copy(THIRD / "word2vec.checkpoint", "run")
+    (first,) = Word2Vec.load("run").losses
+    settings = {"vector_size": 4, "min_count": 1, "sample": 0, "workers": 1, "window": 2, "hs": 1}
+    resumed = Word2Vec(Corpus.from_text(TEXTS), epochs=3, checkpoint="run", **settings)
+    assert (resumed.losses[0], len(resumed.losses)) == (first, 3)
+
+
+def test_the_third_releases_pickles_under_the_patch(gensim, third):
+    script = (
+        "import pickle, sys, zipfvec; zipfvec.patch_gensim()\n"
+        "ours, theirs = pickle.load(open(sys.argv[1], 'rb'))\n"
+        "assert (ours.wv['tea'] == theirs['tea']).all() and not hasattr(theirs, 'lookup')"
+    )
+    subprocess.run([sys.executable, "-c", script, THIRD / "patched.pickle"], check=True)
+
+
+def test_format_4_has_the_tags_as_a_table():
+    shop = Recommender.load(FIXTURES.with_name("recommender-4.zipfvec"))
+    assert shop.weights["tags"][shop.wv.get_index("beer")] == ["drink", 1]
+    assert shop.recommend(["beer"]) == Recommender.load(THIRD / "shop.zipfvec").recommend(["beer"])

@@ -109,7 +109,7 @@ def test_loading_and_looking_up_copy_nothing(theirs):
     wv = load_facebook_model(theirs / "lee_fasttext_new.bin", mmap="c").wv
     assert wv[["the", "unseen"]].any(axis=1).all()
     assert not (wv.vectors_vocab.flags.owndata or wv.vectors_ngrams.flags.owndata)
-    assert wv.weights.tables["vectors"].array is None
+    assert wv.weights.table("vectors").array is None
 
 
 def test_other_kinds_are_refused_by_name(fasttext):

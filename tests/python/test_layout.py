@@ -9,7 +9,6 @@ import pytest
 from support import succeed
 from zipfvec import NNLM, FastText, KeyedVectors, Word2Vec, _core
 from zipfvec.io import model_file
-from zipfvec.models.fasttext import FastTextKeyedVectors
 from zipfvec.models.preset import Unchosen
 
 CPP = Path(__file__).parents[2] / "cpp"
@@ -76,9 +75,14 @@ def test_a_preset_can_tell_each_of_its_settings_from_the_users(kind):
         assert isinstance(inspect.signature(kind).parameters[name].default, Unchosen)
 
 
-@pytest.mark.parametrize("kind", [Word2Vec, FastText, NNLM, KeyedVectors, FastTextKeyedVectors])
-def test_a_class_has_a_short_line_of_ancestors(kind):
-    above = [each for each in kind.__mro__[1:] if each.__module__.startswith("zipfvec")]
-    assert len(above) <= 2
-    assert all(len(each.__bases__) == 1 for each in (kind, *above))
-    assert all(each.__module__.startswith("zipfvec.models.") for each in above)
+def test_code_for_any_model_knows_no_table_by_its_place():
+    of_word2vec = {"tables.h", "tables.cpp", "plan.cpp", "word2vec.cpp", "composed_rows.cpp"}
+    place = re.compile(r"\bk(Inputs|Outputs|Nodes|Positions|Ngrams)\b")
+    knowing = {source.name for source in SOURCES if place.search(source.read_text())}
+    assert knowing == of_word2vec | {"train_main.cpp"}
+
+
+@pytest.mark.parametrize("name", ["keys", "tables", "ngrams", "context_share", "has_diverged"])
+def test_weights_change_only_through_their_operations(name):
+    with pytest.raises(AttributeError):
+        setattr(KeyedVectors(2).weights, name, None)

@@ -162,6 +162,19 @@ def test_left_only_windows_learn_what_follows():
     assert [model.predict_output_word([word], 1)[0][0] for word in "bcdef"] == list("cdefg")
 
 
+@pytest.mark.parametrize("precision", ["int16", "float32"])
+def test_each_word_learns_recency_times_what_the_next_nearer_one_learns(precision, precisions):
+    given = SMALL | {"window": 3, "left_only": 1, "recency": 0.5, "shrink_windows": 0}
+    model = Word2Vec(**given, min_count=1, precision=precision, noise=lambda n: n == n.max())
+    model.build_vocab_from_freq({"noise": 9, **dict.fromkeys("abcd", 5)})
+    model.wv.vectors, model.syn1neg = np.full((5, 24), 0.25, "f4"), np.zeros((5, 24), "f4")
+    model.syn1neg[model.wv.get_index("d")] = 0.25
+    model.train([list("abcd")] * 2, epochs=1, start_alpha=0.05, end_alpha=0.05)
+    farther, nearer = (model.wv[["a", "b"]] - 0.25).mean(axis=1)  # Both stand before c and d.
+    assert precisions() == [precision]
+    assert nearer > 0.01 and farther / nearer == pytest.approx(0.5, abs=0.02)
+
+
 def test_weight_decay_shrinks_each_used_row_by_the_rate():
     given = SMALL | {"alpha": 0.01, "min_alpha": 0.01, "left_only": 1, "min_count": 1, "epochs": 1}
     start, decayed = Word2Vec(**given), Word2Vec([["a", "b"]], **given, weight_decay=0.5)

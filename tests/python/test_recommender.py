@@ -10,7 +10,8 @@ import pytest
 
 from support import succeed
 from zipfvec import KeyedVectors, Recommender, evaluation
-from zipfvec.recommending.pairs import Pairs
+from zipfvec.io import model_file
+from zipfvec.recommending import items as item_tables
 
 SMALL = {"vector_size": 16, "epochs": 8, "negative": 5, "workers": 1}
 
@@ -56,13 +57,14 @@ def test_scores_are_the_blend_of_the_terms(shop):
 
 
 def test_pairs_are_counted_as_a_plain_loop_counts_them():
-    sessions, pairs = np.random.default_rng(0).integers(30, size=(40, 12)), Pairs.blank(30)
+    sessions = np.random.default_rng(0).integers(30, size=(40, 12))
+    weights = KeyedVectors.from_vectors(range(30), np.ones((30, 1))).weights
     expected, found = np.zeros((30, 30)), np.zeros((30, 31))
     for half in (sessions[:20], sessions[20:]):
-        pairs.add(np.pad(half, ((0, 0), (0, 1)), constant_values=-1).ravel(), 2)
+        item_tables.take(weights, np.pad(half, ((0, 0), (0, 1)), constant_values=-1).ravel(), 2)
     for gap in range(1, 9):
         np.add.at(expected, (sessions[:, :-gap], sessions[:, gap:]), gap**-0.7)
-    np.put_along_axis(found, pairs.partners, pairs.weights, axis=1)
+    np.put_along_axis(found, weights["partners"], weights["nearness"], axis=1)
     np.testing.assert_allclose(found[:, :30], expected + expected.T / 2, rtol=1e-5)
 
 
@@ -134,3 +136,18 @@ def test_from_purchases_to_recommendations():
     assert "hit rate" in succeed(
         "zipfvec", "compare", *columns, *small, "--next-item", "--seeds", "1"
     )
+
+
+def test_a_new_item_has_nothing_of_a_retired_one(shop):
+    last = shop.wv.index_to_key[-1]
+    shop.remove_keys(last)
+    shop.add_items({"new": []})
+    weights, row = shop.weights, shop.wv.get_index("new")
+    assert row not in weights["partners"] and row not in weights["remembered"]
+    assert weights["tags"][row] == [] and not weights["nearness"][row].any()
+
+
+def test_the_file_of_its_vectors_model_has_no_sessions(shop):
+    shop.model.save("model")
+    with model_file.opened("model", None) as stored:
+        assert not {"remembered", "partners"} & set(stored.tensors)

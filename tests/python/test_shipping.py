@@ -139,7 +139,7 @@ def test_compressed_vectors_fit_and_answer_without_floats(megabytes, cosine):
     assert dict(small.most_similar("w7")) == pytest.approx(dict(plain.most_similar("w7")), abs=1e-5)
     np.testing.assert_array_equal(small.neighbours(KEYS[:9])[0], plain.neighbours(KEYS[:9])[0])
     np.testing.assert_allclose(small.embed(["w1 w2"]), plain.embed(["w1 w2"]), atol=1e-4)
-    assert small.weights.tables["vectors"].array is None
+    assert small.weights.table("vectors").array is None
     small["new"] = VECTORS[0]
     small.save("edited")
     np.testing.assert_array_equal(KeyedVectors.load("edited")["new"], VECTORS[0])

@@ -3,7 +3,6 @@
 import copy
 import datetime
 import gc
-import io
 import pickle
 import weakref
 from pathlib import Path
@@ -15,7 +14,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 from numpy.testing import assert_allclose, assert_array_equal
 
-from support import planted_sentences, topic_purity
+from support import COPIES, planted_sentences, through_a_file, topic_purity
 from zipfvec import NNLM, Corpus, FastText, KeyedVectors, Phrases, Word2Vec
 from zipfvec.models.fasttext import FastTextKeyedVectors, save_facebook_model
 
@@ -28,14 +27,6 @@ KINDS = {
     "all": lambda text: FastText(text, bucket=200, hs=1, add_context=1, word_weight=3, **SMALL),
 }
 TEXT = planted_sentences(60)
-
-
-def through_a_file(thing):
-    thing.save(file := io.BytesIO())
-    return type(thing).load(io.BytesIO(file.getvalue()))
-
-
-COPIES = [through_a_file, copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))]
 
 
 def afresh(wv):
@@ -124,7 +115,6 @@ class AnyEdits(RuleBasedStateMachine):
         wv, key = self.model.wv, self.key(place)
         if in_place:
             wv.vectors[wv.get_index(key)] = row
-            wv.fill_norms(force=True)
         else:
             wv[key] = row
 
@@ -368,3 +358,54 @@ class Plane(KeyedVectors):
 def test_a_subclass_is_loaded_without_its_constructor(copied):
     for thing in (SkipGram(TEXT, "north"), Plane("north")):
         assert (type(copied(thing)), copied(thing).shop) == (type(thing), "north")
+
+
+@pytest.mark.parametrize("keys", [50, 30_000])
+def test_answers_follow_writes_into_arrays(keys):
+    rows = np.random.default_rng(0).normal(size=(keys, 6)).astype(np.float32)
+    wv, texts = KeyedVectors.from_vectors(range(keys), rows), [[1, 2], [3]]
+    wv.expandos["count"] = np.full(keys, 5)
+    for write in ("wv.vectors[7] = 99", "rows[:, 0] += 3", "wv.expandos['count'][1] = 10**6"):
+        wv.embed(texts), wv.fill_norms()
+        exec(write, {"wv": wv, "rows": rows})
+        fresh = KeyedVectors.from_vectors(range(keys), rows.copy())
+        fresh.expandos = copy.deepcopy(wv.weights.attributes)
+        assert_array_equal(wv.embed(texts), fresh.embed(texts))
+        assert_array_equal(wv.fill_norms(), fresh.fill_norms())
+
+
+def test_reading_the_vectors_keeps_the_cache(model):
+    norms = model.wv.fill_norms()
+    assert model.wv.vectors.any() and model.wv.fill_norms() is norms
+
+
+@pytest.mark.parametrize("name", ["hidden", "outputs", "special_vectors"])
+def test_a_network_follows_writes_into_its_layers(name):
+    model = NNLM(TEXT, vector_size=6, hidden_size=5, min_count=1, workers=1)
+    before = model.next_word_probabilities()
+    getattr(model, name)[-1] += 1
+    assert_array_equal(
+        model.next_word_probabilities(), copy.deepcopy(model).next_word_probabilities()
+    )
+    assert not np.array_equal(model.next_word_probabilities(), before)
+
+
+@pytest.mark.parametrize("reserved", [0, 3])
+def test_containers_that_the_user_holds_follow_added_keys(reserved):
+    wv = KeyedVectors(2, reserved)
+    keys, rows, attributes = wv.index_to_key, wv.key_to_index, wv.expandos
+    for number, key in enumerate("abcd"):
+        wv.add_vectors([key], [[1, 2]], {"size": [number]})
+        assert (keys[number], rows[key], attributes["size"][number]) == (key, number, number)
+    keys[0], rows["z"] = "z", rows.pop("a")
+    assert through_a_file(wv).index_to_key == list("zbcd") == keys
+
+
+def test_a_change_from_inside_a_query_holds():
+    wv = KeyedVectors(2)
+
+    def added():
+        wv.add_vector("a", [1, 2])
+        yield "a"
+
+    assert wv.vectors_of(added()).tolist() == wv[["a"]].tolist() == [[1, 2]]

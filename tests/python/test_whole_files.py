@@ -3,14 +3,13 @@
 import os
 import resource
 import subprocess
-import threading
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from support import program, vectors_of
-from zipfvec import DivergenceError, KeyedVectors, Word2Vec
+from zipfvec import DivergenceError, KeyedVectors, Word2Vec, _core
 from zipfvec.io import model_file
 from zipfvec.io.reading import open_bytes
 
@@ -110,16 +109,23 @@ def test_a_file_that_is_rewritten_in_place_is_refused():
         Path("file").write_text("new")
 
 
-def test_a_vector_file_that_is_cut_while_it_loads_gives_no_signal():
+@pytest.mark.parametrize("binary", [False, True])
+def test_a_vector_file_that_is_cut_while_it_loads_is_refused(monkeypatch, binary):
     wv = KeyedVectors.from_vectors(map(str, range(20_000)), np.ones((20_000, 100)))
-    wv.save_word2vec_format("vectors")
-    cutter = threading.Timer(0.002, os.truncate, ("vectors", 5000))
-    cutter.start()
-    try:
-        assert len(KeyedVectors.load_word2vec_format("vectors")) == 20_000
-    except ValueError as error:
-        assert "vectors" in str(error)
-    cutter.join()
+    wv.save_word2vec_format("vectors", binary=binary)
+    read_vectors = _core.read_vectors
+
+    def cutting_after_the_first_piece(read, *layout):
+        def cutting(size):
+            piece = read(min(size, 1 << 16))
+            os.truncate("vectors", 5000)
+            return piece
+
+        return read_vectors(cutting, *layout)
+
+    monkeypatch.setattr(_core, "read_vectors", cutting_after_the_first_piece)
+    with pytest.raises(ValueError, match="vectors"):
+        KeyedVectors.load_word2vec_format("vectors", binary=binary)
 
 
 @pytest.mark.parametrize("closed", ["2>&-", ">&- 2>&- <&-"])

@@ -347,7 +347,7 @@ def test_added_context_never_reaches_the_weights(sentences):
     plain, added = trained(0), trained(1)
     np.testing.assert_array_equal(added.input_vectors(range(97)), plain.wv.vectors)
     assert np.shares_memory(plain.wv.vectors, plain.weights["vectors"])
-    assert "inputs" not in plain.weights.tables
+    assert "inputs" not in plain.weights
 
 
 def test_a_row_set_in_vectors_with_added_context_is_where_training_goes_on(sentences):

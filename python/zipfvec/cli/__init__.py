@@ -1,7 +1,5 @@
 """The `zipfvec` command. Results go to standard output, and progress to standard error."""
 
-from __future__ import annotations
-
 import argparse
 import io
 import os
@@ -10,38 +8,20 @@ import warnings
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from functools import partial
+from importlib import import_module
 from itertools import chain
 
 from zipfvec._core import __version__
-from zipfvec.cli import (
-    compare,
-    complete,
-    convert,
-    datasets,
-    demo,
-    drift,
-    embed,
-    evaluate,
-    neighbours,
-    prepare,
-    recommend,
-    similar,
-    train,
-    zipf,
-)
-from zipfvec.cli.common import USER_ERRORS, describe
+from zipfvec.cli.common import USER_ERRORS, add_output, describe
 from zipfvec.cli.outputs import check_outputs, require_format
 from zipfvec.cli.parser import Parser
 from zipfvec.io.figures import printable
 from zipfvec.io.outputs import write_text
 from zipfvec.io.paths import ending_of
 
-_COMMANDS = {
-    "demo": demo, "prepare": prepare, "train": train, "zipf": zipf, "eval": evaluate,
-    "complete": complete, "compare": compare, "similar": similar, "convert": convert,
-    "embed": embed, "neighbours": neighbours, "recommend": recommend, "drift": drift,
-    "datasets": datasets,
-}  # fmt: skip
+_COMMANDS = """demo prepare train zipf eval complete compare similar convert embed neighbours
+    recommend drift datasets""".split()  # noqa: SIM905
+"""Each is a module here, with ``add_arguments`` and ``run``."""
 
 
 def _run_into_file(
@@ -75,20 +55,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = Parser(prog="zipfvec", description="A fast word2vec, with noise fitted to Zipf's law.")
     parser.add_argument("--version", action="version", version=f"zipfvec {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, module in _COMMANDS.items():
-        command = commands.add_parser(
-            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
-        )
+    for name in _COMMANDS:
+        about = (module := import_module(f"{__name__}.{name}")).__doc__
+        command = commands.add_parser(name, help=about, description=about, allow_abbrev=False)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
         if not command.has_option("-o"):
-            command.add_argument(
-                "-o",
-                "--output",
-                dest="printed_to",
-                metavar="FILE",
-                help="Write the result here (default: standard output)",
-            )
+            add_output(command, "Write the result here", dest="printed_to", default=None)
             command.set_defaults(run=partial(_run_into_file, module.run))
     arguments = parser.parse_args(argv)
     try:

@@ -1,7 +1,5 @@
 """What the commands share."""
 
-from __future__ import annotations
-
 import argparse
 import logging
 import re
@@ -11,6 +9,7 @@ from typing import Any
 
 from zipfvec._suggestions import suggestion
 from zipfvec._types import Key
+from zipfvec.cli.parser import adder
 from zipfvec.evaluation.suite import KINDS, Task
 from zipfvec.io.figures import printable, to_json
 from zipfvec.training import settings
@@ -29,9 +28,7 @@ TRAINING_OPTIONS = {
 def describe(error: BaseException) -> str:
     """An error as one line."""
     if isinstance(error, OSError) and error.strerror:
-        return printable(
-            f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-        )
+        return printable(f"{error.filename}: " * bool(error.filename) + error.strerror)
     message = error.args[0] if isinstance(error, KeyError) else str(error) or type(error).__name__
     return printable(message).partition("; in Python, ")[0]
 
@@ -51,6 +48,11 @@ def typed_keys(wv: Any, word: str) -> list[Key]:
     return keys
 
 
+def add_output(parser: argparse.ArgumentParser, text: str, **options: Any) -> None:
+    options = {"default": "-"} | options
+    adder(parser)("-o --output FILE", f"{text} (default: standard output)", **options)
+
+
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="Print the figures as JSON")
 
@@ -64,18 +66,12 @@ def add_encoding(parser: argparse.ArgumentParser) -> None:
 
 
 def add_corpus(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "corpus",
-        nargs="+",
-        help="Files or folders of text, plain or compressed; - for standard input",
-    )
+    add = adder(parser)
+    add("corpus", "Files or folders of text, plain or compressed; - for standard input", nargs="+")
     add_encoding(parser)
-    parser.add_argument(
-        "--memory-mb",
-        type=int,
-        help="Memory for the corpus; the rest goes to disk (default: a quarter of the machine's)",
-    )
-    parser.add_argument("--scratch", help="The folder for that rest (default $TMPDIR, or /var/tmp)")
+    budget = "Memory for the corpus; the rest goes to disk (default: a quarter of the machine's)"
+    add("--memory-mb MB", budget, int)
+    add("--scratch FOLDER", "The folder for that rest (default $TMPDIR, or /var/tmp)")
 
 
 def reading(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -114,20 +110,10 @@ def given(arguments: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]
 
 
 def add_tasks(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--sets",
-        type=_list_of(str),
-        action="extend",
-        metavar="A,B",
-        help="Test sets by name; see `zipfvec datasets`",
-    )
+    add = adder(parser)
+    add("--sets A,B", "Test sets by name; see `zipfvec datasets`", _list_of(str), action="extend")
     for kind in KINDS:
-        parser.add_argument(
-            f"--{kind}",
-            action="append",
-            metavar="PATH",
-            help=f"A file of {kind} questions, or a name",
-        )
+        add(f"--{kind} PATH", f"A file of {kind} questions, or a name", action="append")
 
 
 def named_tasks(arguments: argparse.Namespace, names: Iterable[str] = ()) -> list[Task]:

@@ -1,49 +1,27 @@
 """Train every combination of the listed settings over several seeds, and compare them."""
 
-from __future__ import annotations
-
 import argparse
 from dataclasses import asdict
 
 from zipfvec.cli import common, raw_input
+from zipfvec.cli.parser import adder
 from zipfvec.compare import NEXT_ITEM, compare, summary
 from zipfvec.training.settings import SUBWORDS
 
 # The last axis that varies is the one along which runs are paired.
-_AXES = (
-    "sg",
-    "vector_size",
-    "window",
-    "epochs",
-    "alpha",
-    "sample",
-    "hs",
-    "negative",
-    "nce",
-    "position_weights",
-    "recency",
-    "weight_decay",
-    *SUBWORDS,
-    "noise",
-)
+_NAMES = """sg vector_size window epochs alpha sample hs negative nce position_weights recency
+    weight_decay"""
+_AXES = (*_NAMES.split(), *SUBWORDS, "noise")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_corpus(parser)
     raw_input.add_arguments(parser)
-    parser.add_argument(
-        "-o",
-        "--output",
-        default="results",
-        help="The folder for results, from which a run resumes (default results)",
-    )
-    parser.add_argument(
-        "--seeds", type=int, default=3, help="How many seeds, counting up from --seed (default 3)"
-    )
+    add, text = adder(parser), "The folder for results, from which a run resumes (default results)"
+    add("-o --output FOLDER", text, default="results")
+    add("--seeds N", "How many seeds, counting up from --seed (default 3)", int, default=3)
     common.add_tasks(parser)
-    parser.add_argument(
-        "--next-item", action="store_true", help="Score recommenders on each session's last item"
-    )
+    add("--next-item", "Score recommenders on each session's last item")
     common.add_json(parser)
     common.add_training_options(parser, _AXES)
     group = parser.add_argument_group("sub-words, which any of these turns on")
@@ -56,9 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
     grid = {name: values for name, values in listed.items() if len(values) > 1}
     settings |= {name: values[0] for name, values in listed.items() if name not in grid}
     if not grid:
-        grid = {
-            "noise": [settings.pop("noise")] if "noise" in settings else ["power:0.75", "sub-l2"]
-        }
+        grid["noise"] = [settings.pop("noise")] if "noise" in settings else ["power:0.75", "sub-l2"]
     first_seed, tasks = settings.pop("seed", 1), common.named_tasks(arguments)
     tasks += [NEXT_ITEM] * arguments.next_item
     common.log_to_stderr()
@@ -66,12 +42,6 @@ def run(arguments: argparse.Namespace) -> None:
         common.default_tasks(is_text=False)
     corpus = raw_input.corpus(arguments, settings.get("min_count", 1 if arguments.next_item else 5))
     tasks = tasks or common.default_tasks(common.are_words(corpus.keys, corpus.tokenizer))
-    cells = compare(
-        corpus,
-        grid,
-        tasks,
-        arguments.output,
-        range(first_seed, first_seed + arguments.seeds),
-        **settings,
-    )
+    seeds = range(first_seed, first_seed + arguments.seeds)
+    cells = compare(corpus, grid, tasks, arguments.output, seeds, **settings)
     common.show(arguments, [asdict(cell) for cell in cells], summary(cells))

@@ -1,14 +1,10 @@
 """Convert any vector or model file to another format."""
 
-from __future__ import annotations
-
 import argparse
 
 from zipfvec.cli.common import flag
-from zipfvec.cli.outputs import (
-    check_outputs,
-    require_format,
-)
+from zipfvec.cli.outputs import check_outputs, require_format
+from zipfvec.cli.parser import adder
 from zipfvec.io.paths import ending_of
 from zipfvec.models.fasttext import load_facebook_model, save_facebook_model
 from zipfvec.models.keyedvectors import load_vectors
@@ -16,32 +12,20 @@ from zipfvec.vectors.export import FORMATS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "input",
-        help="word2vec's text or binary format, GloVe's text, fastText's .bin, or a model file",
-    )
+    add, formats = adder(parser), ("text", "binary", "glove", "zipfvec", "fasttext", "projector")
+    add("input", "word2vec's text or binary format, GloVe's text, fastText's .bin, or a model file")
+    endings = ".bin is binary, .zipfvec a model file, .parquet, .npy or .safetensors that format"
     # With nargs="?", argparse would give up on it at the first option after the input.
-    parser.add_argument(
-        "target",
-        metavar="output",
-        help="By its ending: .bin is binary, .zipfvec a model file, .parquet, .npy or .safetensors "
-        "that format, and any other text",
+    add(
+        "target", f"By its ending: {endings}, and any other text", metavar="output"
     ).required = False
-    parser.add_argument("-o", "--output", help="The same, as an option")
-    parser.add_argument(
-        "--to",
-        choices=("text", "binary", "glove", "zipfvec", "fasttext", "projector", *FORMATS),
-        help="The format, whatever the ending",
-    )
-    parser.add_argument("--limit", type=int, metavar="N", help="Keep only the first N words")
-    parser.add_argument("--align-to", metavar="MODEL", help="Rotate into this model's space")
-    parser.add_argument(
-        "--megabytes", type=float, metavar="N", help="Compress to a model file this small"
-    )
-    parser.add_argument(
-        "--padding", action="store_const", const=True, help="Export a row of zeros first"
-    )
-    parser.add_argument("--bucket", type=int, metavar="N", help="With --to fasttext: fewer buckets")
+    add("-o --output FILE", "The same, as an option")
+    add("--to", "The format, whatever the ending", choices=(*formats, *FORMATS))
+    add("--limit N", "Keep only the first N words", int)
+    add("--align-to MODEL", "Rotate into this model's space")
+    add("--megabytes N", "Compress to a model file this small", float)
+    add("--padding", "Export a row of zeros first", default=None)
+    add("--bucket N", "With --to fasttext: fewer buckets", int)
 
 
 def is_binary(path: str) -> bool:
@@ -53,12 +37,8 @@ def _target(arguments: argparse.Namespace, output: str) -> str:
     endings = {".bin": "binary", ".zipfvec": "zipfvec"} | {f".{name}": name for name in FORMATS[:3]}
     if not arguments.to:
         require_format(output, [ending for ending in endings if ending != ".bin"])
-    usual = (
-        "text"
-        if arguments.megabytes is None or ending_of(output) in (".txt", ".vec")
-        else "zipfvec"
-    )
-    target = arguments.to or endings.get(ending_of(output), usual)
+    is_text = arguments.megabytes is None or ending_of(output) in (".txt", ".vec")
+    target = arguments.to or endings.get(ending_of(output), "text" if is_text else "zipfvec")
     fits = {
         "limit": target != "fasttext",
         "align_to": target != "fasttext",
@@ -79,7 +59,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.limit is not None and arguments.limit < 1:
         raise ValueError(f"--limit must be 1 or more, not {arguments.limit}")
     if (target := _target(arguments, output)) not in ("projector", "model2vec"):
-        check_outputs([output], filter(None, [arguments.input, arguments.align_to]))
+        check_outputs([output], [arguments.input, arguments.align_to])
     if target == "fasttext":
         save_facebook_model(load_facebook_model(arguments.input), output, bucket=arguments.bucket)
         return

@@ -1,7 +1,5 @@
 """List the public data sets with their credit and terms, or fetch some and print their paths."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from dataclasses import asdict
@@ -19,10 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if not arguments.names:
         known = datasets.CATALOGUE.values()
-        text = table(
-            ("name", "kind", "credit", "terms"),
-            [(d.name, d.kind, d.credit, d.terms) for d in known],
-        )
+        rows = [(d.name, d.kind, d.credit, d.terms) for d in known]
+        text = table(("name", "kind", "credit", "terms"), rows)
         common.show(arguments, [asdict(dataset) for dataset in known], text)
         return
     paths = {}

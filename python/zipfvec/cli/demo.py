@@ -1,7 +1,5 @@
 """Train on the English in Python's own standard library, and show some neighbours."""
 
-from __future__ import annotations
-
 import argparse
 
 from zipfvec._core import kernel
@@ -17,15 +15,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    model = Word2Vec(
-        standard_library_prose(), sg=1, epochs=10, negative=10, sample=3e-4, alpha=0.05
-    )
+    text = standard_library_prose()
+    model = Word2Vec(text, sg=1, epochs=10, negative=10, sample=3e-4, alpha=0.05)
     speed = model.corpus_total_words * model.epochs / model.total_train_time
-    neighbours = {
-        word: [key for key, _ in model.wv.most_similar(word, topn=6)]
-        for word in _WORDS
-        if word in model.wv
-    }
+    known = (word for word in _WORDS if word in model.wv)
+    neighbours = {word: list(dict(model.wv.most_similar(word, topn=6))) for word in known}
     figures = {
         "tokens": model.corpus_total_words,
         "words": len(model.wv),

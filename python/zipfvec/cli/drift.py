@@ -1,7 +1,5 @@
 """Show the keys that changed most between two models, with their old and new neighbours."""
 
-from __future__ import annotations
-
 import argparse
 from typing import Any
 
@@ -27,18 +25,11 @@ def run(arguments: argparse.Namespace) -> None:
         raise ValueError(f"--topn must be 1 or more, not {arguments.topn}")
     check_outputs([arguments.plot], [arguments.old, arguments.new])
     old, new = load_vectors(arguments.old), load_vectors(arguments.new)
-    found: list[dict[str, Any]] = [
-        {"key": key, "score": round(score, 2)}
-        | {
-            name: [other for other, _ in wv.most_similar([respelt(key, wv)], topn=5)]
-            for name, wv in (("old", old), ("new", new))
-        }
-        for key, score in drift(old, new)[: arguments.topn]
-    ]
+    found, rows = list[dict[str, Any]](), []
+    for key, score in drift(old, new)[: arguments.topn]:
+        near = [list(dict(wv.most_similar([respelt(key, wv)], topn=5))) for wv in (old, new)]
+        found.append({"key": key, "score": round(score, 2), "old": near[0], "new": near[1]})
+        rows.append((key, round(score, 2), *(", ".join(map(str, keys)) for keys in near)))
     if arguments.plot:
         plots.save(plots.movements(old, new, [each["key"] for each in found[:6]]), arguments.plot)
-    rows = [
-        (each["key"], each["score"], *(", ".join(map(str, each[name])) for name in ("old", "new")))
-        for each in found
-    ]
     common.show(arguments, found, table(("key", "score", "old neighbours", "new neighbours"), rows))

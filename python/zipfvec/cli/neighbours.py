@@ -1,7 +1,5 @@
 """Write every key's nearest neighbours, or those of some keys."""
 
-from __future__ import annotations
-
 import argparse
 import zipfile
 from collections.abc import Iterator
@@ -11,33 +9,24 @@ import numpy as np
 
 from zipfvec._types import Array, Key
 from zipfvec.cli import common
-from zipfvec.cli.outputs import (
-    TABLE_ENDINGS,
-    check_outputs,
-    require_format,
-    write_rows,
-)
+from zipfvec.cli.outputs import TABLE_ENDINGS, check_outputs, require_format, write_rows
+from zipfvec.cli.parser import adder
 from zipfvec.io.outputs import atomic_output
 from zipfvec.io.paths import ending_of
 from zipfvec.models.keyedvectors import KeyedVectors, load_vectors
+from zipfvec.vectors.export import write_npy_header
 
 _COLUMNS = ("key", "rank", "neighbour", "cosine")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("vectors", help="Any vector or model file")
-    parser.add_argument("keys", nargs="*", help="Default: all")
-    parser.add_argument(
-        "-o",
-        "--output",
-        default="-",
-        help="By its ending: .csv, .jsonl, .npz, or else TSV (default: standard output)",
-    )
-    parser.add_argument("-n", "--topn", type=int, default=10, help="For each key (default 10)")
-    parser.add_argument(
-        "--approximate", action="store_true", help="Use an index, which is faster for many keys"
-    )
-    parser.add_argument("--quiet", action="store_true", help="Show no progress")
+    add = adder(parser)
+    add("vectors", "Any vector or model file")
+    add("keys", "Default: all", nargs="*")
+    common.add_output(parser, "By its ending: .csv, .jsonl, .npz, or else TSV")
+    add("-n --topn N", "For each key (default 10)", int, default=10)
+    add("--approximate", "Use an index, which is faster for many keys")
+    add("--quiet", "Show no progress")
 
 
 def _rows(wv: KeyedVectors, keys: list[Key], options: dict[str, Any]) -> Iterator[list[Any]]:
@@ -60,8 +49,7 @@ def _write_arrays(output: str, keys: list[str], **arrays: Array) -> None:
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array)
         with archive.open("keys.npy", "w", force_zip64=True) as member:
-            header = {"descr": kind.str, "fortran_order": False, "shape": (len(keys),)}
-            np.lib.format.write_array_header_1_0(member, header)
+            write_npy_header(member, kind.str, len(keys))
             member.writelines(np.array(key, kind).tobytes() for key in keys)
 
 
@@ -70,14 +58,9 @@ def run(arguments: argparse.Namespace) -> None:
     require_format(output, (*TABLE_ENDINGS, ".npz"))
     check_outputs([output], [arguments.vectors])
     wv = load_vectors(arguments.vectors)
-    keys = [
-        key for word in arguments.keys for key in common.typed_keys(wv, word)
-    ] or wv.index_to_key
-    options = {
-        "topn": arguments.topn,
-        "exact": not arguments.approximate,
-        "progress": False if arguments.quiet else None,
-    }
+    typed = [key for word in arguments.keys for key in common.typed_keys(wv, word)]
+    keys, progress = typed or wv.index_to_key, False if arguments.quiet else None
+    options = {"topn": arguments.topn, "exact": not arguments.approximate, "progress": progress}
     if ending == ".npz":
         rows, cosines = wv.neighbours(keys, **options)
         _write_arrays(output, list(map(str, wv.index_to_key)), rows=rows, cosines=cosines)

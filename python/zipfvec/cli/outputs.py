@@ -1,7 +1,5 @@
 """Where a command's result goes, and in which format."""
 
-from __future__ import annotations
-
 import csv
 import io
 import os
@@ -31,9 +29,9 @@ def require_format(output: str | None, offered: Collection[str] = ()) -> None:
         raise ValueError(f"{output}: this result cannot be written as {ending}: use {choices}")
 
 
-def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str] = ()) -> None:
+def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None] = ()) -> None:
     """Before any work, refuse an output that cannot be written or that would destroy a file."""
-    taken = {_place(name) for name in expand(list(inputs)) if name != "-"}
+    taken = {_place(name) for name in expand(list(filter(None, inputs))) if name != "-"}
     for output in filter(None, outputs):
         require_writable(output)
         place = _place("/dev/stdout" if output == "-" else output)
@@ -68,10 +66,8 @@ def write_rows(output: str, header: Sequence[str], batches: Iterable[Iterable[An
 
     def as_cells(rows: Iterable[Any]) -> str:
         # csv quotes a carriage return only if lines end in one, so that is taken off afterwards.
-        lines = _Lines()
-        csv.writer(lines, delimiter="," if ending == ".csv" else "\t").writerows(
-            map(inert, row) for row in rows
-        )
+        writer = csv.writer(lines := _Lines(), delimiter="," if ending == ".csv" else "\t")
+        writer.writerows(map(inert, row) for row in rows)
         return lines.getvalue()
 
     is_json = ending in (".jsonl", ".ndjson")

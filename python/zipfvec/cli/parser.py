@@ -1,12 +1,24 @@
 """An argument parser whose errors are one line, with the nearest match for a mistyped name."""
 
-from __future__ import annotations
-
 import argparse
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
 from zipfvec._suggestions import suggestion
+
+
+def adder(parser: Any) -> Callable[..., argparse.Action]:
+    """Adds arguments as --help shows them: ``--limit N`` takes a value, and ``--quiet`` none."""
+
+    def add(usage: str, text: str | None = None, kind: Any = None, **options: Any) -> Any:
+        names = usage.split()
+        if names[-1].isupper():
+            options |= {"metavar": names.pop(), "type": kind}
+        elif usage.startswith("-") and "choices" not in options:
+            options = {"action": "store_true"} | options
+        return parser.add_argument(*names, help=text, **options)
+
+    return add
 
 
 class Parser(argparse.ArgumentParser):
@@ -15,10 +27,8 @@ class Parser(argparse.ArgumentParser):
 
     def _check_value(self, action: argparse.Action, value: Any) -> None:
         if action.choices is not None and value not in action.choices:
-            listed, near = ", ".join(action.choices), suggestion(value, action.choices)
-            raise argparse.ArgumentError(
-                action, f"invalid choice {value!r}: choose from {listed}{near}"
-            )
+            choices = ", ".join(action.choices) + suggestion(value, action.choices)
+            raise argparse.ArgumentError(action, f"invalid choice {value!r}: choose from {choices}")
 
     def parse_known_args(self, args: Iterable[str] | None = None, namespace: Any = None) -> Any:
         """Each command refuses its own unknown options, since only it knows the right ones."""

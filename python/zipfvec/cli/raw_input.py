@@ -1,12 +1,11 @@
 """The options that say how raw text, a table or an event log is read."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Iterator
 from typing import Any
 
 from zipfvec.cli import common
+from zipfvec.cli.parser import adder
 from zipfvec.corpus import Corpus
 from zipfvec.corpus.events import sessions
 from zipfvec.corpus.raw_text import Files, texts_of
@@ -16,28 +15,12 @@ _NEEDS = {"group_by": "column", "order_by": "group_by", "time_format": "order_by
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("raw text, tables and event logs")
-    group.add_argument(
-        "--raw",
-        action="store_true",
-        help="Tokenise: split at punctuation, drop HTML, and lower the case",
-    )
-    group.add_argument(
-        "--column",
-        metavar="NAME",
-        help="Take the raw text from this column of CSV, TSV, JSON Lines or Parquet",
-    )
-    group.add_argument(
-        "--group-by",
-        metavar="NAME",
-        help="Make a sentence of the --column cells that agree in this column",
-    )
-    group.add_argument(
-        "--order-by", metavar="NAME", help="Order each group by these numbers or times"
-    )
-    group.add_argument(
-        "--time-format", metavar="FORMAT", help="Their layout if it is not ISO, as in %%d/%%m/%%Y"
-    )
+    add = adder(parser.add_argument_group("raw text, tables and event logs"))
+    add("--raw", "Tokenise: split at punctuation, drop HTML, and lower the case")
+    add("--column NAME", "Take the raw text from this column of CSV, TSV, JSON Lines or Parquet")
+    add("--group-by NAME", "Make a sentence of the --column cells that agree in this column")
+    add("--order-by NAME", "Order each group by these numbers or times")
+    add("--time-format FORMAT", "Their layout if it is not ISO, as in %%d/%%m/%%Y")
 
 
 def is_asked(arguments: argparse.Namespace) -> bool:

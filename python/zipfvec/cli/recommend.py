@@ -1,7 +1,5 @@
 """Write a ranked list of items for each group of an event log."""
 
-from __future__ import annotations
-
 import argparse
 import re
 from collections.abc import Iterator
@@ -11,6 +9,7 @@ from typing import Any
 from zipfvec._types import Key
 from zipfvec.cli import common, raw_input
 from zipfvec.cli.outputs import TABLE_ENDINGS, check_outputs, require_format, write_rows
+from zipfvec.cli.parser import adder
 from zipfvec.corpus.events import key_of
 from zipfvec.corpus.sentences import LineSentence
 from zipfvec.io import columns
@@ -28,9 +27,8 @@ def read_tags(path: str, column: str | None, encoding: str | None) -> dict[Key, 
         for item, *own in LineSentence(path, encoding=encoding):
             tags.setdefault(item, []).extend(own)
         return tags
-    for _, _, (cell, listed) in columns.read_columns(
-        path, [column or "item", "tags"], encoding, nulls=True
-    ):
+    names = [column or "item", "tags"]
+    for _, _, (cell, listed) in columns.read_columns(path, names, encoding, nulls=True):
         parts = _BETWEEN_TAGS.split(listed) if isinstance(listed, str) else listed
         if (key := key_of(cell)) is not None:
             own_keys = map(key_of, parts if isinstance(parts, list) else [parts])
@@ -39,16 +37,12 @@ def read_tags(path: str, column: str | None, encoding: str | None) -> dict[Key, 
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("model", help="What `zipfvec train --model recommender` wrote")
-    parser.add_argument("log", nargs="+", help="Event logs, or a history on each line")
-    parser.add_argument(
-        "-o",
-        "--output",
-        default="-",
-        help="By its ending: .csv, .jsonl, or else TSV (default: standard output)",
-    )
-    parser.add_argument("-n", "--topn", type=int, default=10, help="For each group (default 10)")
-    parser.add_argument("--candidates", metavar="FILE", help="The items in stock, one a line")
+    add = adder(parser)
+    add("model", "What `zipfvec train --model recommender` wrote")
+    add("log", "Event logs, or a history on each line", nargs="+")
+    common.add_output(parser, "By its ending: .csv, .jsonl, or else TSV")
+    add("-n --topn N", "For each group (default 10)", int, default=10)
+    add("--candidates FILE", "The items in stock, one a line")
     common.add_encoding(parser)
     raw_input.add_arguments(parser)
 
@@ -63,9 +57,7 @@ def _groups(arguments: argparse.Namespace) -> Iterator[tuple[Any, list[Any]]]:
 
 def run(arguments: argparse.Namespace) -> None:
     require_format(arguments.output, TABLE_ENDINGS)
-    check_outputs(
-        [arguments.output], [arguments.model, *arguments.log, *filter(None, [arguments.candidates])]
-    )
+    check_outputs([arguments.output], [arguments.model, *arguments.log, arguments.candidates])
     shop, groups, stock = Recommender.load(arguments.model), _groups(arguments), None
     if arguments.candidates:
         stock = [line.strip() for line in read_lines(arguments.candidates, arguments.encoding)]

@@ -1,7 +1,5 @@
 """Show a word's neighbours or answer an analogy, once or for each line of standard input."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from collections.abc import Iterator
@@ -9,26 +7,20 @@ from collections.abc import Iterator
 from zipfvec import plots
 from zipfvec._types import Key
 from zipfvec.cli import common
-from zipfvec.cli.outputs import (
-    check_outputs,
-)
+from zipfvec.cli.outputs import check_outputs
+from zipfvec.cli.parser import adder
 from zipfvec.corpus.sentences import split
 from zipfvec.io.figures import printable, to_json
 from zipfvec.models.keyedvectors import KeyedVectors, load_vectors
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("vectors", help="Any vector or model file")
-    parser.add_argument(
-        "words",
-        nargs="*",
-        help="Words to add, as in `king - man + woman`; without any, read queries line by line",
-    )
-    parser.add_argument(
-        "--analogy", action="store_true", help="Take three words: A is to B as C is to what?"
-    )
-    parser.add_argument("-n", "--topn", type=int, default=10, help="How many answers (default 10)")
-    parser.add_argument("--plot", metavar="IMAGE", help="Plot the neighbourhood")
+    add, adding = adder(parser), "Words to add, as in `king - man + woman`"
+    add("vectors", "Any vector or model file")
+    add("words", f"{adding}; without any, read queries line by line", nargs="*")
+    add("--analogy", "Take three words: A is to B as C is to what?")
+    add("-n --topn N", "How many answers (default 10)", int, default=10)
+    add("--plot IMAGE", "Plot the neighbourhood")
     common.add_json(parser)
 
 
@@ -52,9 +44,8 @@ def _answer(arguments: argparse.Namespace, wv: KeyedVectors, words: list[str]) -
     else:
         print("\n".join(f"{cosine:7.4f}  {printable(word)}" for word, cosine in found), flush=True)
     if arguments.plot:
-        plots.save(
-            plots.neighbourhood(wv, [key for key, _ in terms + found], len(terms)), arguments.plot
-        )
+        keys = [key for key, _ in terms + found]
+        plots.save(plots.neighbourhood(wv, keys, len(terms)), arguments.plot)
 
 
 def _queries() -> Iterator[list[str]]:

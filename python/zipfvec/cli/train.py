@@ -1,24 +1,18 @@
 """Train a model on text, and write its vectors or the whole model."""
 
-from __future__ import annotations
-
 import argparse
 import inspect
 import sys
-import warnings
 from contextlib import redirect_stdout
 from typing import Any
 
 from zipfvec import plots
 from zipfvec._extras import optional
+from zipfvec._warnings import warn
 from zipfvec.cli import common, raw_input
 from zipfvec.cli.convert import is_binary
-from zipfvec.cli.outputs import (
-    MODEL_ENDINGS,
-    check_outputs,
-    is_terminal,
-    require_format,
-)
+from zipfvec.cli.outputs import MODEL_ENDINGS, check_outputs, is_terminal, require_format
+from zipfvec.cli.parser import adder
 from zipfvec.cli.recommend import read_tags
 from zipfvec.corpus.sentences import LineSentence
 from zipfvec.io.outputs import write_together
@@ -27,57 +21,39 @@ from zipfvec.models.fasttext import FastText, save_facebook_model
 from zipfvec.models.nnlm import NNLM
 from zipfvec.models.recommender import Recommender
 from zipfvec.models.word2vec import Word2Vec
-from zipfvec.training import settings as declared
 from zipfvec.training.mpi import ranks_of
+from zipfvec.training.settings import SUBWORDS
 
-_NNLM_SETTINGS = [s for s in declared.NNLM.values() if s.name not in common.TRAINING_OPTIONS]
+_NNLM_SETTINGS = [s for s in NNLM.SETTINGS.values() if s.name not in common.TRAINING_OPTIONS]
 _NNLM_OPTIONS = (*(setting.name for setting in _NNLM_SETTINGS), "validation")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_corpus(parser)
     raw_input.add_arguments(parser)
-    parser.add_argument(
-        "-o", "--output", help="--vectors for a name ending in .bin, .txt or .vec, and else --save"
+    add, formats = adder(parser), "word2vec's binary format for a name ending in .bin, else text"
+    add("-o --output FILE", "--vectors for a name ending in .bin, .txt or .vec, and else --save")
+    add("--model", choices=("word2vec", "fasttext", "nnlm", "recommender"), default="word2vec")
+    add("--tags FILE", "With --model recommender: the items' tags")
+    add("--baskets", "With --model recommender: a group's items have no order", default=None)
+    add("--vectors FILE", f"Write the vectors: {formats}")
+    add("--save FILE", "Write the whole model")
+    add("--save-fasttext FILE", "Write the model as fastText's .bin")
+    add(
+        "--save-corpus FILE", "Write the encoded corpus, which later runs take in place of the text"
     )
-    parser.add_argument(
-        "--model", choices=("word2vec", "fasttext", "nnlm", "recommender"), default="word2vec"
-    )
-    parser.add_argument("--tags", metavar="FILE", help="With --model recommender: the items' tags")
-    parser.add_argument(
-        "--baskets",
-        action="store_const",
-        const=True,
-        help="With --model recommender: a group's items have no order",
-    )
-    parser.add_argument(
-        "--vectors",
-        help="Write the vectors: word2vec's binary format for a name ending in .bin, else text",
-    )
-    parser.add_argument("--save", help="Write the whole model")
-    parser.add_argument("--save-fasttext", help="Write the model as fastText's .bin")
-    parser.add_argument(
-        "--save-corpus", help="Write the encoded corpus, which later runs take in place of the text"
-    )
-    parser.add_argument("--checkpoint", help="Save here after each epoch, and resume from here")
-    parser.add_argument("--initial-vectors", help="Start from any vector file")
-    parser.add_argument("--plot-loss", metavar="IMAGE", help="Plot the loss of each epoch")
-    parser.add_argument("--plot-positions", metavar="IMAGE", help="Plot each offset's importance")
-    parser.add_argument(
-        "--mpi", action="store_const", const=True, help="Train on all ranks of this MPI job"
-    )
-    parser.add_argument("--rounds", type=int, help="With --mpi: the exchanges in an epoch")
-    parser.add_argument("--quiet", action="store_true", help="Show no progress")
+    add("--checkpoint FILE", "Save here after each epoch, and resume from here")
+    add("--initial-vectors FILE", "Start from any vector file")
+    add("--plot-loss IMAGE", "Plot the loss of each epoch")
+    add("--plot-positions IMAGE", "Plot each offset's importance")
+    add("--mpi", "Train on all ranks of this MPI job", default=None)
+    add("--rounds N", "With --mpi: the exchanges in an epoch", int)
+    add("--quiet", "Show no progress")
     common.add_json(parser)
     common.add_training_options(parser)
-    common.add_settings(
-        parser.add_argument_group("with --model fasttext"), declared.SUBWORDS.values()
-    )
-    group = parser.add_argument_group("with --model nnlm")
-    common.add_settings(group, _NNLM_SETTINGS)
-    group.add_argument(
-        "--validation", metavar="TEXT", help="Stop when this text's perplexity rises"
-    )
+    common.add_settings(parser.add_argument_group("with --model fasttext"), SUBWORDS.values())
+    common.add_settings(group := parser.add_argument_group("with --model nnlm"), _NNLM_SETTINGS)
+    adder(group)("--validation TEXT", "Stop when this text's perplexity rises")
 
 
 def _trains(arguments: argparse.Namespace) -> bool:
@@ -111,31 +87,28 @@ def _check_options(arguments: argparse.Namespace) -> None:
     else:
         foreign |= {"tags", "baskets"}
     if arguments.model != "fasttext":
-        foreign |= {*declared.SUBWORDS, "save_fasttext"}
+        foreign |= {*SUBWORDS, "save_fasttext"}
     for name in common.given(arguments, sorted(foreign)):
         raise ValueError(f"{common.flag(name)} does not go with --model {arguments.model}")
 
 
 def _train(arguments: argparse.Namespace, comm: Any) -> Any:
     names = (*common.TRAINING_OPTIONS, *_NNLM_OPTIONS, "checkpoint", "initial_vectors")
-    settings = common.given(arguments, (*names, *declared.SUBWORDS))
+    settings = common.given(arguments, (*names, *SUBWORDS))
     settings |= common.reading(arguments) | ({"progress": False} if arguments.quiet else {})
     is_raw = raw_input.is_asked(arguments)
     if arguments.model == "nnlm":
-        if arguments.validation:
-            settings["validation"] = (
-                list(raw_input.sentences(arguments, [arguments.validation]))
-                if is_raw
-                else LineSentence(arguments.validation, encoding=arguments.encoding)
-            )
+        if arguments.validation and is_raw:
+            settings["validation"] = list(raw_input.sentences(arguments, [arguments.validation]))
+        elif arguments.validation:
+            settings["validation"] = LineSentence(arguments.validation, encoding=arguments.encoding)
         if is_raw:
             return NNLM(raw_input.corpus(arguments, 1), **settings)
         return NNLM(corpus_file=arguments.corpus, **settings)
     if arguments.model == "recommender":
         tags = arguments.tags and read_tags(arguments.tags, arguments.column, arguments.encoding)
-        return Recommender(
-            raw_input.corpus(arguments, 1), tags, ordered=not arguments.baskets, **settings
-        )
+        corpus = raw_input.corpus(arguments, 1)
+        return Recommender(corpus, tags, ordered=not arguments.baskets, **settings)
     kind = FastText if arguments.model == "fasttext" else Word2Vec
     if not (arguments.save_corpus or is_raw):
         return kind(corpus_file=arguments.corpus, comm=comm, **settings)
@@ -146,22 +119,19 @@ def _train(arguments: argparse.Namespace, comm: Any) -> Any:
     return kind(corpus, **settings) if _trains(arguments) else None
 
 
+def _written(arguments: argparse.Namespace) -> list[str | None]:
+    return [arguments.vectors, arguments.save, arguments.save_corpus, arguments.save_fasttext]
+
+
 def _check_outputs(arguments: argparse.Namespace) -> None:
     images = [arguments.plot_loss, arguments.plot_positions]
-    outputs = [
-        arguments.vectors,
-        arguments.save,
-        arguments.save_corpus,
-        arguments.save_fasttext,
-        *images,
-    ]
     require_format(arguments.vectors)
     require_format(arguments.save_fasttext)
     require_format(arguments.save_corpus, [".zipfvec"])
     require_format(arguments.save, MODEL_ENDINGS)
     checkpoint = None if arguments.checkpoint == arguments.save else arguments.checkpoint
-    inputs = [*arguments.corpus, *filter(None, [arguments.validation, arguments.tags])]
-    check_outputs([*outputs, checkpoint], inputs)
+    inputs = [*arguments.corpus, arguments.validation, arguments.tags]
+    check_outputs([*_written(arguments), *images, checkpoint], inputs)
     if any(images):
         optional("matplotlib")
 
@@ -174,7 +144,7 @@ def _write(arguments: argparse.Namespace, model: Any) -> None:
     if arguments.save_fasttext:
         save_facebook_model(model, arguments.save_fasttext)
     if arguments.plot_positions and getattr(model, "positions", None) is None:
-        warnings.warn("the preset chose no position weights, so none are plotted", stacklevel=1)
+        warn("the preset chose no position weights, so none are plotted")
     elif arguments.plot_positions:
         plots.save(plots.position_importance(model), arguments.plot_positions)
     if arguments.plot_loss:
@@ -183,9 +153,9 @@ def _write(arguments: argparse.Namespace, model: Any) -> None:
 
 def _summary(model: Any) -> tuple[dict[str, Any], str]:
     if isinstance(model, Recommender):
-        rates = "".join(f"; {name} {rate:.1%}" for name, rate in model.held_out.items())
-        text = f"{len(model.wv):,} items" + rates.replace(
-            ";", ". Hit rate at 10 on held-out items:", 1
+        rates = "; ".join(f"{name} {rate:.1%}" for name, rate in model.held_out.items())
+        text = f"{len(model.wv):,} items" + (
+            rates and f". Hit rate at 10 on held-out items: {rates}"
         )
         return {"items": len(model.wv), "held_out": model.held_out}, text
     figures = {
@@ -223,8 +193,6 @@ def run(arguments: argparse.Namespace) -> None:
         return
     write_together(lambda: _write(arguments, model))
     figures, text = _summary(model)
-    written = arguments.vectors, arguments.save, arguments.save_corpus, arguments.save_fasttext
-    with redirect_stdout(
-        sys.stderr if {"-", "/dev/stdout", "/dev/fd/1"} & {*written} else sys.stdout
-    ):
+    is_printed = {"-", "/dev/stdout", "/dev/fd/1"} & {*_written(arguments)}
+    with redirect_stdout(sys.stderr if is_printed else sys.stdout):
         common.show(arguments, figures, text)

@@ -28,29 +28,15 @@ class Estimate:
 
     @classmethod
     def of(cls, values: Sequence[float]) -> Estimate:
-        """Estimate a mean.
-
-        Parameters
-        ----------
-        values
-            One for each seed.
-
-        Returns
-        -------
-        Estimate
-            The mean and its margin.
-        """
+        """Estimate a mean from one value for each seed."""
         if len(values) < 2:
             return cls(values[0], math.nan)
         t = _students_t(len(values) - 1)
-        return cls(
-            float(np.mean(values)), float(t * np.std(values, ddof=1) / math.sqrt(len(values)))
-        )
+        return cls(float(np.mean(values)), float(t * np.std(values, ddof=1) / len(values) ** 0.5))
 
     def __format__(self, sign: str) -> str:
-        return f"{self.mean:{sign}.1f}" + (
-            "" if math.isnan(self.margin) else f" ± {self.margin:.1f}"
-        )
+        margin = "" if math.isnan(self.margin) else f" ± {self.margin:.1f}"
+        return f"{self.mean:{sign}.1f}{margin}"
 
 
 @dataclass(frozen=True)
@@ -71,31 +57,10 @@ class Cell:
 
 
 def summary(cells: Sequence[Cell]) -> str:
-    """Lay out a comparison.
-
-    Parameters
-    ----------
-    cells
-        What `compare` returned.
-
-    Returns
-    -------
-    str
-        Tables in Markdown.
-    """
+    """Lay out what `compare` returned, as tables in Markdown."""
     axes, metrics = list(cells[0].settings), list(cells[0].scores)
-    text = table(
-        [*axes, *metrics],
-        ([*c.settings.values(), *(f"{c.scores[m]}" for m in metrics)] for c in cells),
-    )
-    rows = [
-        [*c.settings.values(), *(f"{c.differences[m]:+}" for m in metrics)]
-        for c in cells
-        if c.differences
-    ]
-    if rows:
-        text += (
-            f"\n\nPaired differences from {axes[-1]} {cells[0].settings[axes[-1]]}:\n\n"
-            + table([*axes, *metrics], rows)
-        )
-    return text
+    means = [[*c.settings.values(), *(f"{c.scores[m]}" for m in metrics)] for c in cells]
+    text, paired = table([*axes, *metrics], means), [cell for cell in cells if cell.differences]
+    rows = [[*c.settings.values(), *(f"{c.differences[m]:+}" for m in metrics)] for c in paired]
+    title = f"Paired differences from {axes[-1]} {cells[0].settings[axes[-1]]}:"
+    return f"{text}\n\n{title}\n\n{table([*axes, *metrics], rows)}" if rows else text

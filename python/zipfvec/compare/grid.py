@@ -1,7 +1,5 @@
 """Train a grid of settings over several seeds on one encoded corpus, and compare the scores."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from importlib.util import find_spec
@@ -98,19 +96,13 @@ def compare(
 
         return journal.scores(arguments, run)
 
-    by_seed = [
-        [scores(settings | combination | {"seed": seed}) for combination in combinations]
-        for seed in seeds
-    ]
+    by_seed = [[scores(settings | each | {"seed": n}) for each in combinations] for n in seeds]
     cells: list[Cell] = []
     for index, combination in enumerate(combinations):
         base = index - index % len(list(grid.values())[-1])
         runs = [row[index] for row in by_seed]
         means = {name: Estimate.of([run[name] for run in runs]) for name in runs[0]}
-        paired = {
-            name: Estimate.of([row[index][name] - row[base][name] for row in by_seed])
-            for name in means
-        }
+        paired = {n: Estimate.of([row[index][n] - row[base][n] for row in by_seed]) for n in means}
         cells.append(Cell(combination, runs, means, paired if index != base else {}))
 
     write_together(lambda: _report(cells, folder))

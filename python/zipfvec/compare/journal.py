@@ -1,7 +1,5 @@
 """The record from which a comparison resumes."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any

@@ -1,15 +1,13 @@
 """The arguments that only gensim has, and the looser ways in which it takes the others."""
 
-from __future__ import annotations
-
 import math
-import warnings
 from collections.abc import Callable, Mapping
 from functools import wraps
 from numbers import Integral, Real
 from typing import Any, TypeVar, cast
 
 from zipfvec._types import Array
+from zipfvec._warnings import warn
 from zipfvec.training.progress import logger
 from zipfvec.training.settings import Setting
 from zipfvec.zipf import keep_probability, rate_of_sample
@@ -58,10 +56,9 @@ def warn_of_lost_settings(settings: Mapping[str, Any], library: str, *more: str)
     usual = {"position_weights": 0, "left_only": 0, "recency": 1, "weight_decay": 0, "nce": 0}
     usual |= dict.fromkeys(more, 1)
     if lost := [f"{name}={settings[name]}" for name in usual if settings[name] != usual[name]]:
-        warnings.warn(
+        warn(
             f"{library} has no {', '.join(lost)}: the word vectors are the same there, but "
-            "predictions and further training differ",
-            stacklevel=4,
+            "predictions and further training differ"
         )
 
 
@@ -108,10 +105,9 @@ def gensims_own(model: object, own: type, given: dict[str, Any], trains: bool) -
         logger.warning("callbacks are not kept by the model: give them to train()")
     for name in ("build_vocab", "scan_vocab", "prepare_vocab", "train") * trains:
         if getattr(type(model), name) is not getattr(own, name):
-            warnings.warn(
+            warn(
                 f"the constructor does not call {type(model).__name__}.{name}: give it no "
-                "corpus, and call the steps yourself",
-                stacklevel=4,
+                "corpus, and call the steps yourself"
             )
     names = given.keys() & HARMLESS.keys() - {"hashfxn"}
     return {name: given[name] for name in names if given[name] != HARMLESS[name]}

@@ -1,7 +1,5 @@
 """Pickles of earlier releases and of gensim, which hold attributes, as descriptions."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -12,7 +10,7 @@ from zipfvec.io.model_file import Stored, attribute_parts
 from zipfvec.noise import spec_of
 from zipfvec.training.model import Model
 from zipfvec.vectors.composition import digests_of
-from zipfvec.vectors.description import SUBWORD_LOCKS
+from zipfvec.vectors.declared import SUBWORD_LOCKS
 
 _PRIVATE = """_built _by_bucket _derived _diverged _embeddings _kept _ngrams _numbering _own _owner
     _pending _publication _revision _turn _validation _vectors norms"""

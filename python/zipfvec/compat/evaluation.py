@@ -1,7 +1,5 @@
 """The evaluations with gensim's arguments and return values."""
 
-from __future__ import annotations
-
 import codecs
 from typing import Any
 
@@ -10,27 +8,17 @@ from zipfvec._types import Location
 from zipfvec.evaluation.analogies import analogy
 from zipfvec.evaluation.word_similarity import similarity
 from zipfvec.io.reading import Text
+from zipfvec.vectors.access import query
 
 _METHODS = {"most_similar": "3cosadd", "most_similar_cosmul": "3cosmul"}
 
 
 def word_analogies(
-    wv: object,
-    analogies: Location,
-    similarity_function: str,
-    restrict_vocab: int | None,
-    case_insensitive: bool,
-    dummy4unknown: bool,
+    wv: object, analogies: Location, similarity_function: str, dummy4unknown: bool, **options: Any
 ) -> tuple[float, list[dict[str, Any]]]:
     method = _METHODS.get(similarity_function, similarity_function)
-    result = analogy(
-        wv,
-        analogies,
-        method=method,
-        restrict_vocab=restrict_vocab,
-        case_insensitive=case_insensitive,
-    )
-    fold = str.upper if case_insensitive else str
+    result = analogy(wv, analogies, method=method, **options)
+    fold = str.upper if options["case_insensitive"] else str
     total: dict[str, Any] = {"section": "Total accuracy", "correct": [], "incorrect": []}
     sections = []
     for name, outcomes in result.outcomes.items():
@@ -45,31 +33,18 @@ def word_analogies(
     return result.correct / max(asked, 1), [*sections, total]
 
 
+@query
 def word_pairs(
-    wv: object,
-    pairs: Location,
-    delimiter: str,
-    encoding: str,
-    restrict_vocab: int | None,
-    case_insensitive: bool,
-    dummy4unknown: bool,
+    wv: object, pairs: Location, delimiter: str, encoding: str, dummy4unknown: bool, **options: Any
 ) -> tuple[Any, Any, float]:
     if delimiter not in "\t,;| ":
         raise ValueError(
             f"delimiter={delimiter!r} is not supported: use a tab, space, comma, semicolon or bar"
         )
     text = Text.of(pairs, None if codecs.lookup(encoding).name == "utf-8" else encoding)
-    options: dict[str, Any] = {
-        "restrict_vocab": restrict_vocab,
-        "case_insensitive": case_insensitive,
-    }
     known = similarity(wv, text, **options)
     used = similarity(wv, text, unknown_as_zero=True, **options) if dummy4unknown else known
     if not used.answered:
         raise ValueError(f"no pair in {text} has two known words")
-    stats = optional("scipy.stats")
-    return (
-        stats.pearsonr(used.ratings, used.cosines),
-        stats.spearmanr(used.ratings, used.cosines),
-        100 * (1 - known.coverage),
-    )
+    stats, both = optional("scipy.stats"), (used.ratings, used.cosines)
+    return stats.pearsonr(*both), stats.spearmanr(*both), 100 * (1 - known.coverage)

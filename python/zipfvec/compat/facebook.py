@@ -1,7 +1,5 @@
 """A fastText ``.bin`` file as the contents of a model file, and a model as such a file."""
 
-from __future__ import annotations
-
 import codecs
 import math
 from contextlib import suppress
@@ -21,8 +19,9 @@ from zipfvec.io.stored_rows import StoredRows
 from zipfvec.training import state, tables
 from zipfvec.training.model import WordModel
 from zipfvec.training.settings import for_core
+from zipfvec.vectors.access import copies
+from zipfvec.vectors.checks import require_whole
 from zipfvec.vectors.deferred import Deferred, Table, whole
-from zipfvec.vectors.description import require_whole
 from zipfvec.vectors.ngrams import Ngrams, spelt
 from zipfvec.vectors.search import weighted_sums
 from zipfvec.vectors.weights import Weights
@@ -75,11 +74,7 @@ def converted(file: IO[bytes], name: str, mmap: str | None, encoding: str) -> St
     has_tree, encoding = header.loss == fasttext_file.TREE_LOSS, codecs.lookup(encoding).name
     shape = {"min_n": header.minn, "max_n": header.maxn, "bucket": header.bucket}
     keys = [word.decode(encoding, "surrogateescape") for word in found.words]
-    tensors: dict[str, Any] = {
-        "attribute.count": found.counts,
-        "inputs": inputs,
-        "ngrams": ngrams,
-    }
+    tensors: dict[str, Any] = {"attribute.count": found.counts, "inputs": inputs, "ngrams": ngrams}
     if not has_tree:
         tensors["syn1neg"] = outputs
     elif words > 1:
@@ -97,6 +92,7 @@ def converted(file: IO[bytes], name: str, mmap: str | None, encoding: str) -> St
         "sample": header.t if header.t < 1 else 0,  # From 1 on, gensim's is a count.
         "noise": "power:0.5",
     }
+    settings["alpha"] = for_core({"sg": settings["sg"]}).first_rate  # The file has none.
     described = {
         "keys": keys,
         "settings": settings,
@@ -122,6 +118,7 @@ def _folded(weights: Weights, ngrams: Ngrams, bucket: int) -> tuple[Ngrams, Arra
     )
 
 
+@copies
 def write(
     model: WordModel,
     path: Location,
@@ -132,7 +129,7 @@ def write(
 ) -> None:
     weights = model.weights
     tables.require_words(weights)
-    require_whole(weights, weights.tables)
+    require_whole(weights, weights.names())
     if weights.ngrams is None:
         raise ValueError(f"fastText's format needs a model with sub-words, not a {model.KIND}")
     words = spelt(map(str, weights.keys), codecs.lookup(encoding).name)

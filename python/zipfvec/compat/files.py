@@ -1,7 +1,5 @@
 """Any saved object or export, also gensim's and fastText's, as the contents of a model file."""
 
-from __future__ import annotations
-
 import io
 import pickle
 import zipfile

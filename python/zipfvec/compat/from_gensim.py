@@ -1,8 +1,5 @@
 """gensim's objects, live or saved by any version since 1.0, as the contents of a model file."""
 
-from __future__ import annotations
-
-import warnings
 from collections.abc import Callable
 from copy import deepcopy
 from itertools import takewhile
@@ -12,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from zipfvec._types import Array
+from zipfvec._warnings import warn
 from zipfvec.compat.phrases import SCORERS, counts_by_reading, phrases_by_reading
 from zipfvec.compat.pickles import Saved, StandIn, UnknownObjectError, as_array, plain
 from zipfvec.io.model_file import Stored, attribute_parts
-from zipfvec.vectors.description import SUBWORD_LOCKS
+from zipfvec.vectors.declared import SUBWORD_LOCKS
 from zipfvec.vectors.ngrams import Ngrams
 from zipfvec.vectors.rearranging import moved
 
@@ -70,7 +68,7 @@ def _plain_values(values: dict[str, Any], read: Callable[[Any], Any] = plain) ->
             kept[name] = read(value)
         except (RecursionError, UnknownObjectError) as error:
             cause = "itself" if isinstance(error, RecursionError) else f"{error!s:.100}"
-            warnings.warn(f"the attribute {name} is left out: it holds {cause!r}", stacklevel=2)
+            warn(f"the attribute {name} is left out: it holds {cause!r}")
     return kept
 
 
@@ -130,10 +128,9 @@ def _subwords(wv: Any, keys: list[Any]) -> tuple[dict[str, Any], dict[str, Array
 
 def vectors(wv: Any, subwords: bool = False) -> Stored:
     if getattr(wv, "bucket", 0) and not subwords:
-        warnings.warn(
+        warn(
             "only the vectors of known words are copied: sub-words, and so the vectors of unseen "
-            "words, are lost",
-            stacklevel=4,
+            "words, are lost"
         )
     keys = plain(list(_field(wv, "index_to_key", "index2word", "index2entity")))
     while keys and keys[-1] is None:  # Rows that were reserved and never used.
@@ -153,12 +150,9 @@ def vectors(wv: Any, subwords: bool = False) -> Stored:
 
 def _settings(model: Any) -> dict[str, Any]:
     newer = {"shrink_windows": 1, "max_final_vocab": None, "comment": None}
-    settings = {
-        name: _field(
-            model, name, "iter" if name == "epochs" else name, default=newer.get(name, _MISSING)
-        )
-        for name in SHARED_SETTINGS
-    }
+    settings = {"epochs": _field(model, "epochs", "iter")}
+    for name in (name for name in SHARED_SETTINGS if name != "epochs"):
+        settings[name] = _field(model, name, default=newer.get(name, _MISSING))
     # gensim keeps values that it never checked, such as the epochs of a call that it refused.
     return settings | {
         "noise": f"power:{_field(model, 'ns_exponent', default=0.75)}",
@@ -216,9 +210,8 @@ def phrases(model: Any) -> Stored:
     scoring = _field(model, "scoring", default="default")
     if isinstance(scoring, type) and issubclass(scoring, StandIn):
         scoring = SCORERS.get(scoring.name, scoring.name)
-    state = {name: _field(model, name) for name in ("min_count", "threshold")} | {
-        "added": _added(model)
-    }
+    state = {name: _field(model, name) for name in ("min_count", "threshold")}
+    state["added"] = _added(model)
     state |= {"delimiter": delimiter, "connector_words": connectors, "scoring": scoring}
     if (grams := _field(model, "phrasegrams", default=None)) is not None:
         scores = {text(k): v[-1] if isinstance(v, tuple) else v for k, v in grams.items()}

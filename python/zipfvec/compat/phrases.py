@@ -1,7 +1,5 @@
 """gensim's view of phrases: functions that score, and tables by spelling that can be edited."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping

@@ -6,10 +6,10 @@ set attributes on whatever it names. NumPy's own loaders are not used: they trus
 
 from __future__ import annotations
 
-import datetime
 import math
 import pickle
 from collections.abc import Callable
+from datetime import date, datetime, timedelta, timezone
 from pathlib import Path
 from typing import IO, Any
 
@@ -105,9 +105,7 @@ _VALUES: dict[str, Callable[..., Any]] = {
     "collections.defaultdict": lambda factory=None: {},
     "collections.Counter": lambda counts: dict(counts),
     "collections.OrderedDict": dict,
-    **{
-        f"datetime.{n}": getattr(datetime, n) for n in ("date", "datetime", "timedelta", "timezone")
-    },
+    **{f"datetime.{kind.__name__}": kind for kind in (date, datetime, timedelta, timezone)},
     "pathlib.PosixPath": Path,
     "_codecs.encode": lambda text, encoding: _bytes(text),
     "numpy.core.multiarray.scalar": _scalar,

@@ -1,7 +1,5 @@
 """The contents of a model file as gensim's objects."""
 
-from __future__ import annotations
-
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
@@ -11,9 +9,10 @@ import numpy as np
 from zipfvec._types import Array
 from zipfvec.compat.arguments import exponent_of, warn_of_lost_settings
 from zipfvec.compat.from_gensim import SHARED_HISTORY, SHARED_SETTINGS
-from zipfvec.compat.patch import gensims_own
+from zipfvec.compat.installed_gensim import gensims_own
 from zipfvec.io.model_file import Stored
 from zipfvec.vectors import description
+from zipfvec.vectors.declared import TABLES
 from zipfvec.vectors.weights import Weights
 
 
@@ -22,7 +21,7 @@ def _fill(wv: Any, stored: Stored, weights: Weights, vectors: Array) -> None:
     wv.index_to_key, wv.key_to_index = list(weights.keys), dict(weights.rows)
     wv.vectors, wv.next_index = np.array(vectors), len(weights.rows)
     wv.expandos |= {name: np.array(values) for name, values in weights.attributes.items()}
-    for name in weights.tables.keys() & {"vectors_lockf", *description.SUBWORD_LOCKS}:
+    for name in (name for name in weights.names() if TABLES[name].is_lock):
         setattr(wv, name, np.array(weights[name], np.float32))
     if weights.ngrams:
         plain = replace(weights.ngrams, word_weight=1, of_line_end=True, encoding="utf-8")

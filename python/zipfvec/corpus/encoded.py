@@ -198,29 +198,9 @@ class Corpus:
         min_count: int = 5,
         **reading: Any,
     ) -> Corpus:
-        """Read text that is already split into tokens.
+        """Read text that is already split into tokens. The arguments are `Word2Vec`'s.
 
-        Parameters
-        ----------
-        sentences
-            Lists of tokens, or a `Corpus`. A token is a string or an integer.
-        corpus_file
-            Files or folders of tokenised text, with a sentence on each line. Give this or the
-            sentences.
-        min_count
-            Drop words seen fewer times.
-        **reading
-            ``workers``, ``encoding``, ``memory_mb`` and ``scratch``, as for `Word2Vec`.
-
-        Returns
-        -------
-        Corpus
-            The corpus.
-
-        Raises
-        ------
-        ValueError
-            If fewer than two words reach ``min_count``.
+        ``reading`` may have ``workers``, ``encoding``, ``memory_mb`` and ``scratch``.
         """
         _core.Settings(min_count=min_count, workers=reading.get("workers"))
         source = Input(sentences, corpus_file, Reading(**reading))
@@ -258,24 +238,9 @@ class Corpus:
 
     @classmethod
     def load(cls, path: Location, workers: int = -1) -> Corpus:
-        """Open a saved corpus. Its ids stay on disk.
+        """Open a saved corpus, whose ids stay on disk. ``workers`` threads check it.
 
-        Parameters
-        ----------
-        path
-            A path, a URL or an open file.
-        workers
-            Threads that check it. -1 is all cores.
-
-        Returns
-        -------
-        Corpus
-            The corpus.
-
-        Raises
-        ------
-        ValueError
-            If the file is damaged, or its source has changed.
+        One that is damaged, or whose source has changed, raises `ValueError`.
         """
         with open_bytes(path) as source, on_disk(source) as file:
             file.seek(0)
@@ -285,13 +250,7 @@ class Corpus:
         return cls(words, ids, min_count, sources, tokenizer_named(tokenizer))
 
     def save(self, path: Location) -> None:
-        """Write the corpus, so that later runs need not read the text.
-
-        Parameters
-        ----------
-        path
-            A path, a URL or an open file.
-        """
+        """Write the corpus, so that later runs need not read the text."""
         with atomic_output(path) as file:
             parts = self.vocabulary, self.ids, self.min_count, self.sources
             _core.save_corpus(*parts, name_of_tokenizer(self.tokenizer), file.write)

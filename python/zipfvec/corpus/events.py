@@ -1,10 +1,7 @@
 """An event log as sessions: its rows grouped by one column, and ordered by another."""
 
-from __future__ import annotations
-
 import numbers
 import re
-import warnings
 from array import array
 from collections.abc import Container, Iterator
 from typing import Any
@@ -12,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from zipfvec._types import Key
+from zipfvec._warnings import warn
 from zipfvec.corpus.moments import moment
 from zipfvec.io.columns import read_columns
 from zipfvec.io.frames import is_missing
@@ -96,9 +94,7 @@ def sessions(
         moments.append(rounded)
         remainders.append(remainder)
     if incomplete:
-        warnings.warn(
-            f"{incomplete:,} rows are left out, for an empty {' or '.join(names)}", stacklevel=1
-        )
+        warn(f"{incomplete:,} rows are left out, for an empty {' or '.join(names)}")
     order = np.lexsort((remainders, moments, group_of) if moments else (group_of,))
     ordered, keys, first = np.asarray(item_of)[order], np.fromiter(items.numbers, object), 0
     ends = np.bincount(group_of, minlength=len(groups.numbers)).cumsum().tolist() if item_of else []

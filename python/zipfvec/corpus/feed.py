@@ -1,7 +1,5 @@
 """A run's text from epoch to epoch: read again if it changes, and kept as ids if it does not."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Callable
 

@@ -1,15 +1,13 @@
 """A call's sentences or files."""
 
-from __future__ import annotations
-
 import os
-import warnings
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 from zipfvec import _core
 from zipfvec._types import Location, PathLike, Paths
+from zipfvec._warnings import warn
 from zipfvec.corpus.raw_text import Files, each_text, texts_of
 from zipfvec.corpus.sentences import LineSentence
 from zipfvec.corpus.tokenizer import Tokenizer, tokens_of
@@ -39,10 +37,9 @@ def warn_of_tables(files: list[Any]) -> None:
     """A file of tokens may have any name, as in word2vec.c, so it is not refused."""
     for path in files[:5]:
         if ending_of(path) in (".csv", ".tsv", ".json", ".jsonl"):
-            warnings.warn(
+            warn(
                 f"{name_of(path)} is named like a table, but is read as plain text: name the "
-                "text's column with --column, or with Corpus.from_text(column=)",
-                stacklevel=1,
+                "text's column with --column, or with Corpus.from_text(column=)"
             )
 
 
@@ -63,9 +60,8 @@ class Input:
             raise TypeError("give either sentences or corpus_file, and not both")
         if isinstance(sentences, (str, bytes, os.PathLike)):
             raise TypeError(
-                "sentences must hold lists of tokens: for a file pass "
-                f"corpus_file={sentences!r:.80}"
-                ", and for text pass [text.split()]"
+                f"sentences must hold lists of tokens: for a file pass corpus_file="
+                f"{sentences!r:.80}, and for text pass [text.split()]"
             )
         if is_table(sentences):
             raise TypeError(
@@ -89,11 +85,9 @@ class Input:
         """Of files that need a tokenizer, it takes one line in every ``shares``."""
         raw, tokenizer = self.reading.start(), self.reading.tokenizer
         if tokenizer:
-            texts = (
-                each_text(self.sentences)
-                if self.files is None
-                else islice(texts_of(Files(self.files), None, self.encoding), share, None, shares)
-            )
+            lines = texts_of(Files(self.files or ()), None, self.encoding)
+            is_given = self.files is None
+            texts = each_text(self.sentences) if is_given else islice(lines, share, None, shares)
             raw.add_sentences(tokens_of(text, tokenizer) for text in texts)
             return raw
         if self.files is None:

@@ -1,7 +1,5 @@
 """The text that a reader sees: pages go through a parser, and other text loses only its tags."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Iterable, Iterator

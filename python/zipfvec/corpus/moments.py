@@ -1,7 +1,5 @@
 """The exact order of a cell that holds a time or a number."""
 
-from __future__ import annotations
-
 import re
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal, InvalidOperation

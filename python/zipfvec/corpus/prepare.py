@@ -1,12 +1,10 @@
 """The paper's preprocessing: lower-case, and delete all but letters, digits and white space."""
 
-from __future__ import annotations
-
 import re
-import warnings
 from collections.abc import Iterator
 
 from zipfvec._types import Location, Paths
+from zipfvec._warnings import warn
 from zipfvec.corpus.inputs import warn_of_tables
 from zipfvec.corpus.raw_text import PIECE
 from zipfvec.corpus.tokenizer import JOINERS, Translation, is_letter
@@ -20,19 +18,15 @@ _NOT_ASCII = re.compile("[^\0-\x7f]+")
 
 
 _LETTERS = Translation(lambda c: c if is_letter(c) else None)
-_KEPT = {
-    False: Translation(
-        lambda c: c if c.isascii() and (c.isalnum() or c in " \t\n\r\v\f") else None
-    ),
-    True: Translation(
-        lambda c: c if c.isalnum() or c.isspace() or is_letter(c) or c in JOINERS else None
-    ),
-}
+_ASCII = Translation(lambda c: c if c.isascii() and (c.isalnum() or c in " \t\n\r\v\f") else None)
+_ANY = Translation(
+    lambda c: c if c.isalnum() or c.isspace() or is_letter(c) or c in JOINERS else None
+)
 
 
 def clean(text: str, unicode: bool = False) -> str:
     """Only ASCII letters and digits stay, unless ``unicode`` keeps those of every script."""
-    kept = text.lower().translate(_KEPT[unicode])
+    kept = text.lower().translate(_ANY if unicode else _ASCII)
     return kept if kept.isascii() else _STRAY_JOINERS.sub("", kept)
 
 
@@ -114,7 +108,4 @@ def prepare(
                 sink.write(b"\n")
     damaged = sorted((losses for _, losses in files if losses.total), key=lambda lost: -lost.total)
     if damaged and not lossy:
-        warnings.warn(
-            f"letters were deleted from {len(damaged)} of {len(files)} files: {damaged[0]}",
-            stacklevel=2,
-        )
+        warn(f"letters were deleted from {len(damaged)} of {len(files)} files: {damaged[0]}")

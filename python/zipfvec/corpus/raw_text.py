@@ -1,7 +1,5 @@
 """Raw texts, from files, a table's column or memory."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,7 +1,5 @@
 """Sentences from text files, as in gensim. Training reads their files directly, in parallel."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -79,15 +77,7 @@ class PathLineSentences(LineSentence):
 
 
 class Text8Corpus(LineSentence):
-    """The sentences of a corpus that is one long line, such as text8.
-
-    Parameters
-    ----------
-    fname
-        A path, a URL or an open file.
-    max_sentence_length
-        Iterating cuts lines at this many tokens.
-    """
+    """The sentences of a corpus that is one long line, such as text8. Iterating cuts it."""
 
     def __init__(self, fname: Location, max_sentence_length: int = MAX_WORDS_IN_BATCH) -> None:
         super().__init__(fname, max_sentence_length)

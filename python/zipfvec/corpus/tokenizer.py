@@ -1,7 +1,5 @@
 """The one tokenizer of raw text, and how a model remembers which one it had."""
 
-from __future__ import annotations
-
 import numbers
 import re
 import unicodedata

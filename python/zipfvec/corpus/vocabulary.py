@@ -1,7 +1,5 @@
 """Choosing the words of a model, and encoding text by them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias

@@ -1,7 +1,5 @@
 """A checked download that outlasts a busy or unsteady server."""
 
-from __future__ import annotations
-
 import time
 from pathlib import Path
 from typing import Any

@@ -1,8 +1,5 @@
 """Finding, downloading and unpacking a data set."""
 
-from __future__ import annotations
-
-import csv
 import lzma
 import os
 import shutil
@@ -12,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from zipfvec.datasets.catalogue import describe
+from zipfvec.datasets.catalogue import describe, rows_of
 from zipfvec.datasets.downloads import download
 from zipfvec.datasets.wordnet import generate_synonyms
 from zipfvec.io.outputs import atomic_output
@@ -33,9 +30,8 @@ def cache_folder() -> Path:
 
 
 def _sources(location: str) -> Iterator[Source]:
-    with SOURCES.open(newline="", encoding="utf-8") as file:
-        rows = map(Source._make, csv.reader(file, delimiter="\t"))
-        yield from (row for row in rows if f"{row.file}/".startswith(f"{location}/"))
+    rows = map(Source._make, rows_of(SOURCES))
+    return (row for row in rows if f"{row.file}/".startswith(f"{location}/"))
 
 
 def _download(location: str) -> Path:
@@ -69,33 +65,13 @@ def _unzip(path: Path) -> Path:
     target = cache_folder() / path.stem
     if not target.exists():
         target.parent.mkdir(parents=True, exist_ok=True)
-        with (
-            zipfile.ZipFile(path) as archive,
-            archive.open(path.stem) as content,
-            atomic_output(target) as file,
-        ):
-            shutil.copyfileobj(content, file)
+        with zipfile.ZipFile(path) as archive, atomic_output(target) as file:
+            shutil.copyfileobj(archive.open(path.stem), file)
     return target
 
 
 def fetch(name: str) -> Path:
-    """Find a data set in ``ZIPFVEC_DATA``, or else download it once.
-
-    Parameters
-    ----------
-    name
-        The data set's name, whatever its case and hyphens.
-
-    Returns
-    -------
-    Path
-        Its file or folder.
-
-    Raises
-    ------
-    OSError
-        If the download fails.
-    """
+    """Find a data set's file or folder in ``ZIPFVEC_DATA``, or else download it once."""
     location = describe(name).location
     local = Path(os.environ.get("ZIPFVEC_DATA", ""), location).expanduser()
     if os.environ.get("ZIPFVEC_DATA") and local.exists():

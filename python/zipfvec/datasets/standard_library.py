@@ -1,7 +1,5 @@
 """A small English text that needs no download."""
 
-from __future__ import annotations
-
 import re
 import sysconfig
 from collections.abc import Iterator
@@ -12,22 +10,13 @@ _NOT_PROSE = {"site-packages", "dist-packages", "encodings"}
 
 
 def standard_library_prose() -> Iterator[list[str]]:
-    """Read the docstrings and comments of Python's own standard library.
-
-    Yields
-    ------
-    list of str
-        The words of each paragraph, in lower case.
-    """
+    """Read each paragraph of the standard library's docstrings and comments, in lower case."""
     root = Path(sysconfig.get_path("stdlib"))
     packages = [path for path in root.iterdir() if path.is_dir() and path.name not in _NOT_PROSE]
-    for file in sorted(
-        [*root.glob("*.py"), *(file for package in packages for file in package.rglob("*.py"))]
-    ):
+    nested = (file for package in packages for file in package.rglob("*.py"))
+    for file in sorted([*root.glob("*.py"), *nested]):
         for docstring, comment in _PROSE.findall(file.read_text("utf-8", "replace")):
             for paragraph in (docstring or comment).lower().split("\n\n"):
-                if (
-                    ">>>" not in paragraph
-                    and len(words := re.findall(r"\b[a-z]+\b", paragraph)) > 3
-                ):
+                words = re.findall(r"\b[a-z]+\b", paragraph)
+                if len(words) > 3 and ">>>" not in paragraph:
                     yield words

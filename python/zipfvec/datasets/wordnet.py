@@ -1,7 +1,5 @@
 """An open synonym test, generated from WordNet. No person wrote or checked its questions."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from pathlib import Path
@@ -27,21 +25,10 @@ def _common_words(index: Path) -> dict[str, list[str]]:
 def generate_synonyms(
     output: PathLike, count: int = 1000, seed: int = 1, wordnet: PathLike | None = None
 ) -> None:
-    """Write synonym questions from WordNet.
+    """Write ``count`` synonym questions, from WordNet in the folder ``wordnet``.
 
     A line has a word, its synonym and three other words. The word and its synonym have the same
     commonest sense, and start differently.
-
-    Parameters
-    ----------
-    output
-        The file to write.
-    count
-        How many questions.
-    seed
-        Of the random choices.
-    wordnet
-        WordNet's folder.
     """
     folder = Path(wordnet or os.environ.get("WNSEARCHDIR", "/usr/share/wordnet")).expanduser()
     if not (folder / "index.noun").exists():
@@ -66,6 +53,5 @@ def generate_synonyms(
             if answers and len(distractors) >= 3:
                 questions.append(" | ".join([stem, answers[0], *distractors[:3]]))
     header = f"# Generated from WordNet with seed {seed}. The first option is the answer.\n"
-    write_text(
-        output, header + "".join(f"{line}\n" for line in sorted(questions, key=draw)[:count])
-    )
+    chosen = sorted(questions, key=draw)[:count]
+    write_text(output, header + "".join(f"{line}\n" for line in chosen))

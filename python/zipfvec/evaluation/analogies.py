@@ -1,7 +1,5 @@
 """Analogies: which word is to the third as the second is to the first."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,6 +10,7 @@ from zipfvec._types import Array, Location
 from zipfvec.evaluation.analogy_files import Question, is_syntactic, read_analogies
 from zipfvec.evaluation.lookup import Lookup
 from zipfvec.evaluation.scores import Accuracy, of_unseen, pooled
+from zipfvec.vectors.access import query
 from zipfvec.vectors.search import nearest, unit
 
 METHODS = ("3cosadd", "3cosmul")
@@ -27,9 +26,7 @@ class AnalogyResult(Accuracy):
     """Each section's questions, and whether each was right. None marks a skipped one."""
 
     def _kind(self, syntactic: bool) -> Accuracy:
-        return pooled(
-            [part for name, part in self.sections.items() if is_syntactic(name) is syntactic]
-        )
+        return pooled([p for name, p in self.sections.items() if is_syntactic(name) is syntactic])
 
     @property
     def semantic(self) -> Accuracy:
@@ -60,6 +57,7 @@ def _predict(questions: Sequence[Question], lookup: Lookup, method: str) -> Arra
     return np.where(rows < 0, -1, labels[rows])[:, 0]
 
 
+@query
 def analogy(
     wv: Any,
     path: Location,
@@ -69,32 +67,16 @@ def analogy(
     case_insensitive: bool = True,
     encoding: str | None = None,
 ) -> AnalogyResult:
-    """Score analogies. Those with an unknown word are skipped and counted.
+    """Score analogies, for vectors or a model. Those with an unknown word are skipped and counted.
 
     Parameters
     ----------
-    wv
-        The vectors, or a model that has them.
     path
         A file with four words a line, or a folder of BATS's.
     method
         ``"3cosadd"`` or ``"3cosmul"``.
     restrict_vocab
         Use only this many of the first keys.
-    case_insensitive
-        Match words whatever their case.
-    encoding
-        The text's encoding, if it is not UTF-8.
-
-    Returns
-    -------
-    AnalogyResult
-        The accuracy, in all and for each section.
-
-    Raises
-    ------
-    ValueError
-        If a line cannot be read. The message names it.
     """
     if method.lower() not in METHODS:
         raise ValueError(f"unknown method {method!r}: choose from {', '.join(METHODS)}")
@@ -118,15 +100,9 @@ def analogy(
     unseen = of_unseen(list(inferred.values()), len(questions) - len(known))
 
     verdicts = iter(right)
-    outcomes = {
-        name: [(question, next(verdicts)) for question in part] for name, part in sections.items()
-    }
-    parts = {
-        name: Accuracy(
-            sum(v is True for _, v in part), sum(v is not None for _, v in part), len(part)
-        )
-        for name, part in outcomes.items()
-    }
-    return AnalogyResult(
-        right.count(True), len(known), len(questions), parts, outcomes, unseen=unseen
-    )
+    outcomes = {name: [(each, next(verdicts)) for each in part] for name, part in sections.items()}
+    parts = {}
+    for name, part in outcomes.items():
+        judgements = [verdict for _, verdict in part if verdict is not None]
+        parts[name] = Accuracy(sum(judgements), len(judgements), len(part))
+    return AnalogyResult(right.count(True), len(known), len(right), parts, outcomes, unseen=unseen)

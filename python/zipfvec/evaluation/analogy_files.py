@@ -1,7 +1,5 @@
 """Analogy questions, from Google's and MSR's files, tables, and the pair lists of BATS."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from itertools import permutations
@@ -36,10 +34,7 @@ def is_syntactic(section: str) -> bool | None:
 def _from_pairs(rows: list[Row]) -> list[Question]:
     if len(rows) > _MOST_PAIRS:
         rows[_MOST_PAIRS].refuse(f"a list of pairs may have {_MOST_PAIRS} at most")
-    pairs = [
-        (word, tuple(filter(None, related.split("/"))))
-        for word, related in (row.fields for row in rows)
-    ]
+    pairs = [(row.fields[0], tuple(filter(None, row.fields[1].split("/")))) for row in rows]
     return [Question(a, b[0], c, d) for (a, b), (c, d) in permutations(pairs, 2) if b]
 
 
@@ -72,9 +67,8 @@ def _read_file(path: Text, default_section: str, sections: dict[str, list[Questi
             section = " ".join(row.fields)[1:].strip()
         elif header is not None or len(row.fields) == 4:
             a, b, c, d = pick(row, columns)
-            sections[section if named is None else pick(row, [named])[0]].append(
-                Question(a, b, c, (d,))
-            )
+            own = section if named is None else pick(row, [named])[0]
+            sections[own].append(Question(a, b, c, (d,)))
         elif not marks or index > marks[0]:  # Above the first section, it is a title.
             row.refuse(f"expected four words, found {len(row.fields)}")
 

@@ -1,7 +1,5 @@
 """Multiple-choice questions: a prompt, options, and which of them is right."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -44,17 +42,11 @@ def read_lettered(path: Text) -> list[Choice]:
         option = _LETTERED.fullmatch(line)
         if prompt := _NUMBERED.fullmatch(line):
             choices.append(Choice(prompt[1], prompt[2], ()))
-        elif (
-            choices
-            and option
-            and ascii_lowercase.index(option[1].lower()) == len(choices[-1].options)
-        ):
+        elif choices and option and ord(option[1].lower()) - ord("a") == len(choices[-1].options):
             choices[-1] = replace(choices[-1], options=(*choices[-1].options, option[2]))
         elif choices:
-            raise ValueError(
-                f"{path}, line {index}: expected a numbered question or its next option: "
-                f"{line!r:.100}"
-            )
+            expected = "expected a numbered question or its next option"
+            raise ValueError(f"{path}, line {index}: {expected}: {line!r:.100}")
     return choices
 
 
@@ -96,11 +88,8 @@ def read_table(path: Text) -> list[Choice]:
     for number, row in enumerate(rows, 1):
         text, *options = pick(row, [prompt, *(at for _, at in lettered)])
         right = None if answer is None else _find_answer(row, pick(row, [answer])[0], options)
-        choices.append(
-            Choice(
-                str(number) if name is None else pick(row, [name])[0], text, tuple(options), right
-            )
-        )
+        label = str(number) if name is None else pick(row, [name])[0]
+        choices.append(Choice(label, text, tuple(options), right))
     return choices
 
 

@@ -1,16 +1,15 @@
 """Rows of fields, from the text files and spreadsheets that test sets come in."""
 
-from __future__ import annotations
-
 import csv
 import re
-import warnings
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NoReturn
 
 from zipfvec._types import Location
+from zipfvec._warnings import warn
 from zipfvec.corpus.sentences import split
 from zipfvec.io.reading import Text
 
@@ -74,18 +73,15 @@ def _without_comments(rows: list[Row], doubtful: Collection[int]) -> list[Row]:
         if row.line not in doubtful or shape in usual:
             kept.append(row)
         elif kept:
-            warnings.warn(f"{row.path}, line {row.line} is taken for a comment", stacklevel=2)
+            warn(f"{row.path}, line {row.line} is taken for a comment")
     return kept
 
 
 def read_rows(source: Location | Text) -> list[Row]:
     """The rows that are not blank or a ``#`` comment, without empty fields at their ends."""
     path = Text.of(source)
-    lines = {
-        index: line
-        for index, line in enumerate(path.lines, 1)
-        if line.strip() and not _COMMENT.match(line)
-    }
+    numbered = enumerate(path.lines, 1)
+    lines = {index: line for index, line in numbered if line.strip() and not _COMMENT.match(line)}
     doubtful = {index for index, line in lines.items() if _HASHTAG.match(line)}
     plain = [line for index, line in lines.items() if index not in doubtful and line[0] != ":"]
     separator = separator_of(plain or lines.values())
@@ -116,14 +112,8 @@ def split_header(
     for index, row in enumerate(rows[:10]):
         if is_header(row):
             return row, [later for later in rows[index + 1 :] if later.fields != row.fields]
-    titles = 0
-    while (
-        titles < len(rows) - 1
-        and len(rows[titles].fields) == 1
-        and rows[titles].fields[0][0] != ":"
-    ):
-        titles += 1
-    return None, list(rows[titles:])
+    titles = takewhile(lambda row: len(row.fields) == 1 and row.fields[0][0] != ":", rows[:-1])
+    return None, list(rows[len(list(titles)) :])
 
 
 def drop_row_numbers(rows: Sequence[Row], fields_needed: int) -> None:

@@ -1,7 +1,5 @@
 """From the words of a test set to rows of a vector table."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

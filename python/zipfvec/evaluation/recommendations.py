@@ -1,7 +1,5 @@
 """Next-item prediction: how often a session's last item is among those recommended before it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -73,33 +71,14 @@ def next_item(
 ) -> NextItemResult:
     """Ask for each session's last item, given those before it. Every item is ranked.
 
-    Parameters
-    ----------
-    recommender : Recommender
-        It should not have been trained on those last items.
-    sessions : iterable of lists of items
-        Those with one item are passed over. A last item that the model lacks is a miss.
-    topn : int
-        How many recommendations count.
-
-    Returns
-    -------
-    NextItemResult
-
-    Raises
-    ------
-    ValueError
-        If no session has two items.
+    The recommender should not have been trained on those last items. A session of one item is
+    passed over, and a last item that the model lacks is a miss.
     """
     asked = [items for items in map(key_list, sessions) if len(items) > 1]
     if not asked:
         raise ValueError("no session has two items, so there is nothing to predict")
     found = recommender.recommend_batch([items[:-1] for items in asked], topn)
     ranks = [{item: rank for rank, (item, _) in enumerate(best, 1)} for best in found]
-    last = [
-        rank.get(respelt(items[-1], rank), math.inf)
-        for rank, items in zip(ranks, asked, strict=True)
-    ]
-    return NextItemResult(
-        1 / np.log2(np.add(last, 1)), len(set[Key]().union(*ranks)), len(recommender.wv)
-    )
+    answers = zip(ranks, (items[-1] for items in asked), strict=True)
+    gains = 1 / np.log2([rank.get(respelt(last, rank), math.inf) + 1 for rank, last in answers])
+    return NextItemResult(gains, len(set[Key]().union(*ranks)), len(recommender.wv))

@@ -1,7 +1,5 @@
 """Sentence similarity: how well the cosines of embedded sentences follow people's ratings."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -11,6 +9,7 @@ from zipfvec.evaluation.layouts import Row, drop_row_numbers, number, separator_
 from zipfvec.evaluation.word_similarity import SimilarityResult
 from zipfvec.io import delimited
 from zipfvec.io.reading import Text
+from zipfvec.vectors.access import query
 from zipfvec.vectors.embedding import Blanks
 from zipfvec.vectors.search import bounded, unit
 
@@ -25,11 +24,9 @@ _ORIGINAL_LAYOUT = (5, 6, 4)
 def _columns(header: Row | None, rows: list[Row]) -> Any:
     if header is not None:
         named = [header.column(*names) for names in _COLUMNS]
-        return (
+        if None in named:
             header.refuse("name the columns sentence1, sentence2 and score")
-            if None in named
-            else named
-        )
+        return named
     drop_row_numbers(rows, 3)
     first = rows[0].fields
     if len(first) >= 7:
@@ -61,31 +58,13 @@ def read_sentence_pairs(source: Location, encoding: str | None) -> list[tuple[st
     return pairs
 
 
+@query
 def sentence_similarity(
     wv: Any, path: Location, *, encoding: str | None = None, **embedding: Any
 ) -> SimilarityResult:
-    """Correlate the cosines of embedded sentences with ratings.
+    """Correlate the cosines of embedded sentences with ratings, from a row for each pair.
 
-    Parameters
-    ----------
-    wv
-        The vectors, or a model that has them.
-    path
-        A file with two sentences and a rating in each row.
-    encoding
-        The text's encoding, if it is not UTF-8.
-    **embedding
-        Options of `KeyedVectors.embed`.
-
-    Returns
-    -------
-    SimilarityResult
-        The correlations. A pair with an empty vector has the cosine 0.
-
-    Raises
-    ------
-    ValueError
-        If a line cannot be read. The message names it.
+    ``embedding`` has options of `KeyedVectors.embed`. A pair with an empty vector has the cosine 0.
     """
     wv = getattr(wv, "wv", wv)
     firsts, seconds, ratings = zip(*read_sentence_pairs(path, encoding), strict=True)

@@ -28,9 +28,7 @@ class Task:
     @classmethod
     def of(cls, name_or_path: str, kind: str | None = None) -> Task:
         """A data set's name, or with ``kind`` also a path."""
-        if kind is not None and (
-            name_or_path.lower() not in datasets.CATALOGUE or exists(name_or_path)
-        ):
+        if kind and (name_or_path.lower() not in datasets.CATALOGUE or exists(name_or_path)):
             return cls(name_or_path, kind, local_path(name_or_path) or name_or_path)
         dataset = datasets.describe(name_or_path)
         if dataset.kind not in ((kind,) if kind else KINDS):
@@ -50,15 +48,13 @@ class Task:
         """The main figures, in percent."""
         result = self.run(wv)
         if isinstance(result, SimilarityResult):
-            return {
-                self.name: 100 * (result.spearman if self.kind == "sentences" else result.pearson)
-            }
-        figures = {self.name: 100 * result.accuracy}
+            correlation = result.spearman if self.kind == "sentences" else result.pearson
+            return {self.name: 100 * correlation}
+        parts = {self.name: result}
         if (
             isinstance(result, AnalogyResult)
-            and result.semantic.answered
-            and result.syntactic.answered
+            and result.semantic.answered * result.syntactic.answered
         ):
-            figures[f"{self.name} semantic"] = 100 * result.semantic.accuracy
-            figures[f"{self.name} syntactic"] = 100 * result.syntactic.accuracy
-        return figures
+            parts[f"{self.name} semantic"] = result.semantic
+            parts[f"{self.name} syntactic"] = result.syntactic
+        return {name: 100 * part.accuracy for name, part in parts.items()}

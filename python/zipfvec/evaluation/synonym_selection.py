@@ -1,7 +1,5 @@
 """Synonym selection: which option has the highest cosine with the stem."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from zipfvec._types import Location
@@ -9,8 +7,10 @@ from zipfvec.evaluation.choices import read_lettered, read_table, with_answers
 from zipfvec.evaluation.lookup import Lookup
 from zipfvec.evaluation.scores import Accuracy, credit, of_unseen
 from zipfvec.io.reading import Text
+from zipfvec.vectors.access import query
 
 
+@query
 def synonyms(
     wv: Any,
     path: Location,
@@ -22,30 +22,7 @@ def synonyms(
 ) -> Accuracy:
     """Score questions that ask for a word's synonym among some options.
 
-    Parameters
-    ----------
-    wv
-        The vectors, or a model that has them.
-    path
-        A file of questions.
-    answers
-        A file with the right answers, if the questions lack them.
-    restrict_vocab
-        Use only this many of the first keys.
-    case_insensitive
-        Match words whatever their case.
-    encoding
-        The text's encoding, if it is not UTF-8.
-
-    Returns
-    -------
-    Accuracy
-        The accuracy. Questions with an unknown word are skipped and counted.
-
-    Raises
-    ------
-    ValueError
-        If a line cannot be read. The message names it.
+    ``answers`` is their key, if the questions lack it. The rest is as for `analogy`.
     """
     text = Text.of(path, encoding)
     questions = read_lettered(text) or read_table(text)

@@ -15,21 +15,12 @@ from zipfvec.evaluation.layouts import Row, drop_row_numbers, number, pick, read
 from zipfvec.evaluation.lookup import Lookup
 from zipfvec.evaluation.scores import Z_95, figures_of
 from zipfvec.io.reading import Text
+from zipfvec.vectors.access import query
 from zipfvec.vectors.search import bounded
 
 _FIRST = ("word1", "w1", "worda", "term1", "first")
 _SECOND = ("word2", "w2", "wordb", "term2", "second")
-_SCORE = (
-    "simlex999",
-    "similarity",
-    "score",
-    "humanmean",
-    "sim",
-    "rating",
-    "gold",
-    "relatedness",
-    "mean",
-)
+_SCORE = "simlex999 similarity score humanmean sim rating gold relatedness mean"
 _PART_OF_SPEECH = re.compile(r"-[nvja]$", re.IGNORECASE)
 
 
@@ -94,22 +85,13 @@ class SimilarityResult:
     @property
     def spearman_interval(self) -> tuple[float, float]:
         """The 95% interval of `spearman`."""
-        return self._fisher(
-            self.spearman, 1 + self.spearman**2 / 2
-        )  # Bonett and Wright's variance.
+        variance = 1 + self.spearman**2 / 2  # Bonett and Wright's.
+        return self._fisher(self.spearman, variance)
 
     def as_dict(self) -> dict[str, Any]:
         """Return the figures by name."""
-        names = (
-            "pearson",
-            "interval",
-            "spearman",
-            "spearman_interval",
-            "coverage",
-            "answered",
-            "total",
-        )
-        return figures_of(self, names)
+        names = "pearson interval spearman spearman_interval coverage answered total"
+        return figures_of(self, names.split())
 
 
 def _is_header(row: Row) -> bool:
@@ -117,15 +99,13 @@ def _is_header(row: Row) -> bool:
 
 
 def _named_columns(header: Row, first: Row) -> list[int]:
-    columns = [header.column(*names) for names in (_FIRST, _SECOND, _SCORE)]
+    columns = [header.column(*names) for names in (_FIRST, _SECOND, _SCORE.split())]
     if columns[2] is None:
-        numeric = [
-            index
-            for index, (name, value) in enumerate(zip(header.names, first.fields, strict=False))
-            if number(value) is not None
-            and name not in ("", "id", "index")
-            and index not in columns
-        ]
+        cells = enumerate(zip(header.names, map(number, first.fields), strict=False))
+        free = (
+            (at, name) for at, (name, value) in cells if value is not None and at not in columns
+        )
+        numeric = [at for at, name in free if name not in ("", "id", "index")]
         columns[2] = numeric[0] if len(numeric) == 1 else None
     if None in columns:
         header.refuse("name the columns word1, word2 and score")
@@ -142,9 +122,7 @@ def read_pairs(source: Location | Text) -> list[tuple[str, str, float]]:
         columns = _named_columns(header, rows[0])
     else:
         drop_row_numbers(rows, 3)
-        numeric = [
-            at for at, value in enumerate(rows[0].fields) if at > 1 and number(value) is not None
-        ]
+        numeric = [at for at, cell in enumerate(rows[0].fields[2:], 2) if number(cell) is not None]
         if not numeric:
             rows[0].refuse(
                 "expected two words and a score, or a header with word1, word2 and score"
@@ -157,13 +135,12 @@ def read_pairs(source: Location | Text) -> list[tuple[str, str, float]]:
         if score is None:
             row.refuse(f"the score {text!r} is not a number")
         pairs.append((first, second, score))
-    if all(
-        _PART_OF_SPEECH.search(word) for pair in pairs for word in pair[:2]
-    ):  # MEN's lemma form.
+    if all(_PART_OF_SPEECH.search(word) for pair in pairs for word in pair[:2]):  # As in MEN.
         return [(first[:-2], second[:-2], score) for first, second, score in pairs]
     return pairs
 
 
+@query
 def similarity(
     wv: Any,
     path: Location | Text,
@@ -173,37 +150,13 @@ def similarity(
     unknown_as_zero: bool = False,
     encoding: str | None = None,
 ) -> SimilarityResult:
-    """Correlate the cosines of words with ratings.
+    """Correlate the cosines of words with ratings, from a file with a pair and a rating a line.
 
-    Parameters
-    ----------
-    wv
-        The vectors, or a model that has them.
-    path
-        A file with two words and a rating on each line.
-    restrict_vocab
-        Use only this many of the first keys.
-    case_insensitive
-        Match words whatever their case.
-    unknown_as_zero
-        Give a pair with an unknown word the cosine 0 instead.
-    encoding
-        The text's encoding, if it is not UTF-8.
-
-    Returns
-    -------
-    SimilarityResult
-        The correlations. Pairs with an unknown word are skipped and counted.
-
-    Raises
-    ------
-    ValueError
-        If a line cannot be read. The message names it.
+    A pair with an unknown word is skipped and counted, or with ``unknown_as_zero`` gets the cosine
+    0. The rest is as for `analogy`.
     """
-    lookup, pairs = (
-        Lookup(wv, restrict_vocab, case_insensitive),
-        read_pairs(Text.of(path, encoding)),
-    )
+    lookup = Lookup(wv, restrict_vocab, case_insensitive)
+    pairs = read_pairs(Text.of(path, encoding))
     rows = np.array([(lookup.row(first), lookup.row(second)) for first, second, _ in pairs])
     ratings, cosines = np.array([score for _, _, score in pairs]), np.zeros(len(pairs))
     known: Any = (rows >= 0).all(axis=1)

@@ -1,7 +1,5 @@
 """Progress bars, which by default show in terminals and notebooks."""
 
-from __future__ import annotations
-
 import sys
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Named columns of a table: CSV, TSV, JSON, Parquet, Feather or a data frame."""
 
-from __future__ import annotations
-
 import io
 import json
 import re

@@ -1,7 +1,5 @@
 """The header and records of CSV and TSV files, as spreadsheets and programs save them."""
 
-from __future__ import annotations
-
 import csv
 import re
 from collections import deque

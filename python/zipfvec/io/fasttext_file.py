@@ -1,7 +1,5 @@
 """Reading fastText's ``.bin`` files, which docs/formats.md describes."""
 
-from __future__ import annotations
-
 import re
 import struct
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Figures as a Markdown table or as JSON."""
 
-from __future__ import annotations
-
 import json
 import math
 import re
@@ -18,10 +16,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def printable(text: object) -> str:
     """Users' text with control characters and stray bytes escaped, so that it stays text."""
-    return "".join(
-        c if c.isprintable() or c in _JOINERS else c.encode("unicode_escape").decode()
-        for c in str(text)
-    )
+    spelt = (c if c.isprintable() or c in _JOINERS else ascii(c)[1:-1] for c in str(text))
+    return "".join(spelt)
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:

@@ -1,7 +1,5 @@
 """One short name for contents, by which a checkpoint or a recorded score knows its own run."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterator
 from typing import Any

@@ -1,7 +1,5 @@
 """Tables and columns in memory: those of pandas, polars and pyarrow."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable, Iterator
 from typing import Any

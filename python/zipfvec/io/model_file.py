@@ -1,7 +1,5 @@
 """The model file: one versioned safetensors file, described in docs/formats.md."""
 
-from __future__ import annotations
-
 import io
 import json
 import math
@@ -23,8 +21,7 @@ from zipfvec.io.outputs import atomic_output
 from zipfvec.io.paths import name_of
 from zipfvec.io.reading import HEAD_BYTES, is_model, on_disk, open_bytes
 
-FORMAT_VERSION = 3
-"""Only compressed vectors need it. Other files have version 2, which earlier releases read."""
+FORMAT_VERSION = 4
 _MOST_HEADER_BYTES = 100_000_000  # safetensors' limit.
 _FAULTS = (AttributeError, LookupError, OverflowError, TypeError, ValueError, zlib.error)
 _DTYPES = {"BOOL": "?", "F16": "<f2", "F32": "<f4", "F64": "<f8"} | {
@@ -76,7 +73,9 @@ def save(location: Location, stored: Stored) -> None:
     if "keys" in state and set(map(type, state["keys"])) <= {str, int}:
         tensors |= key_tensors(state.pop("keys"))
     tensors["state"] = np.frombuffer(state_json.encode(state).encode(), np.uint8)
-    version = FORMAT_VERSION if "vectors.codes" in tensors else 2
+    # The lowest version that holds it, so that earlier releases read all that they can.
+    is_newest = any(name.startswith(("space.", "table.")) for name in state)
+    version = FORMAT_VERSION if is_newest else 3 if "vectors.codes" in tensors else 2
     write_tensors(location, tensors, {"zipfvec": str(version), "kind": stored.kind})
 
 

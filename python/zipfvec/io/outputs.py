@@ -1,7 +1,5 @@
 """The one place where a file is opened for writing. Files appear whole or not at all."""
 
-from __future__ import annotations
-
 import codecs
 import io
 import shutil

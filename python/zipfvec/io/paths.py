@@ -1,7 +1,5 @@
 """What a file argument means. It is a path, a URL or an open file, for every reader and writer."""
 
-from __future__ import annotations
-
 import io
 import os
 from pathlib import Path
@@ -97,11 +95,8 @@ def expand(paths: Paths) -> list[Any]:
         if folder is None or not folder.is_dir():
             found.append(path if is_open(path) else os.fspath(path))
             continue
-        files = [
-            str(file)
-            for file in sorted(folder.rglob("*"))
-            if file.is_file() and not any(p.startswith(".") for p in file.relative_to(folder).parts)
-        ]
+        seen = (f for f in folder.rglob("*") if "/." not in f"/{f.relative_to(folder)}")
+        files = [str(file) for file in sorted(seen) if file.is_file()]
         if not files:
             raise ValueError(f"the folder {path} holds no files")
         found += files

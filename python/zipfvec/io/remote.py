@@ -1,7 +1,5 @@
 """Files behind a URL. Only "not found" is a FileNotFoundError, and every wait has a limit."""
 
-from __future__ import annotations
-
 import errno
 from collections.abc import Iterator
 from contextlib import contextmanager

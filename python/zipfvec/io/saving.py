@@ -1,11 +1,8 @@
 """From an object's description to its file, and what a file cannot hold."""
 
-from __future__ import annotations
-
 import io
 import pickle
 import sys
-import warnings
 from collections.abc import Callable
 from contextvars import ContextVar
 from copy import deepcopy
@@ -14,6 +11,7 @@ from typing import IO, Any
 import numpy as np
 
 from zipfvec._types import Array, Location
+from zipfvec._warnings import warn
 from zipfvec.io import model_file, state
 from zipfvec.io.model_file import Stored
 
@@ -91,7 +89,7 @@ def _for_file(stored: Stored) -> Stored:
                 lost.append(f"{name} (a {type(value).__name__})")
     if lost:
         message = f"a file holds only plain data, so it leaves out {', '.join(lost)}"
-        warnings.warn(message, stacklevel=5)
+        warn(message)
     return Stored(stored.kind, kept, tensors)
 
 

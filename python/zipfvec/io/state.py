@@ -1,7 +1,5 @@
 """A model's state as JSON, with tags for the values that JSON would change."""
 
-from __future__ import annotations
-
 import datetime
 import json
 from collections.abc import Callable

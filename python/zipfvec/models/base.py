@@ -1,20 +1,20 @@
 """Saving, loading, copying and lifecycle events, with gensim's arguments, for every class."""
 
-from __future__ import annotations
-
 import logging
 import platform
 import sys
+import weakref
 from abc import ABCMeta, abstractmethod
 from copy import deepcopy
 from datetime import datetime
 from functools import cached_property
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from zipfvec import _core
-from zipfvec._types import Location
+from zipfvec._types import Location, Mmap
 from zipfvec.compat import files
 from zipfvec.compat.arguments import also_named
+from zipfvec.compat.upgrade import upgraded
 from zipfvec.io import saving
 from zipfvec.io.model_file import Stored
 
@@ -22,7 +22,18 @@ logger = logging.getLogger("zipfvec")
 Loaded = TypeVar("Loaded", bound="Saveable")
 
 _EVENTS_AT_EACH_END = 500
-_EARLIER = {"lifecycle_events", "raw_vocab"}
+
+
+class _Holding:
+    """Holds a lock until a pickler reaches it, or gives up."""
+
+    def __init__(self, lock: Any) -> None:
+        lock.acquire()
+        self._release = weakref.finalize(self, lock.release)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        self._release()
+        return bool, ()
 
 
 class Saveable(metaclass=ABCMeta):
@@ -32,14 +43,25 @@ class Saveable(metaclass=ABCMeta):
     """Its name in a file."""
     LOADS: ClassVar[tuple[str, ...]]
     """The kinds of file that ``load`` opens."""
-    _ADDED: ClassVar[str] = "added"
+    ADDED: ClassVar[str] = "added"
     """The part of the description that has the attributes which a user added."""
 
     @abstractmethod
     def __getstate__(self) -> Stored: ...
 
     @abstractmethod
-    def __setstate__(self, stored: Stored) -> None: ...
+    def _restore(self, stored: Stored) -> None: ...
+
+    def __setstate__(self, stored: Stored | dict[str, Any]) -> None:
+        self._restore(stored := upgraded(self, stored))
+        vars(self).update(saving.added_attributes(stored, self.ADDED))
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """The description is read after this returns, so the object stays steady to its end."""
+        holding, reduced = _Holding(self._steady()), super().__reduce_ex__(max(protocol, 2))
+        if isinstance(reduced, tuple) and isinstance(stored := reduced[2:3] and reduced[2], Stored):
+            vars(stored)["end"] = holding
+        return reduced
 
     def _require_fit(self) -> None:  # noqa: B027
         """Refuse parts that do not match."""
@@ -60,11 +82,6 @@ class Saveable(metaclass=ABCMeta):
         self._require_fit()
         return self
 
-    def _take_added(self, stored: Stored) -> None:
-        if stored.kind == self.KIND:  # Earlier releases had only these two, and apart.
-            vars(self).update({n: stored.state[n] for n in stored.state.keys() & _EARLIER})
-        vars(self).update(saving.added_attributes(stored, self._ADDED))
-
     @cached_property
     def lifecycle_events(self) -> list[dict[str, Any]] | None:
         """What has been done to this object. Set it to None to record nothing."""
@@ -73,17 +90,7 @@ class Saveable(metaclass=ABCMeta):
     def add_lifecycle_event(
         self, event_name: str, log_level: int | None = logging.INFO, **event: Any
     ) -> None:
-        """Record an event in ``lifecycle_events``.
-
-        Parameters
-        ----------
-        event_name
-            What happened.
-        log_level
-            The level at which it is logged, or None.
-        **event
-            Details to keep with it.
-        """
+        """Record an event and its details in ``lifecycle_events``, and log it at ``log_level``."""
         event = deepcopy(event) | {
             "datetime": datetime.now().isoformat(),
             "zipfvec": _core.__version__,
@@ -97,9 +104,9 @@ class Saveable(metaclass=ABCMeta):
             self.lifecycle_events.append(event)
             del self.lifecycle_events[_EVENTS_AT_EACH_END:-_EVENTS_AT_EACH_END]
 
-    @abstractmethod
-    def _steady(self) -> Any:
+    def _steady(self: Any) -> Any:
         """The lock that keeps the object whole."""
+        return self.weights.versions.steady
 
     @also_named(fname_or_handle="fname")
     def save(
@@ -112,19 +119,9 @@ class Saveable(metaclass=ABCMeta):
     ) -> None:
         """Write the whole object as one model file. An earlier file is replaced only on success.
 
-        Parameters
-        ----------
-        fname
-            A path, a URL or an open file. gensim's name ``fname_or_handle`` works too.
-        separately, sep_limit, ignore, pickle_protocol
-            Accepted for gensim's programs, and without effect.
-
-        Raises
-        ------
-        ValueError
-            If the object is inconsistent.
-        DivergenceError
-            If a weight is not finite.
+        ``fname`` is a path, a URL or an open file. The other arguments are gensim's, and have no
+        effect. An object that is inconsistent raises `ValueError`, and one with a weight that is
+        not finite `DivergenceError`.
         """
         self.add_lifecycle_event("saving", logging.DEBUG)
         with self._steady():
@@ -134,33 +131,22 @@ class Saveable(metaclass=ABCMeta):
     @classmethod
     @also_named(fname_or_handle="fname")
     def load(
-        cls: type[Loaded],
-        fname: Location,
-        mmap: Literal["r", "c"] | None = None,
-        *,
-        rethrow: object = None,
+        cls: type[Loaded], fname: Location, mmap: Mmap = None, *, rethrow: object = None
     ) -> Loaded:
         """Open what zipfvec or gensim saved, or what ``export`` wrote. No code from the file runs.
+
+        A file that is damaged, or of another kind, raises `ValueError`.
 
         Parameters
         ----------
         fname
             A path, a URL or an open file.
         mmap
-            ``"r"`` or ``"c"`` maps the weights from the file, read-only or copy-on-write. The file
-            must then stay as it is. Parquet and a model2vec folder are always read into memory.
+            ``"r"`` or ``"c"`` maps the weights from the file, read-only or copy-on-write. The
+            file must then stay as it is. Parquet and a model2vec folder are always read into
+            memory.
         rethrow
             Accepted for gensim's programs, and without effect.
-
-        Returns
-        -------
-        object
-            The object.
-
-        Raises
-        ------
-        ValueError
-            If the file is damaged, or of another kind.
         """
         # Earlier releases stored a subclass of Phrases under its own name.
         with files.opened(fname, (*cls.LOADS, cls.__name__), mmap) as stored:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from zipfvec import noise
-from zipfvec._types import Location, PathLike, Paths, Sentences
+from zipfvec._types import Location, Mmap, PathLike, Paths, Sentences
 from zipfvec.compat import facebook, files
 from zipfvec.corpus import Corpus
 from zipfvec.corpus.vocabulary import TrimRule
@@ -31,121 +31,18 @@ class FastText(Word2Vec):
     """Word vectors with sub-words, so that any string has a vector.
 
     A word is the mean of its own row and the rows of its character n-grams. Given a corpus, the
-    constructor trains on it.
+    constructor trains on it. It has `Word2Vec`'s arguments and methods, and these arguments too.
 
     Parameters
     ----------
-    sentences
-        Lists of tokens, or a `Corpus`. A token is a string or an integer.
-    corpus_file
-        Files or folders of tokenised text, with a sentence on each line. Give this or the
-        sentences.
-    sg
-        1 for skip-gram, 0 for CBOW.
-    hs
-        1 trains hierarchical softmax.
-    vector_size
-        Numbers in a vector.
-    alpha
-        First learning rate. By default, 0.05 for CBOW, 0.025 for skip-gram.
-    window
-        Farthest context word.
-    min_count
-        Drop words seen fewer times.
-    word_ngrams
-        Only 1 is accepted.
-    sample
-        Sub-sampling rate of the corpus; 0 keeps every word.
-    seed
-        Seed of the random numbers. None draws one.
-    workers
-        Threads. By default, the usable cores.
-    min_alpha
-        Last learning rate.
-    negative
-        Noise words for negative sampling; 0 turns it off.
-    ns_exponent
-        The same as ``noise="power:EXPONENT"``.
-    cbow_mean
-        1 averages CBOW's context, 0 sums it.
-    epochs
-        Passes over the corpus.
-    null_word
-        Only gensim's default is accepted.
-    min_n
-        Characters in the shortest sub-word.
-    max_n
-        Characters in the longest sub-word; 0 for no sub-words.
-    sorted_vocab
-        Only gensim's default is accepted.
+    min_n, max_n
+        Characters in the shortest sub-word, and in the longest. A ``max_n`` of 0 gives none.
     bucket
         Buckets that sub-words are hashed into.
-    trim_rule
-        ``rule(word, count, min_count)`` returns ``RULE_KEEP``, ``RULE_DISCARD`` or
-        ``RULE_DEFAULT``.
-    callbacks
-        Objects with the methods of `CallbackAny2Vec`.
-    max_final_vocab
-        Keep at most this many words. By default, all.
-    shrink_windows
-        1 draws each window's reach at random.
     word_weight
         A word's own row counts as this many of its sub-words.
-    preset
-        ``"best"`` chooses settings that suit the corpus, for the arguments that are not given.
-    noise
-        The noise distribution: a spec such as ``"sub-l2"`` or ``"power:0.75"``, or a function from
-        counts to weights.
-    nce
-        Noise words for NCE, in place of negative sampling.
-    position_weights
-        1 learns a vector of weights for each place in CBOW's window.
-    left_only
-        1 takes only earlier words for the context.
-    recency
-        In CBOW, each word weighs this much of the next nearer one.
-    weight_decay
-        A row shrinks by this, times the rate, when it is an input or a target.
-    add_context
-        Add this multiple of the output vectors to the word vectors.
-    init_range
-        Initial weights are within this, divided by the vector size.
-    node_range
-        As ``init_range``, for the nodes of hierarchical softmax.
-    precision
-        The numbers that are trained on: ``"auto"``, ``"float32"`` or ``"int16"``. Results are
-        float32 either way.
-    deterministic
-        1 gives the same bytes on every run.
-    shards
-        Chunks trained side by side in a deterministic run; 0 for one a thread.
-    comment
-        A note to keep in the model file. By default, none.
-    initial_vectors
-        A vector file or `KeyedVectors` to start from.
-    checkpoint
-        A file to save to after each epoch, and to resume from.
-    progress
-        Force the progress bar on or off. By default it shows in terminals and notebooks.
-    encoding
-        The text's encoding, if it is not UTF-8.
-    memory_mb
-        Memory for the corpus. The rest goes to disk.
-    scratch
-        The folder for what goes to disk.
-    comm
-        An MPI communicator, to train on several machines.
-    **gensims
-        Further arguments of gensim's, which have no effect.
-    max_vocab_size, hashfxn, batch_words
-        Accepted for gensim's programs, and without effect.
-
-    Raises
-    ------
-    ValueError
-        If a setting is out of range, or the corpus has fewer than two words.
-    DivergenceError
-        If training diverges.
+    word_ngrams
+        Only 1 is accepted.
     """
 
     KIND = "FastText"
@@ -223,27 +120,13 @@ class FastText(Word2Vec):
 
     @classmethod
     def load_fasttext_format(cls, model_file: Location, encoding: str = "utf-8") -> FastText:
-        """Do what `load_facebook_model` does.
+        """Do what `load_facebook_model` does."""
+        return opened_as(cls, model_file, encoding, None)
 
-        Parameters
-        ----------
-        model_file
-            A path, a URL or an open file.
-        encoding
-            The text's encoding, if it is not UTF-8.
 
-        Returns
-        -------
-        FastText
-            The model.
-
-        Raises
-        ------
-        ValueError
-            If the file is damaged, or of another kind.
-        """
-        with files.opened(model_file, [cls.KIND], None, encoding) as stored:
-            return cls.restored(stored)
+def opened_as(kind: Any, path: Location, encoding: str, mmap: Mmap) -> Any:
+    with files.opened(path, [FastText.KIND], mmap, encoding) as stored:
+        return kind.restored(stored)
 
 
 def model_for(corpus: Corpus | None = None, **given: Any) -> Word2Vec:
@@ -252,85 +135,21 @@ def model_for(corpus: Corpus | None = None, **given: Any) -> Word2Vec:
 
 
 def ft_ngram_hashes(word: str, minn: int, maxn: int, num_buckets: int) -> list[int]:
-    """Hash a word's n-grams as fastText does.
-
-    Parameters
-    ----------
-    word
-        Any string.
-    minn
-        Characters in the shortest n-gram.
-    maxn
-        Characters in the longest.
-    num_buckets
-        The number of buckets.
-
-    Returns
-    -------
-    list[int]
-        Their buckets.
-    """
+    """Find the buckets of a word's n-grams of ``minn`` to ``maxn`` characters, as fastText does."""
     return Ngrams(minn, maxn, num_buckets).buckets_of([word])[0].tolist()
 
 
-def load_facebook_model(
-    path: Location, encoding: str = "utf-8", *, mmap: Literal["r", "c"] | None = None
-) -> FastText:
-    """Open fastText's ``.bin`` as a model that can train on.
+def load_facebook_model(path: Location, encoding: str = "utf-8", *, mmap: Mmap = None) -> FastText:
+    """Open fastText's ``.bin`` as a model that can train on. It refuses a classifier's.
 
-    A large file's rows are read when they are needed.
-
-    Parameters
-    ----------
-    path
-        A path, a URL or an open file.
-    encoding
-        The text's encoding, if it is not UTF-8.
-    mmap
-        ``"r"`` or ``"c"`` maps the weights from the file, read-only or copy-on-write. The file must
-        then stay as it is.
-
-    Returns
-    -------
-    FastText
-        The model.
-
-    Raises
-    ------
-    ValueError
-        If the file is damaged, supervised or quantised.
+    A large file's rows are read when they are needed. ``mmap`` is as for `FastText.load`.
     """
-    with files.opened(path, [FastText.KIND], mmap, encoding) as stored:
-        return FastText.restored(stored)
+    return opened_as(FastText, path, encoding, mmap)
 
 
-def load_facebook_vectors(
-    path: Location, encoding: str = "utf-8", *, mmap: Literal["r", "c"] | None = None
-) -> Any:
-    """Open only the vectors of fastText's ``.bin``.
-
-    Parameters
-    ----------
-    path
-        A path, a URL or an open file.
-    encoding
-        The text's encoding, if it is not UTF-8.
-    mmap
-        ``"r"`` or ``"c"`` maps the weights from the file, read-only or copy-on-write. The file must
-        then stay as it is.
-
-    Returns
-    -------
-    object
-        The `FastTextKeyedVectors`.
-
-    Raises
-    ------
-    ValueError
-        If the file is damaged, supervised or quantised.
-    """
-    with files.opened(path, [FastText.KIND], mmap, encoding) as stored:
-        return FastTextKeyedVectors.restored(stored)
+def load_facebook_vectors(path: Location, encoding: str = "utf-8", *, mmap: Mmap = None) -> Any:
+    """Open only the `FastTextKeyedVectors` of what `load_facebook_model` opens."""
+    return opened_as(FastTextKeyedVectors, path, encoding, mmap)
 
 
 def save_facebook_model(
@@ -349,23 +168,10 @@ def save_facebook_model(
 
     Parameters
     ----------
-    model
-        A trained model.
-    path
-        A path, a URL or an open file.
-    encoding
-        The text's encoding, if it is not UTF-8.
-    lr_update_rate
-        A setting of fastText's, for the header.
-    word_ngrams
-        Another.
+    lr_update_rate, word_ngrams
+        Settings of fastText's, for the header.
     bucket
-        Write only this many buckets, which makes the file smaller. Known words keep their vectors.
-
-    Raises
-    ------
-    ValueError
-        If the model has no sub-words, or has fewer buckets than ``bucket``.
+        Write only this many buckets, which makes the file smaller. Known words keep their
+        vectors.
     """
-    with model.weights.steady:
-        facebook.write(model, path, encoding, lr_update_rate, word_ngrams, bucket)
+    facebook.write(model, path, encoding, lr_update_rate, word_ngrams, bucket)

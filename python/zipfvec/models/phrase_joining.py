@@ -76,28 +76,12 @@ class PhraseJoining:
             sentence = chain(start, items)
         if not start:
             return []
-        if isinstance(first := start[0], str) or not (
-            isinstance(first, Iterable) or is_missing(first)
-        ):
+        first, is_lazy = start[0], isinstance(sentence, Iterator)
+        if isinstance(first, str) or not (isinstance(first, Iterable) or is_missing(first)):
             return self.join(sentence)
-        return (
-            map(self.join_row, sentence)
-            if isinstance(sentence, Iterator)
-            else _Transformed(self, sentence)
-        )
+        return map(self.join_row, sentence) if is_lazy else _Transformed(self, sentence)
 
     def find_phrases(self, sentences: Sentences) -> dict[str, float]:
-        """List the phrases that occur in some sentences.
-
-        Parameters
-        ----------
-        sentences
-            Lists of tokens.
-
-        Returns
-        -------
-        dict[str, float]
-            Each one's score.
-        """
+        """List the phrases that occur in some sentences, with their scores."""
         found = chain.from_iterable(map(self.analyze_sentence, sentences))
         return {phrase: score for phrase, score in found if score is not None}

@@ -15,7 +15,6 @@ import numpy as np
 from zipfvec import _core
 from zipfvec._types import Array, Paths, Sentences
 from zipfvec._watched import WatchedCounter, WatchedDict, watch
-from zipfvec.compat import from_gensim
 from zipfvec.compat.arguments import refuse_hooks, whole
 from zipfvec.compat.phrases import (
     SCORERS,
@@ -108,70 +107,27 @@ class _Detector(PhraseJoining, Saveable):
     def score_candidate(
         self, word_a: str, word_b: str, in_between: list[str]
     ) -> tuple[Any, float | None]:
-        """Judge one possible phrase.
-
-        Parameters
-        ----------
-        word_a
-            The first word.
-        word_b
-            The last word.
-        in_between
-            The connector words between them.
-
-        Returns
-        -------
-        tuple[object, float | None]
-            The phrase and its score, or two Nones.
-        """
+        """Judge two words and the connectors between: the phrase and its score, or two Nones."""
         phrase = self.delimiter.join(map(str, [word_a, *in_between, word_b]))
         score = self.table().scores.get(phrase)
         return None if score is None else phrase, score
 
     def analyze_sentence(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:
-        """Find a sentence's phrases.
-
-        Parameters
-        ----------
-        sentence
-            A list of tokens.
-
-        Returns
-        -------
-        Iterator[tuple[str, float | None]]
-            Each token or phrase, with its score if it is a phrase.
-        """
+        """Give each token or phrase of a sentence, with its score if it is a phrase."""
         if _overrides(self, "score_candidate"):
             return super().analyze_sentence(sentence)
         table = self.table()
         return iter(table.phrases.join(sentence, table.scored, lambda token: (token, None)))
 
     def join(self, sentence: Iterable[Any]) -> list[Any]:
-        """Join a sentence's phrases.
-
-        Parameters
-        ----------
-        sentence
-            A list of tokens.
-
-        Returns
-        -------
-        list[object]
-            Its tokens and phrases.
-        """
+        """Join a sentence's phrases."""
         if _overrides(self, "score_candidate") or _overrides(self, "analyze_sentence"):
             return super().join(sentence)
         table = self.table()
         return table.phrases.join(sentence, table.names, None)
 
     def export_phrases(self) -> dict[str, float]:
-        """List the accepted phrases.
-
-        Returns
-        -------
-        dict[str, float]
-            Each one's score.
-        """
+        """List the accepted phrases, with their scores."""
         return dict(self.table().scored)
 
     @_locked
@@ -182,12 +138,8 @@ class _Detector(PhraseJoining, Saveable):
         state["connector_words"] = sorted(self.connector_words, key=utf8)
         return Stored(self.KIND, state, self._tensors())
 
-    def __setstate__(self, state: Stored | dict[str, Any]) -> None:
-        stored = (
-            state if isinstance(state, Stored) else from_gensim.phrases(from_gensim.held(state))
-        )
+    def _restore(self, stored: Stored) -> None:
         vars(self).update({name: stored.state[name] for name in self._SETTINGS})
-        self._take_added(stored)
         self.connector_words = frozenset(self.connector_words)
         self.scoring = scorer_of(self.scoring)
         self._take_tensors(stored)
@@ -290,16 +242,7 @@ class Phrases(_Detector):
     def add_vocab(
         self, sentences: Sentences | None = None, corpus_file: Paths | None = None
     ) -> None:
-        """Count more text.
-
-        Parameters
-        ----------
-        sentences
-            Lists of tokens, or a `Corpus`. A token is a string or an integer.
-        corpus_file
-            Files or folders of tokenised text, with a sentence on each line. Give this or the
-            sentences.
-        """
+        """Count more text, given as for the constructor."""
         source = Input(sentences, corpus_file, Reading())
         encoded = Corpus.of(source)
         text = (Input(encoded, None, Reading()) if encoded else source).read()
@@ -340,13 +283,7 @@ class Phrases(_Detector):
         return self._selected[1]
 
     def freeze(self) -> FrozenPhrases:
-        """Keep only the accepted phrases.
-
-        Returns
-        -------
-        FrozenPhrases
-            A detector that is smaller, and takes no more text.
-        """
+        """Keep only the accepted phrases, in a detector that is smaller and takes no more text."""
         return FrozenPhrases(self)
 
     def _tensors(self) -> dict[str, Array]:
@@ -365,13 +302,7 @@ class Phrases(_Detector):
 
 
 class FrozenPhrases(_Detector):
-    """The accepted phrases of a `Phrases`. It is small, and takes no more text.
-
-    Parameters
-    ----------
-    phrases_model
-        The detector to freeze.
-    """
+    """The accepted phrases of a `Phrases`. It is small, and takes no more text."""
 
     KIND = "FrozenPhrases"
     _view: dict[str, float] | None = None

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from zipfvec import _core
 from zipfvec.training.progress import logger
 from zipfvec.training.settings import Setting, for_core
+from zipfvec.training.state import settings_of
 
 Number = TypeVar("Number", int, float)
 
@@ -43,13 +44,12 @@ class Preset:
         left |= {"alpha": chosen.first_rate} if "alpha" in left else {}
         return cls(name, left | dict(chosen.values().items() - standard.values().items()))
 
-    def adapted(
-        self,
-        settings: Mapping[str, Any],
-        declared: Mapping[str, Setting],
-        corpus: _core.CorpusShape | None,
-    ) -> Preset:
-        """Choose again, but for the settings that the user has changed since."""
-        free = {name for name, value in self.values.items() if settings[name] == value}
+
+def adapt_preset(model: Any, corpus: _core.CorpusShape | None) -> None:
+    """Choose again, but for the settings that the user has changed since."""
+    if preset := vars(model).get("_preset"):
+        settings = settings_of(model)
+        free = {name for name, value in preset.values.items() if settings[name] == value}
         given = {name: value for name, value in settings.items() if name not in free}
-        return self.of(self.name, given, declared, corpus)
+        preset = Preset.of(preset.name, given, model.SETTINGS, corpus)
+        vars(model).update(preset.values, _preset=preset)

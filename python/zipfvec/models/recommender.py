@@ -1,7 +1,5 @@
 """Recommender: what a person will want next, from vectors, counted pairs and tags."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -19,15 +17,14 @@ from zipfvec.io.model_file import Stored
 from zipfvec.models.base import Saveable
 from zipfvec.models.keyedvectors import KeyedVectors
 from zipfvec.models.word2vec import Word2Vec
-from zipfvec.recommending import tuning
+from zipfvec.recommending import items, tuning
 from zipfvec.recommending.histories import Histories, rows_of
-from zipfvec.recommending.items import Items
 from zipfvec.recommending.log import Log, ids_of
-from zipfvec.recommending.pairs import Pairs
-from zipfvec.recommending.scoring import Blend
+from zipfvec.recommending.scoring import Blend, Scorer
 from zipfvec.training.progress import logger
-from zipfvec.vectors.access import copies, one_at_a_time, query
-from zipfvec.vectors.description import require_whole
+from zipfvec.vectors import checks, description
+from zipfvec.vectors.access import changes, copies, query
+from zipfvec.vectors.declared import held_by
 from zipfvec.vectors.lookup import key_list
 from zipfvec.vectors.weights import Weights
 
@@ -40,10 +37,10 @@ _DECAYS = (0.04, 0.01, 0.1, 0.0025)
 """The first two are tried, and then the one beyond the better."""
 
 
-def _settings_for(events: int, items: int, log: Log) -> dict[str, Any]:
-    is_large = events > _LARGE_LOG
+def _settings_for(log: Log) -> dict[str, Any]:
+    events, is_large = log.corpus.tokens, log.corpus.tokens > _LARGE_LOG
     return {
-        "vector_size": 128 if items < 500_000 else 64,
+        "vector_size": 128 if len(log.corpus.vocabulary) < 500_000 else 64,
         "negative": 10 if is_large else 32,
         "epochs": int(np.clip(4_000_000 // events, 2 if events > 10 * _LARGE_LOG else 5, 20)),
         "window": 8,
@@ -58,16 +55,13 @@ def _settings_for(events: int, items: int, log: Log) -> dict[str, Any]:
     }
 
 
-def _trained(
-    corpus: Corpus, tags: Mapping[Key, Any], settings: dict[str, Any]
-) -> tuple[Word2Vec, Items]:
+def _trained(corpus: Corpus, tags: Mapping[Key, Any], settings: dict[str, Any]) -> Word2Vec:
     model = Word2Vec(corpus, **settings)
-    items = Items(model.weights, model.workers)
     rows = np.array([*(model.weights.rows.get(key, -2) for key in corpus.keys), -1], np.int32)
     ids = rows[ids_of(corpus)]
-    items.take(ids[ids > -2])
-    items.add(tags)
-    return model, items
+    items.take(model.weights, ids[ids > -2], model.workers)
+    items.add(model.weights, tags)
+    return model
 
 
 class Recommender(Saveable):
@@ -118,7 +112,7 @@ class Recommender(Saveable):
                 "a Recommender needs noise words, and no added context or position weights"
             )
         log = Log(sessions, ordered, checked.seed)
-        chosen = _settings_for(log.corpus.tokens, len(log.corpus.keys), log)
+        chosen = _settings_for(log)
         if checked.sg:
             chosen |= {"recency": 1.0, "alpha": 0.05}
         if "ns_exponent" in settings:
@@ -128,7 +122,7 @@ class Recommender(Saveable):
         tunes = "weight_decay" not in settings and log.corpus.tokens <= _LARGE_LOG
         chosen = self._tune(log, tags, chosen | settings, tunes)
         logger.info("training on all sessions")
-        self.model, self._items = _trained(log.corpus, tags, chosen)
+        self.model = _trained(log.corpus, tags, chosen)
 
     def _tune(
         self, log: Log, tags: Mapping[Key, Any], settings: dict[str, Any], tunes: bool
@@ -142,8 +136,8 @@ class Recommender(Saveable):
         results: dict[float, tuple[float, Blend, float]] = {}
 
         def trial(decay: float) -> None:
-            _, items = _trained(corpus, tags, settings | {"weight_decay": decay})
-            rows, scorer = items.weights.rows, items.scorer
+            model = _trained(corpus, tags, settings | {"weight_decay": decay})
+            rows, scorer = model.weights.rows, Scorer.of(model.weights, model.workers)
             answers = np.array([rows.get(session[-1], -1) for session in asked])
             histories = Histories.of((session[:-1] for session in asked), rows)
             questions = tuning.Questions(histories, answers, log.has_repeats)
@@ -210,26 +204,11 @@ class Recommender(Saveable):
         topn: int = 10,
         candidates: Iterable[Key] | None = None,
     ) -> list[list[tuple[Key, float]]]:
-        """Call `recommend` for many histories, on all cores.
-
-        Parameters
-        ----------
-        histories : iterable of lists of items
-        topn : int
-        candidates : iterable of items, optional
-
-        Returns
-        -------
-        list of lists of (item, float)
-
-        Raises
-        ------
-        ValueError
-            If ``topn`` is negative.
-        """
+        """Call `recommend` for many histories, on all cores."""
         if topn < 0:
             raise ValueError(f"topn must not be negative, not {topn}")
-        scorer, keys, rows, allowed = self._items.scorer, self.weights.keys, self.weights.rows, None
+        scorer = Scorer.of(self.weights, self.model.workers)
+        keys, rows, allowed = self.weights.keys, self.weights.rows, None
         if candidates is not None:
             (allowed := np.zeros(len(keys), bool))[rows_of(candidates, rows)] = True
         remaining, lists = each_text(histories), []
@@ -244,81 +223,50 @@ class Recommender(Saveable):
             ]
         return lists
 
-    @one_at_a_time
+    @changes
     def add_items(self, tags: Mapping[Key, Iterable[Any]]) -> None:
-        """Add items that nobody has bought yet, or give known items other tags.
+        """Add items that nobody has bought yet, with their tags, or give known items other tags."""
+        items.add(self.weights, tags)
 
-        Parameters
-        ----------
-        tags : mapping of item to list of tags
-        """
-        with self.weights.steady:
-            self._items.add(tags)
-
-    @one_at_a_time
     def remove_keys(self, keys: Key | Iterable[Key]) -> None:
-        """Retire items.
-
-        Parameters
-        ----------
-        keys : item or iterable of items
-
-        Raises
-        ------
-        KeyError
-            If one is unknown. Nothing is removed then.
-        """
+        """Retire items. An unknown one raises `KeyError`, and nothing is removed then."""
         self.model.remove_keys(keys)
 
-    @one_at_a_time
+    @changes
     def update(self, sessions: Sentences | Corpus) -> None:
-        """Learn from further sessions, such as a day's. New items are added, and counts add up.
-
-        Parameters
-        ----------
-        sessions : iterable of lists of items, or Corpus
-        """
-        model, rows = self.model, self.weights.rows
-        random = np.random.default_rng(model.train_count)
-        sessions = [
-            [respelt(item, rows) for item in key_list(each)] for each in each_text(sessions)
-        ]
+        """Learn from further sessions, such as a day's. New items are added, and counts add up."""
+        model, weights = self.model, self.weights
+        random, rows = np.random.default_rng(model.train_count), weights.rows
+        sessions = [[respelt(item, rows) for item in key_list(s)] for s in each_text(sessions)]
         if not self.ordered:
             sessions = [[each[at] for at in random.permutation(len(each))] for each in sessions]
         if not any(sessions):
             return
         counts, known = Counter(chain.from_iterable(sessions)), len(self.wv)
         model.build_vocab_from_freq(counts, update=True)
-        self._items.start(np.arange(len(self.wv)) >= known)
-        mixed = sessions + self._items.recalled(_REHEARSED * counts.total(), random)
+        items.start(weights, np.arange(len(weights)) >= known)
+        mixed = sessions + items.recalled(weights, _REHEARSED * counts.total(), random)
         mixed = [mixed[at] for at in random.permutation(len(mixed))]
         model.train(mixed, epochs=1 + model.epochs // 2, start_alpha=model.alpha / 4)
-        ids = [row for each in sessions for row in (*rows_of(each, self.weights.rows), -1)]
-        self._items.take(np.array(ids, np.int32))
+        ids = [row for each in sessions for row in (*rows_of(each, weights.rows), -1)]
+        items.take(weights, np.array(ids, np.int32), model.workers)
 
     @copies
     def __getstate__(self) -> Stored:
-        self._items.follow_keys()
-        stored, pairs = self.model.__getstate__(), self._items.pairs
-        own = {name: getattr(self, name) for name in self._OWN} | {"tags": dict(self._items.tags)}
-        added = {n: v for n, v in vars(self).items() if n not in (*self._OWN, "model", "_items")}
-        tensors = {**stored.tensors, "partners": pairs.partners, "nearness": pairs.weights}
-        tensors["remembered"] = self._items.remembered
-        return Stored(self.KIND, stored.state | {"recommender": own, "added": added}, tensors)
+        stored, own = self.model.__getstate__(), {name: vars(self)[name] for name in self._OWN}
+        state, tensors = description.of_tables(self.weights, self.weights.names(self.KIND))
+        added = {n: v for n, v in vars(self).items() if n not in (*self._OWN, "model")}
+        state |= {"recommender": own, "added": added}
+        return Stored(self.KIND, stored.state | state, {**stored.tensors, **tensors})
 
-    def __setstate__(self, stored: Stored) -> None:
-        own, tensors = stored.state["recommender"], stored.tensors
-        self.model = Word2Vec.restored(Stored("Word2Vec", stored.state | {"added": {}}, tensors))
-        partners, self._items = tensors["partners"], Items(self.weights, self.model.workers)
-        self._items.pairs = Pairs(
-            partners, stored.matrix("nearness", len(self.wv), partners.shape[1])
-        )
-        self._items.tags, self._items.remembered = dict(own["tags"]), tensors["remembered"]
-        vars(self).update({name: own[name] for name in self._OWN})
-        self._take_added(stored)
+    def _restore(self, stored: Stored) -> None:
+        state = stored.state
+        self.model = Word2Vec.restored(Stored("Word2Vec", state | {"added": {}}, stored.tensors))
+        vars(self).update({name: state["recommender"][name] for name in self._OWN})
+        description.restore_tables(self.weights, stored, held_by(self.weights, self.KIND))
+
+    def _require_fit(self) -> None:
+        checks.require_tables(self.weights)
 
     def _require_storable(self) -> None:
-        require_whole(self.weights, self.weights.tables)
-
-    def _steady(self) -> Any:
-        return self.weights.steady
+        checks.require_whole(self.weights, self.weights.names())

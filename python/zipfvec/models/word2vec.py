@@ -14,10 +14,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from zipfvec import _core, noise
-from zipfvec._errors import NothingToTrainError
 from zipfvec._types import Array, Floats, Key, PathLike, Paths, Sentences
-from zipfvec.compat import arguments, earlier_pickles, from_gensim, to_gensim
-from zipfvec.corpus import Corpus, Input, Reading, vocabulary
+from zipfvec.compat import arguments, from_gensim, to_gensim
+from zipfvec.corpus import Corpus, Input, vocabulary
 from zipfvec.corpus.feed import Feed
 from zipfvec.corpus.sentences import (
     MAX_WORDS_IN_BATCH,
@@ -25,26 +24,24 @@ from zipfvec.corpus.sentences import (
     PathLineSentences,
     Text8Corpus,
 )
-from zipfvec.corpus.vocabulary import Selection, TrimRule
-from zipfvec.io.model_file import Stored, blamed
+from zipfvec.corpus.vocabulary import TrimRule
+from zipfvec.io.model_file import Stored
 from zipfvec.io.outputs import require_writable
 from zipfvec.io.saving import flattened
-from zipfvec.models.attributes import ModelVectors, TableOf
-from zipfvec.models.base import Saveable
+from zipfvec.models.attributes import TableOf
 from zipfvec.models.keyedvectors import KeyedVectors, load_vectors
-from zipfvec.models.preset import Preset, Unchosen, unless_preset
+from zipfvec.models.preset import Preset, Unchosen, adapt_preset, unless_preset
+from zipfvec.models.trainable import Trainable
+from zipfvec.models.vocabulary import Choice, scanned
 from zipfvec.training import likelihood, settings, state, tables
 from zipfvec.training.epochs import train_epochs
 from zipfvec.training.model import Run
 from zipfvec.training.mpi import ranks_of
-from zipfvec.training.progress import logger
 from zipfvec.training.ranks import Ranks
 from zipfvec.training.words import WordTraining
 from zipfvec.vectors import composition
-from zipfvec.vectors.access import changes, copies, one_at_a_time
-from zipfvec.vectors.description import require_whole
+from zipfvec.vectors.access import changes, copies, one_at_a_time, query
 from zipfvec.vectors.lookup import key_list
-from zipfvec.vectors.weights import Weights
 from zipfvec.zipf import rate_of_sample
 
 __all__ = [
@@ -61,7 +58,7 @@ FAST_VERSION = 1
 Model = TypeVar("Model", bound="Word2Vec")
 
 
-class Word2Vec(Saveable):
+class Word2Vec(Trainable):
     """Word vectors by CBOW or skip-gram, with gensim's interface.
 
     Given a corpus, the constructor trains on it.
@@ -188,45 +185,20 @@ class Word2Vec(Saveable):
     LOADS: ClassVar[tuple[str, ...]] = (KIND,)
     SETTINGS: ClassVar[Mapping[str, settings.Setting]] = settings.WORD2VEC
     HISTORY: ClassVar[Mapping[str, Any]] = state.HISTORY | {"effective_min_count": 0}
-    _VECTORS: ClassVar[type[KeyedVectors]] = KeyedVectors
 
-    wv = ModelVectors[KeyedVectors]()
-    syn1neg = TableOf[Floats | None]("syn1neg")
-    syn1 = TableOf[Floats | None]("syn1")
-    positions = TableOf[Floats | None]("positions")
+    syn1neg, syn1 = TableOf[Floats | None](), TableOf[Floats | None]()
+    positions = TableOf[Floats | None]()
 
-    vector_size: int
-    window: int
     sample: float
     sg: int
     hs: int
     negative: int
-    nce: int
-    noise: Any
     cbow_mean: int
     position_weights: int
     left_only: int
     recency: float
     add_context: float
-    epochs: int
-    min_count: int
-    max_final_vocab: int | None
-    alpha: float
-    min_alpha: float
-    workers: int
     seed: int
-    noise_rate: float | None
-    losses: list[float]
-    train_count: int
-    total_train_time: float
-    running_training_loss: float
-    corpus_count: int
-    corpus_total_words: int
-    stop_training: bool
-    progress: bool | None
-    encoding: str | None
-    memory_mb: int | None
-    scratch: PathLike | None
     batch_words, compute_loss, max_vocab_size = MAX_WORDS_IN_BATCH, False, None
     hashfxn, null_word, sorted_vocab = staticmethod(hash), 0, 1
     _preset: Preset | None = None
@@ -293,11 +265,10 @@ class Word2Vec(Saveable):
         trains = any(source is not None for source in sources)
         own = next(kind for kind in type(self).__mro__ if "KIND" in vars(kind))
         vars(self).update(arguments.gensims_own(self, own, given, trains))
-        chosen = {
-            name: value
-            for name, value in arguments.settings_in(given, self.SETTINGS).items()
-            if not (isinstance(value, Unchosen) or (value is None and name == "alpha"))
-        }
+        values = arguments.settings_in(given, self.SETTINGS)
+        chosen = {name: value for name, value in values.items() if not isinstance(value, Unchosen)}
+        if chosen["alpha"] is None:
+            del chosen["alpha"]
         if chosen["seed"] is None:
             chosen["seed"] = ranks.gathered(secrets.randbits(31))[0]
         chosen["workers"] = ranks.workers if chosen["workers"] is None else chosen["workers"]
@@ -306,7 +277,7 @@ class Word2Vec(Saveable):
             chosen |= self._preset.values
         state.begin(self, {n: v for n, v in given.items() if n not in self.SETTINGS} | chosen)
         noise.resolve(self.noise)
-        checked = self._checked()
+        checked = self.checked()
         self.alpha, self.workers = checked.first_rate, checked.thread_count
         self.effective_min_count, self._trim_rule = self.min_count, given["trim_rule"]
         self.wv = self._blank_vectors()
@@ -323,21 +294,17 @@ class Word2Vec(Saveable):
             if checkpoint is not None and ranks.leads:
                 require_writable(checkpoint)
             source = self._input(*sources)
-            feed = self._feed(source, self._build(source, ranks, None, update=False), ranks)
+            corpus = Choice(self, False, self._trim_rule).from_corpus(source, ranks)
             if initial_vectors is not None:
                 self.warm_start(initial_vectors)
+            feed = self._feed(source, corpus, ranks)
             rates = self.alpha, min(self.min_alpha, self.alpha)
             self._train(Run(feed, self.epochs, *rates, list(given["callbacks"]), checkpoint, ranks))
 
     def _blank_vectors(self) -> KeyedVectors:
         return self._VECTORS(self.vector_size)
 
-    @property
-    def weights(self) -> Weights:
-        """The owner of the keys and tables, which the model shares with ``wv``."""
-        return self.wv.weights
-
-    def _checked(self, **overrides: Any) -> _core.Settings:
+    def checked(self, **overrides: Any) -> _core.Settings:
         return settings.for_core(state.settings_of(self) | overrides)
 
     def __repr__(self) -> str:
@@ -351,84 +318,39 @@ class Word2Vec(Saveable):
         stored.state["live"]["trim_rule"] = self._trim_rule
         return stored
 
-    def __setstate__(self, stored: Stored | dict[str, Any]) -> None:
-        stored = stored if isinstance(stored, Stored) else earlier_pickles.model(self, stored)
-        self.wv = stored.state["wv"] if "wv" in stored.state else self._VECTORS.restored(stored)
-        state.restore(self, stored)
+    def _restore(self, stored: Stored) -> None:
+        super()._restore(stored)
         self._preset = Preset(*preset) if (preset := stored.state.get("preset")) else None
         self._trim_rule = stored.state.get("live", {}).get("trim_rule")
-        self._take_added(stored)
-
-    def _require_fit(self) -> None:
-        state.require_fit(self)
-
-    def _require_storable(self) -> None:
-        require_whole(self.weights, self.weights.tables)
-        with blamed("nothing is saved"):
-            self._checked()
-
-    def _steady(self) -> Any:
-        return self.weights.steady
 
     @classmethod
     def from_gensim(cls: type[Model], model: Any) -> Model:
-        """Copy gensim's model of this kind, so that its training can go on here.
-
-        Parameters
-        ----------
-        model
-            gensim's model.
-
-        Returns
-        -------
-        Word2Vec
-            The copy.
-        """
+        """Copy gensim's model of this kind, so that its training can go on here."""
         return cls.restored(from_gensim.copied(from_gensim.word2vec(model, cls.KIND == "FastText")))
 
     @copies
     def to_gensim(self) -> Any:
         """Copy the model to gensim, so that its training can go on there.
 
-        gensim builds its own tree, whose nodes start afresh. A warning names the settings that
-        it lacks.
-
-        Returns
-        -------
-        object
-            gensim's model.
-
-        Raises
-        ------
-        ImportError
-            If gensim is not installed.
+        gensim builds its own tree, whose nodes start afresh. A warning names the settings that it
+        lacks.
         """
-        return to_gensim.model(
-            flattened(self.__getstate__()), self.input_vectors(range(len(self.wv)))
-        )
+        inputs = self.input_vectors(range(len(self.wv)))
+        return to_gensim.model(flattened(self.__getstate__()), inputs)
 
     def _input(self, sentences: Any, corpus_file: Paths | None) -> Input:
-        if self._preset and not len(self.wv):  # A setting may have been changed since.
-            self._adapt_preset(None)
-        workers = self._checked().thread_count
-        reading = Reading(
-            workers, self.encoding, self.memory_mb, self.scratch, self.wv.lookup.split
-        )
+        if not len(self.wv):  # A setting may have been changed since the preset chose.
+            adapt_preset(self, None)
         if isinstance(sentences, Corpus):
             sentences = sentences.spelt_like(self.weights.rows)
-        return Input(sentences, corpus_file, reading)
-
-    def _adapt_preset(self, corpus: _core.CorpusShape | None) -> None:
-        if self._preset:
-            self._preset = self._preset.adapted(state.settings_of(self), self.SETTINGS, corpus)
-            vars(self).update(self._preset.values)
+        return Input(sentences, corpus_file, self._reading())
 
     @cached_property
     def raw_vocab(self) -> dict[Key, int]:
         """Every word's count, after ``scan_vocab`` or with ``keep_raw_vocab``."""
         return defaultdict(int)
 
-    @one_at_a_time
+    @changes
     def build_vocab(
         self,
         corpus_iterable: Sentences | Corpus | None = None,
@@ -443,31 +365,16 @@ class Word2Vec(Saveable):
     ) -> None:
         """Choose the words of a corpus, and start their vectors.
 
+        The corpus, ``trim_rule`` and ``comm`` are as for the constructor.
+
         Parameters
         ----------
-        corpus_iterable
-            Lists of tokens, or a `Corpus`.
-        corpus_file
-            Files or folders of tokenised text, with a sentence on each line. Give this or the
-            sentences.
         update
             Add to the words and counts that the model has.
         keep_raw_vocab
             Keep every word's count in ``raw_vocab``.
-        trim_rule
-            ``rule(word, count, min_count)`` returns ``RULE_KEEP``, ``RULE_DISCARD`` or
-            ``RULE_DEFAULT``.
-        comm
-            An MPI communicator, to train on several machines.
-        **gensims
-            Further arguments of gensim's, which have no effect.
         progress_per
             Accepted for gensim's programs, and without effect.
-
-        Raises
-        ------
-        ValueError
-            If fewer than two words reach ``min_count``.
         """
         if gensims.keys() & {"dry_run", "min_count", "sample"}:
             totals = self.scan_vocab(corpus_iterable, corpus_file)
@@ -475,17 +382,16 @@ class Word2Vec(Saveable):
             self.corpus_total_words, self.corpus_count = totals
             return
         arguments.refuse_unsupported(gensims)
-        ranks, counts = ranks_of(comm), dict[Key, int]()
-        if keep_raw_vocab:
-            trim_rule = vocabulary.recording(trim_rule or self._trim_rule, counts)
+        ranks, counts, rule = ranks_of(comm), dict[Key, int](), trim_rule or self._trim_rule
+        choice = Choice(
+            self, update, vocabulary.recording(rule, counts) if keep_raw_vocab else rule
+        )
         with ranks.together():
-            corpus = self._build(
-                self._input(corpus_iterable, corpus_file), ranks, trim_rule, update
-            )
+            corpus = choice.from_corpus(self._input(corpus_iterable, corpus_file), ranks)
         self.raw_vocab = counts
         self._pending = (corpus_iterable, corpus) if isinstance(corpus_iterable, Iterator) else None
 
-    @one_at_a_time
+    @changes
     def build_vocab_from_freq(
         self,
         word_freq: Mapping[Key, int],
@@ -495,37 +401,12 @@ class Word2Vec(Saveable):
         update: bool = False,
         **gensims: Any,
     ) -> None:
-        """Choose the words from given counts, and start their vectors.
-
-        Parameters
-        ----------
-        word_freq
-            Each word's count.
-        keep_raw_vocab
-            Keep every word's count in ``raw_vocab``.
-        corpus_count
-            The number of sentences.
-        trim_rule
-            ``rule(word, count, min_count)`` returns ``RULE_KEEP``, ``RULE_DISCARD`` or
-            ``RULE_DEFAULT``.
-        update
-            Add to the words and counts that the model has.
-        **gensims
-            Further arguments of gensim's, which have no effect.
-
-        Raises
-        ------
-        ValueError
-            If fewer than two words reach ``min_count``.
-        """
+        """Do what `build_vocab` does, from each word's count. ``corpus_count`` counts sentences."""
         arguments.refuse_unsupported(gensims)
-        words, min_count = self._selection(trim_rule, update, self.min_count).of_counts(word_freq)
-        if not update and len(words) < 2:
-            raise NothingToTrainError(f"fewer than two words reach min_count {min_count}")
-        self._take_words(words, min_count, update, corpus_count or 0)
+        Choice(self, update, trim_rule or self._trim_rule).from_counts(word_freq, corpus_count or 0)
         self.raw_vocab = dict(word_freq) if keep_raw_vocab else {}
 
-    @one_at_a_time
+    @changes
     def scan_vocab(
         self,
         corpus_iterable: Sentences | None = None,
@@ -534,32 +415,9 @@ class Word2Vec(Saveable):
         workers: int | None = None,
         trim_rule: TrimRule | None = None,
     ) -> tuple[int, int]:
-        """Count a corpus into ``raw_vocab``.
-
-        Parameters
-        ----------
-        corpus_iterable
-            Lists of tokens, or a `Corpus`.
-        corpus_file
-            Files or folders of tokenised text, with a sentence on each line. Give this or the
-            sentences.
-        workers
-            Has no effect.
-        trim_rule
-            Has no effect here.
-        progress_per
-            Accepted for gensim's programs, and without effect.
-
-        Returns
-        -------
-        tuple[int, int]
-            The numbers of tokens and of sentences.
-        """
-        raw = self._input(corpus_iterable, corpus_file).read()
-        words = raw.count(1)
-        totals = raw.encode(words, None, np.zeros(0, np.uint32)).totals
-        self.raw_vocab = defaultdict(int, zip(words.keys(), words.counts().tolist(), strict=True))
-        return totals.tokens, max(totals.sentences, words.line_ends)
+        """Count a corpus into ``raw_vocab``. Returns the numbers of tokens and of sentences."""
+        self.raw_vocab, tokens, sentences = scanned(self._input(corpus_iterable, corpus_file))
+        return tokens, sentences
 
     @changes
     def prepare_vocab(
@@ -571,60 +429,24 @@ class Word2Vec(Saveable):
         sample: float | None = None,
         dry_run: bool = False,
     ) -> dict[str, int]:
-        """Choose the words from ``raw_vocab``, and start their vectors.
+        """Do what `build_vocab` does, from ``raw_vocab``. Returns figures on what was kept.
 
-        Parameters
-        ----------
-        update
-            Add to the words and counts that the model has.
-        keep_raw_vocab
-            Keep every word's count in ``raw_vocab``.
-        trim_rule
-            ``rule(word, count, min_count)`` returns ``RULE_KEEP``, ``RULE_DISCARD`` or
-            ``RULE_DEFAULT``.
-        min_count
-            In place of the model's own.
-        sample
-            In place of the model's own.
-        dry_run
-            Only report.
-
-        Returns
-        -------
-        dict[str, int]
-            Figures on what was kept.
+        ``min_count`` and ``sample`` replace the model's own. ``dry_run`` only reports.
         """
-        least, sample = arguments.least_count(min_count or self.min_count), sample or self.sample
-        self._checked(min_count=least, sample=sample)
-        words, in_effect = self._selection(trim_rule, update, least).of_counts(self.raw_vocab)
-        report = arguments.vocabulary_report(words.counts(), len(self.raw_vocab), sample)
-        self.effective_min_count = in_effect
-        if not dry_run:
-            if not update:
-                self.min_count, self.sample = least, sample
-            self._take_words(words, in_effect, update, self.corpus_count or 0)
-            self.raw_vocab = self.raw_vocab if keep_raw_vocab else defaultdict(int)
+        choice = Choice(self, update, trim_rule or self._trim_rule)
+        report = choice.from_scan(min_count or self.min_count, sample or self.sample, dry_run)
+        if not (dry_run or keep_raw_vocab):
+            self.raw_vocab = defaultdict(int)
         return report
 
     @changes
     def prepare_weights(self, update: bool = False) -> None:
-        """Start the rows that are missing.
-
-        Parameters
-        ----------
-        update
-            False also starts all output vectors afresh.
-
-        Raises
-        ------
-        RuntimeError
-            If the model has no words yet.
-        """
+        """Start the rows that are missing. Without ``update``, all output vectors start afresh."""
         self.wv.resize_vectors(self.seed)
         tables.require_words(self.weights)
         if not update:
-            self.weights.put(syn1neg=None, syn1=None)
-        tables.complete(self.weights, self._checked())
+            self.weights.put({"syn1neg": None, "syn1": None})
+        tables.complete(self.weights, self.checked())
 
     def init_weights(self) -> None:
         """Call `prepare_weights`."""
@@ -634,121 +456,27 @@ class Word2Vec(Saveable):
         """Call `prepare_weights` with ``update=True``."""
         self.prepare_weights(update=True)
 
-    @one_at_a_time
-    def reset_from(self, other_model: Word2Vec) -> None:
-        """Take another model's words and counts, with new weights.
-
-        Parameters
-        ----------
-        other_model
-            That model.
-        """
-        words = _core.Vocabulary(other_model.wv.index_to_key, other_model.wv.expandos["count"])
-        fresh = self._blank_vectors()  # As in gensim, the earlier ones stay as they are.
-        tables.start(fresh.weights, self._checked(), words, tables.NO_TREE)
-        self.wv, self.corpus_count = fresh, other_model.corpus_count
-        self.effective_min_count = other_model.effective_min_count
-
-    def _selection(self, rule: TrimRule | None, update: bool, min_count: int) -> Selection:
-        if update and not len(self.wv):
-            raise RuntimeError(
-                "there is no vocabulary to update: call build_vocab without update first"
-            )
-        known = self.wv.index_to_key if update else ()
-        return Selection(min_count, self.max_final_vocab, rule or self._trim_rule, known)
-
     @changes
-    def _take_words(
-        self,
-        words: _core.Vocabulary,
-        min_count: int,
-        update: bool,
-        sentences: int,
-        places: Array = tables.NO_TREE,
-        **facts: int,
-    ) -> None:
-        if update:
-            tables.grow(self.weights, self._checked(), words)
-        else:
-            self._adapt_preset(_core.CorpusShape(words.counts(), sentences))
-            tables.start(self.weights, self._checked(), words, places)
-        vars(self).update({"effective_min_count": min_count, "corpus_count": sentences} | facts)
-        self.add_lifecycle_event(
-            "build_vocab", logging.DEBUG, update=bool(update), words=len(words)
-        )
-
-    def _build(
-        self, source: Input, ranks: Ranks, rule: TrimRule | None, update: bool
-    ) -> _core.Corpus:
-        selection, encoded = self._selection(rule, update, self.min_count), ranks.encoded(source)
-        words, corpus, min_count = (
-            encoded.select(selection, source) if encoded else ranks.build(source, selection)
-        )
-        totals, places = ranks.totals(corpus), tables.NO_TREE
-        if self.hs and not update:
-            places = ranks.leaders(corpus.first_places(len(words)))
-        lines = max(totals.sentences, words.line_ends)
-        facts = {"corpus_count": lines, "corpus_total_words": totals.tokens}
-        self._take_words(words, min_count, update, totals.sentences, places, **facts)
-        if encoded and encoded.tokenizer:
-            self.wv.tokenizer = encoded.tokenizer
-        logger.info("%d words from %d tokens of %s", len(self.wv), totals.tokens, source.name)
-        return corpus
-
-    def remove_keys(self, keys: Key | Iterable[Key]) -> None:
-        """Drop these words. The others keep all that they learned, and training can go on.
-
-        Parameters
-        ----------
-        keys
-            One key or several.
-
-        Raises
-        ------
-        KeyError
-            If a key is unknown.
-        """
-        self.wv.remove_keys(keys)
+    def reset_from(self, other_model: Word2Vec) -> None:
+        """Take another model's words and counts, with new weights."""
+        other, fresh = other_model.wv, self._blank_vectors()  # As in gensim, the earlier ones stay.
+        words = _core.Vocabulary(other.index_to_key, other.expandos["count"])
+        has_subwords = bool(fresh.weights.ngrams)
+        fresh.weights.become(tables.started(self.checked(), words, tables.NO_TREE, has_subwords))
+        self.effective_min_count = other_model.effective_min_count
+        self.corpus_count, self.wv = other_model.corpus_count, fresh
 
     def warm_start(self, vectors: Any, freeze: bool = False) -> int:
-        """Start the words from other vectors.
+        """Start the words from a vector file or `KeyedVectors`. Returns how many those had.
 
-        Parameters
-        ----------
-        vectors
-            A vector file, or `KeyedVectors`.
-        freeze
-            Keep those words' vectors as they are in training.
-
-        Returns
-        -------
-        int
-            How many of the model's words those had.
-
-        Raises
-        ------
-        ValueError
-            If the dimensions differ.
+        ``freeze`` keeps those words' vectors as they are in training.
         """
         tables.require_words(self.weights)
         source = vectors if hasattr(vectors, "key_to_index") else load_vectors(vectors)
         return self.wv.intersect(source, lockf=0 if freeze else 1)
 
     def freeze(self, keys: Iterable[Key], frozen: bool = True) -> None:
-        """Keep these words' vectors as they are in training.
-
-        Parameters
-        ----------
-        keys
-            One key or several.
-        frozen
-            False frees them again.
-
-        Raises
-        ------
-        KeyError
-            If a key is unknown.
-        """
+        """Keep these words' vectors as they are in training. ``frozen=False`` frees them again."""
         self.wv.lock(keys, 0 if frozen else 1)
 
     @one_at_a_time
@@ -773,48 +501,22 @@ class Word2Vec(Saveable):
     ) -> tuple[int, int]:
         """Train on a corpus. Words that the model lacks are passed over.
 
+        The corpus, ``callbacks``, ``checkpoint`` and ``comm`` are as for the constructor. Returns
+        the words that were trained and the tokens that were read, over all epochs.
+
         Parameters
         ----------
-        corpus_iterable
-            Lists of tokens, or a `Corpus`.
-        corpus_file
-            Files or folders of tokenised text, with a sentence on each line. Give this or the
-            sentences.
-        epochs
-            For this call, in place of the model's own.
-        start_alpha
-            This call's first learning rate.
-        end_alpha
-            This call's last learning rate.
-        callbacks
-            Objects with the methods of `CallbackAny2Vec`.
-        checkpoint
-            A file to save to after each epoch, and to resume from.
-        comm
-            An MPI communicator, to train on several machines.
-        **gensims
-            Further arguments of gensim's, which have no effect.
+        epochs, start_alpha, end_alpha
+            For this call, in place of the model's ``epochs``, ``alpha`` and ``min_alpha``.
         total_examples, total_words, word_count, queue_factor, report_delay, compute_loss
             Accepted for gensim's programs, and without effect.
-
-        Returns
-        -------
-        tuple[int, int]
-            The words that were trained and the tokens that were read, over all epochs.
-
-        Raises
-        ------
-        RuntimeError
-            If the model has no words yet.
-        DivergenceError
-            If training diverges.
         """
         arguments.refuse_unsupported(gensims)
         tables.require_words(self.weights)
         count = arguments.whole(self.epochs if epochs is None else epochs)
         first = self.alpha if start_alpha is None else start_alpha
         last = min(self.min_alpha, first) if end_alpha is None else end_alpha
-        self._checked(epochs=count, alpha=first, min_alpha=last)
+        self.checked(epochs=count, alpha=first, min_alpha=last)
         ranks = ranks_of(comm)
         with ranks.together():
             if checkpoint is not None and ranks.leads:
@@ -834,13 +536,7 @@ class Word2Vec(Saveable):
         return Feed(source, corpus, lambda source: ranks.as_rows(source, self.weights), ranks)
 
     def get_latest_training_loss(self) -> float:
-        """Get the loss of the current or last call of `train`.
-
-        Returns
-        -------
-        float
-            Its sum over all examples, as in gensim.
-        """
+        """Get the loss of the current or last call of `train`, summed over its examples."""
         return self.running_training_loss
 
     @property
@@ -849,11 +545,12 @@ class Word2Vec(Saveable):
         return rate_of_sample(self.sample, self.weights.counts)
 
     @property
+    @query
     def cum_table(self) -> Array | None:
         """The noise's cumulative distribution, scaled to 2**31 - 1. Training does not read it."""
         if not (len(self.wv) and self.negative):
             return None
-        totals = state.fit_noise(self, self.weights.counts, self.wv.index_to_key).cumsum()
+        totals = state.fitted_noise(self, self.weights.counts, self.weights.keys).weights.cumsum()
         return np.round(totals / totals[-1] * (2**31 - 1)).astype(np.uint32)
 
     @property
@@ -873,138 +570,61 @@ class Word2Vec(Saveable):
     def estimate_memory(
         self, vocab_size: int | None = None, report: dict[str, int] | None = None
     ) -> dict[str, int]:
-        """Estimate the model's memory. The corpus adds 4 bytes a token.
-
-        Parameters
-        ----------
-        vocab_size
-            In place of the model's own number of words.
-        report
-            A dictionary to add to.
-
-        Returns
-        -------
-        dict[str, int]
-            The bytes of each part, and their ``"total"``.
-        """
+        """Estimate the bytes of each part and the ``"total"``. The corpus adds 4 bytes a token."""
         words, report = vocab_size or len(self.wv), report or {}
-        for shape in tables.shapes_of(self.weights, self._checked(), max(words, 1)):
+        for shape in tables.shapes_of(self.weights, self.checked(), max(words, 1)).values():
             if shape.rows:
                 report[shape.name.replace("inputs", "vectors")] = int(shape.bytes) * bool(words)
         report["vocab"] = words * (400 if self.hs else 250)
         return report | {"total": sum(report.values())}
 
     def init_sims(self, replace: bool = False) -> None:
-        """Call `KeyedVectors.init_sims`.
-
-        Parameters
-        ----------
-        replace
-            Replace the vectors by unit vectors.
-        """
+        """Call `KeyedVectors.init_sims`."""
         self.wv.init_sims(replace)
 
+    @query
     def input_vectors(self, rows: Iterable[int]) -> Floats:
-        """Get words' vectors as training sees them, without ``add_context``.
-
-        Parameters
-        ----------
-        rows
-            The words' rows in ``wv``.
-
-        Returns
-        -------
-        ndarray
-            A row for each.
-        """
+        """Get these rows of ``wv`` as training sees them, without ``add_context``."""
         return composition.input_vectors(self.weights, np.fromiter(rows, np.intp))
 
+    @query
     def input_vectors_of(self, keys: Iterable[Key]) -> Floats:
-        """Call `input_vectors` by key.
-
-        Parameters
-        ----------
-        keys
-            One key or several.
-
-        Returns
-        -------
-        ndarray
-            A row for each.
-
-        Raises
-        ------
-        KeyError
-            If a key is unknown.
-        """
+        """Call `input_vectors` by key."""
         rows = self.wv.lookup.rows(keys := key_list(keys))
         vectors = np.array(self.wv[keys], np.float32)
         vectors[rows >= 0] = self.input_vectors(rows[rows >= 0])
         return vectors
 
     def offset_weights(self, offsets: ArrayLike) -> Floats:
-        """Get the position weights that multiply a context word.
+        """Get the position weights of each place, counted from the predicted word.
 
-        Parameters
-        ----------
-        offsets
-            Places relative to the predicted word. One beyond the window has the weights of its
-            edge.
-
-        Returns
-        -------
-        ndarray
-            A row for each offset. Without position weights, all are 1.
+        One beyond the window has the weights of its edge. Without position weights, all are 1.
         """
-        if self.positions is None or not self.position_weights:
+        if "positions" not in self.weights or not self.position_weights:
             return np.ones((np.size(offsets), self.vector_size), np.float32)
-        return tables.offset_weights(self.positions, offsets)
+        return tables.offset_weights(self.weights["positions"], offsets)
 
     @property
+    @query
     def output_vectors(self) -> KeyedVectors:
         """The output vectors by key, without a copy."""
-        self.weights.settle()
         if self.syn1neg is None:
             raise RuntimeError("only a model with negative sampling or NCE has output vectors")
-        return KeyedVectors.from_vectors(self.wv.index_to_key, self.syn1neg)
+        return KeyedVectors.from_vectors(self.weights.keys, self.syn1neg)
 
+    @query
     def predict_output_word(
         self, context_words_list: Iterable[Key | None], topn: int = 10
     ) -> list[tuple[Key, float]] | None:
-        """Predict the word in the middle of a context.
+        """Predict the word in the middle of a context, as pairs of a word and its probability.
 
-        Parameters
-        ----------
-        context_words_list
-            The context. A None marks the predicted word's place. That is otherwise the middle, or
-            with ``left_only`` the end. With that or ``recency``, only the window's words count.
-        topn
-            How many answers to give.
-
-        Returns
-        -------
-        list[tuple[Key, float]] | None
-            Pairs of a word and its probability, or None if no context word is known.
-
-        Raises
-        ------
-        RuntimeError
-            If the model has no output vectors.
+        A None marks the predicted word's place. That is otherwise the middle, or with ``left_only``
+        the end. With that or ``recency``, only the window's words count. The answer is None if no
+        word is known. It needs negative sampling or NCE.
         """
-        if self.syn1neg is None:
-            raise RuntimeError("predict_output_word needs negative sampling or NCE")
-        words: list[Any] = key_list(context_words_list)
-        usual = len(words) if self.left_only else len(words) // 2
-        centre = words.index(None) if None in words else usual
-        sides = words[:centre], [] if self.left_only else words[centre:]
-        before, after = ([key for key in side if key in self.wv] for side in sides)
-        if self.left_only or self.recency != 1:
-            before, after = before[-self.window :], after[: self.window]
-        if not (before or after):
-            logger.warning("none of the context words is in the vocabulary")
-            return None
-        return likelihood.centre_words(self, before, after, topn)
+        return likelihood.centre_words(self, key_list(context_words_list), topn)
 
+    @query
     def score(
         self,
         sentences: Iterable[Iterable[Key]],
@@ -1013,29 +633,13 @@ class Word2Vec(Saveable):
         queue_factor: int = 2,
         report_delay: float = 1,
     ) -> Floats:
-        """Score sentences under hierarchical softmax.
+        """Compute the log-likelihood of each list of tokens, over full windows of its known words.
 
-        Parameters
-        ----------
-        sentences
-            Lists of tokens.
-        total_sentences
-            The most to score.
-        chunksize, queue_factor, report_delay
-            Accepted for gensim's programs, and without effect.
-
-        Returns
-        -------
-        ndarray
-            Each sentence's log-likelihood, over full windows of its known words.
-
-        Raises
-        ------
-        RuntimeError
-            Without ``hs=1``.
+        It needs ``hs=1``. At most ``total_sentences`` are scored. The other arguments have no
+        effect.
         """
         tables.require_words(self.weights)
         if not self.hs:
             raise RuntimeError("score needs hierarchical softmax: train with hs=1")
-        tables.complete(self.weights, self._checked())
+        tables.complete(self.weights, self.checked())
         return likelihood.sentence_scores(self, islice(sentences, int(total_sentences)))

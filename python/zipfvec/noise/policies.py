@@ -1,7 +1,5 @@
 """Noise policies: each maps the vocabulary's counts to weights."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,7 +12,7 @@ from zipfvec import _core, zipf
 from zipfvec._types import Array, Doubles, Key
 from zipfvec.io.reading import read_bytes
 
-NoisePolicy: TypeAlias = "str | Callable[[Array], ArrayLike]"
+NoisePolicy: TypeAlias = str | Callable[[Array], ArrayLike]
 """A spec such as ``"sub-l2"``, or a callable from the counts to weights on any scale."""
 
 _ZIPF_SPECS = {
@@ -27,13 +25,7 @@ _ZIPF_SPECS = {
 
 @dataclass(frozen=True)
 class Power:
-    """Noise in proportion to a power of the counts (Eq. 4).
-
-    Parameters
-    ----------
-    exponent
-        0.75 is word2vec.c's.
-    """
+    """Noise in proportion to a power of the counts (Eq. 4). 0.75 is word2vec.c's."""
 
     exponent: float = 0.75
 
@@ -48,12 +40,7 @@ class Power:
 class Subsampled:
     """Noise in proportion to the counts after sub-sampling (Eq. 17).
 
-    Parameters
-    ----------
-    method
-        How `zipf.fit` finds the rate.
-    multiple
-        Of that rate.
+    The rate is ``multiple`` times the one that `zipf.fit` finds by ``method``.
     """
 
     method: str = "wlse2"
@@ -68,18 +55,7 @@ class Subsampled:
         return name if self.multiple == 1 else f"{name}*{self.multiple}"
 
     def rate(self, counts: Array) -> float:
-        """Fit the sub-sampling rate.
-
-        Parameters
-        ----------
-        counts
-            Each word's count.
-
-        Returns
-        -------
-        float
-            The rate, times ``multiple``.
-        """
+        """Fit the sub-sampling rate, times ``multiple``."""
         return self.multiple * zipf.fit(counts, self.method).rate
 
     def __call__(self, counts: Array) -> Doubles:
@@ -101,23 +77,7 @@ class Noise:
 
 
 def resolve(policy: NoisePolicy) -> Callable[[Sequence[Key], Array], Noise]:
-    """Check a noise policy now, to apply it later.
-
-    Parameters
-    ----------
-    policy
-        A spec such as ``"sub-l2"``, or a function from counts to weights.
-
-    Returns
-    -------
-    Callable[[Sequence[Key], ndarray], Noise]
-        A function from keys and counts to their `Noise`.
-
-    Raises
-    ------
-    ValueError
-        If the policy is unknown.
-    """
+    """Check a policy now. The function that it returns applies it to keys and their counts."""
     if isinstance(policy, str):
         name, star, multiple = policy.partition("*")
         if name in ("sub-mandelbrot", "sub-search") or (star and name in _ZIPF_SPECS):
@@ -145,44 +105,13 @@ def resolve(policy: NoisePolicy) -> Callable[[Sequence[Key], Array], Noise]:
 def distribution(
     policy: NoisePolicy, counts: ArrayLike, keys: Sequence[Key] | None = None
 ) -> Noise:
-    """Apply a noise policy.
-
-    Parameters
-    ----------
-    policy
-        A spec such as ``"sub-l2"``, or a function from counts to weights.
-    counts
-        Each word's count.
-    keys
-        The words. Only ``file:PATH`` needs them.
-
-    Returns
-    -------
-    Noise
-        The words' weights.
-
-    Raises
-    ------
-    ValueError
-        If the policy is unknown, or gives a negative weight.
-    """
+    """Apply a policy to counts. Only ``file:PATH`` needs the keys."""
     values = np.asarray(counts)
     return resolve(policy)(range(len(values)) if keys is None else keys, values)
 
 
 def spec_of(policy: Any) -> str | None:
-    """Name a noise policy.
-
-    Parameters
-    ----------
-    policy
-        A spec such as ``"sub-l2"``, or a function from counts to weights.
-
-    Returns
-    -------
-    str | None
-        A spec that rebuilds it, or None if it needs a file or your code.
-    """
+    """Give the spec that rebuilds a policy, or None if it needs a file or your code."""
     if isinstance(policy, (str, Power, Subsampled)) and not str(policy).startswith("file:"):
         return str(policy)
     return None

@@ -11,6 +11,7 @@ import numpy as np
 from zipfvec._types import Array, Floats
 from zipfvec.corpus.events import respelt
 from zipfvec.vectors.lookup import key_list
+from zipfvec.vectors.search import weighted_sums
 
 
 class Sparse(NamedTuple):
@@ -78,3 +79,7 @@ class Histories:
             owners = found.owners
             found.values[:] /= np.bincount(owners, found.values)[owners]
         return found
+
+    def means(self, table: Floats, decay: float, most: float) -> Floats:
+        starts, rows, weights = self.weighted(decay, most, is_mean=True)
+        return weighted_sums(table, rows, weights, starts[1:])

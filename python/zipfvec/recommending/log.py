@@ -1,7 +1,5 @@
 """A shop's sessions, and the last items that are held out of them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any

@@ -4,69 +4,76 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from zipfvec import _core
 from zipfvec._types import Array, Floats
+from zipfvec.recommending import items
 from zipfvec.recommending.histories import Histories, Sparse
-from zipfvec.recommending.pairs import Pairs
 from zipfvec.recommending.tags import Tags
-from zipfvec.vectors.search import weighted_sums
+from zipfvec.vectors.weights import Weights
 
 Blend: TypeAlias = Mapping[str, float]
 """The weight of each term. One that is left out has none."""
+Span: TypeAlias = tuple[float, float]
+"""A view of a history: how fast its items fade, and how many count."""
 
 NEVER = -1e30
-SPANS = {"last": (1.0, 1), "recent": (0.7, 10), "long": (0.95, 40)}
-"""Three views of a history: how fast its items fade, and how many count."""
-DENSE = [f"{way} {span}" for way in ("forward", "reverse") for span in SPANS]
-SPARSE = ["pairs recent", "pairs long", "pairs plain", "tags recent", "tags long"]
-REPEATS = ["again", "again often", "again soon", "again at once"]
-TERMS = [*DENSE, "count", *SPARSE, *REPEATS]
+_LAST, _RECENT, _LONG, _ALL = (1.0, 1), (0.7, 10), (0.95, 40), (1, math.inf)
 _NO_TABLE = Sparse(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32))
 
 
-@dataclass
 class Scorer:
-    inputs: Floats
-    outputs: Floats
-    counts: Array
-    pairs: Pairs
-    tags: Tags
-    workers: int
+    def __init__(self, weights: Weights, workers: int) -> None:
+        items.complete(weights)
+        self._inputs, self._outputs = weights["vectors"], weights["syn1neg"]
+        self._counts, self._tags, self._workers = weights.counts, Tags(weights["tags"]), workers
+        self._log_counts = np.log(np.maximum(self._counts, 1), dtype=np.float32)
+        partners = weights["partners"]
+        starts = np.arange(len(partners) + 1) * partners.shape[1]
+        self._pairs = Sparse(starts, partners.ravel(), weights["nearness"].ravel())
 
-    def __post_init__(self) -> None:
-        self._log_counts = np.log(np.maximum(self.counts, 1), dtype=np.float32)
-        self._pairs = self.pairs.table
+    @classmethod
+    def of(cls, weights: Weights, workers: int) -> Scorer:
+        return weights.cached("scorer", lambda: cls(weights, workers), weights.counts)
 
-    def _means(self, histories: Histories, term: str) -> tuple[Floats, Floats]:
-        """A dense term's queries, and the rows that they meet."""
-        way, span = term.split()
-        own, met = (self.inputs, self.outputs)[:: 1 if way == "forward" else -1]
-        starts, rows, weights = histories.weighted(*SPANS[span], is_mean=True)
-        return weighted_sums(own, rows, weights, starts[1:]), met
+    # Each kind of term gives what a history asks, and the table that this is multiplied by.
 
-    def _sparse(self, histories: Histories, term: str) -> tuple[Sparse, Sparse, float]:
-        """What is asked, the table that it is multiplied by, and the knee of its logarithm."""
-        kind, _, span = term.partition(" ")
-        if kind == "tags":
-            asked = histories.weighted(*SPANS[span], is_mean=True)
-            return self.tags.profiles(asked), self.tags.items, 0
-        if kind == "pairs":
-            asked = histories.weighted(*SPANS.get(span, SPANS["recent"]))
-            asked.values[:] /= np.sqrt(np.maximum(self.counts[asked.columns], 1))
-            return asked, self._pairs, 0 if span == "plain" else 0.05
-        if span == "soon" or span == "at once":
-            return histories.weighted(*SPANS["recent" if span == "soon" else "last"]), _NO_TABLE, 0
-        bought = histories.weighted(1, math.inf).merged(len(self.counts))
-        return (
-            (bought, _NO_TABLE, 1)
-            if span
-            else (bought._replace(values=bought.values**0), _NO_TABLE, 0)
-        )
+    def forward(self, histories: Histories, span: Span) -> tuple[Floats, Floats]:
+        return histories.means(self._inputs, *span), self._outputs
+
+    def reverse(self, histories: Histories, span: Span) -> tuple[Floats, Floats]:
+        return histories.means(self._outputs, *span), self._inputs
+
+    def pairs(self, histories: Histories, span: Span) -> tuple[Sparse, Sparse]:
+        asked = histories.weighted(*span)
+        asked.values[:] /= np.sqrt(np.maximum(self._counts[asked.columns], 1))
+        return asked, self._pairs
+
+    def tags(self, histories: Histories, span: Span) -> tuple[Sparse, Sparse]:
+        return self._tags.profiles(histories.weighted(*span, is_mean=True)), self._tags.items
+
+    def lately(self, histories: Histories, span: Span) -> tuple[Sparse, Sparse]:
+        return histories.weighted(*span), _NO_TABLE
+
+    def often(self, histories: Histories, span: Span) -> tuple[Sparse, Sparse]:
+        return histories.weighted(*span).merged(len(self._counts)), _NO_TABLE
+
+    def ever(self, histories: Histories, span: Span) -> tuple[Sparse, Sparse]:
+        bought, _ = self.often(histories, span)
+        return bought._replace(values=bought.values**0), _NO_TABLE
+
+    def _dense(self, histories: Histories, blend: Blend) -> list[list[tuple[Any, ...]]]:
+        """For each way, the terms that count: the weight, the queries and the rows they meet."""
+        ways: dict[Any, list[tuple[Any, ...]]] = {}
+        for name, term in _DENSE.items():
+            if weight := blend.get(name):
+                ways.setdefault(term.kind, []).append(
+                    (weight, *term.kind(self, histories, term.span))
+                )
+        return list(ways.values())
 
     def _ranked(
         self, histories: Histories, blend: Blend, topn: int, allowed: Array | None, explains: bool
@@ -74,18 +81,19 @@ class Scorer:
         biases = np.float32(blend.get("count", 0)) * self._log_counts
         if allowed is not None:
             biases = np.where(allowed, biases, np.float32(NEVER))
-        dense = []
-        for terms in (DENSE[: len(SPANS)], DENSE[len(SPANS) :]):
-            if parts := [(blend[t], *self._means(histories, t)) for t in terms if blend.get(t)]:
-                queries = sum(np.float32(weight) * means for weight, means, _ in parts)
-                dense.append((np.asarray(queries), parts[0][2]))
-        sparse = [
-            (*self._sparse(histories, term), blend.get(term, 0))
-            for term in SPARSE + REPEATS
-            if explains or blend.get(term)
+        dense = [
+            (np.asarray(sum(np.float32(weight) * means for weight, means, _ in way)), way[0][2])
+            for way in self._dense(histories, blend)
         ]
-        topn = min(topn, len(self.counts))
-        return _core.rank_items(len(histories), biases, dense, sparse, topn, explains, self.workers)
+        sparse: list[Any] = [
+            (*term.kind(self, histories, term.span), term.knee, blend.get(name, 0))
+            for name, term in _SPARSE.items()
+            if explains or blend.get(name)
+        ]
+        topn = min(topn, len(self._counts))
+        return _core.rank_items(
+            len(histories), biases, dense, sparse, topn, explains, self._workers
+        )
 
     def best(
         self, histories: Histories, blend: Blend, topn: int, allowed: Array | None = None
@@ -100,10 +108,41 @@ class Scorer:
         rows, _, sparse = self._ranked(histories, blend, topn, None, True)
         found, places = np.nonzero((rows == answers[:, None]) & (rows >= 0))
         rows = np.where(rows < 0, rows[:, :1], rows)[found]
-        means = [self._means(histories, term) for term in DENSE]
-        dense = np.empty((*rows.shape, len(DENSE)), np.float32)
-        for at, (history, items) in enumerate(zip(found, rows, strict=True)):
-            for way in (slice(len(SPANS)), slice(len(SPANS), None)):
-                queries = np.array([each[history] for each, _ in means[way]])
-                dense[at, :, way] = means[way][0][1][items] @ queries.T
+        ways = self._dense(histories, dict.fromkeys(_DENSE, 1))
+        dense = np.empty((*rows.shape, len(_DENSE)), np.float32)
+        for at, (history, best) in enumerate(zip(found, rows, strict=True)):
+            queries = [np.array([means[history] for _, means, _ in way]) for way in ways]
+            dense[at] = np.hstack([w[0][2][best] @ q.T for w, q in zip(ways, queries, strict=True)])
         return places, np.dstack([dense, self._log_counts[rows], sparse[found]])
+
+
+class Term(NamedTuple):
+    kind: Any = None
+    span: Span = _ALL
+    prior: float = 0
+    """Its weight for a log without held-out items, and where a fit starts."""
+    knee: float = 0
+    """Above this, it grows as a logarithm. With 0 it is linear."""
+    is_repeat: bool = False
+
+
+_DENSE = {
+    "forward last": Term(Scorer.forward, _LAST),
+    "forward recent": Term(Scorer.forward, _RECENT, prior=0.7),
+    "forward long": Term(Scorer.forward, _LONG),
+    "reverse last": Term(Scorer.reverse, _LAST),
+    "reverse recent": Term(Scorer.reverse, _RECENT, prior=0.2),
+    "reverse long": Term(Scorer.reverse, _LONG),
+}
+_SPARSE = {
+    "pairs recent": Term(Scorer.pairs, _RECENT, prior=0.7, knee=0.05),
+    "pairs long": Term(Scorer.pairs, _LONG, knee=0.05),
+    "pairs plain": Term(Scorer.pairs, _RECENT),
+    "tags recent": Term(Scorer.tags, _RECENT, prior=1.0),
+    "tags long": Term(Scorer.tags, _LONG),
+    "again": Term(Scorer.ever, _ALL, is_repeat=True),
+    "again often": Term(Scorer.often, _ALL, knee=1, is_repeat=True),
+    "again soon": Term(Scorer.lately, _RECENT, is_repeat=True),
+    "again at once": Term(Scorer.lately, _LAST, is_repeat=True),
+}
+TERMS = _DENSE | {"count": Term(prior=0.3)} | _SPARSE

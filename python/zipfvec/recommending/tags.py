@@ -1,8 +1,5 @@
 """Items' tags, as tf-idf rows of length 1."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,17 +10,16 @@ from zipfvec.vectors.search import weighted_sums
 
 
 class Tags:
-    def __init__(self, keys: Sequence[Any], tags: Mapping[Any, Sequence[Any]]) -> None:
+    def __init__(self, table: Array) -> None:
+        """``table`` has each item's list of tags, or None."""
         numbers: dict[Any, int] = {}
-        lists = [tags.get(key, ()) for key in keys] if tags else []
-        columns = np.array(
-            [numbers.setdefault(t, len(numbers)) for each in lists for t in each], int
-        )
-        lengths = list(map(len, lists)) or np.zeros(len(keys), int)
+        lists = [each or () for each in table.tolist()]
+        columns = np.array([numbers.setdefault(t, len(numbers)) for ts in lists for t in ts], int)
+        lengths = list(map(len, lists))
         self.count, items = len(numbers), np.bincount(columns, minlength=len(numbers))
-        self.of_items = own = Sparse.of(lengths, columns, np.log((1 + len(keys)) / items)[columns])
+        self.of_items = own = Sparse.of(lengths, columns, np.log((1 + len(table)) / items)[columns])
         owners, order = own.owners, np.argsort(columns, kind="stable")
-        own.values[:] /= np.sqrt(np.bincount(owners, own.values**2, len(keys)))[owners]
+        own.values[:] /= np.sqrt(np.bincount(owners, own.values**2, len(table)))[owners]
         self.items = Sparse.of(items, owners[order], own.values[order])
 
     def profiles(self, histories: Sparse) -> Sparse:

@@ -1,24 +1,15 @@
 """Choosing the terms' weights on held-out items."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
 
 from zipfvec._types import Array, Floats
 from zipfvec.recommending.histories import Histories
-from zipfvec.recommending.scoring import NEVER, REPEATS, TERMS, Blend, Scorer
+from zipfvec.recommending.scoring import NEVER, TERMS, Blend, Scorer
 
 _CANDIDATES = 100
-_PRIOR = {
-    "forward recent": 0.7,
-    "reverse recent": 0.2,
-    "count": 0.3,
-    "pairs recent": 0.7,
-    "tags recent": 1.0,
-}
-"""What a log without held-out items gets."""
+_PRIOR = {name: term.prior for name, term in TERMS.items() if term.prior}
 _PULL_OF_PRIOR = 3.0
 
 
@@ -65,11 +56,8 @@ class Questions:
         """The weights that best order the candidates which ``start`` finds."""
         places, features = scorer.explained(self.histories, start, self.answers, _CANDIDATES)
         weights = dict(zip(TERMS, _likeliest(places, features).tolist(), strict=True))
-        if self.has_repeats:
-            return weights
-        return {term: weight for term, weight in weights.items() if term not in REPEATS} | {
-            "again": NEVER
-        }
+        kept = {name: weight for name, weight in weights.items() if not TERMS[name].is_repeat}
+        return weights if self.has_repeats else kept | {"again": NEVER}
 
     def ranks(self, scorer: Scorer, blend: Blend, topn: int = _CANDIDATES) -> Array:
         """Of each answer, from 0, or infinity."""

@@ -1,13 +1,11 @@
 """Resuming a run from the model that it saved after its last epoch."""
 
-from __future__ import annotations
-
-import warnings
 import zlib
 from typing import Any
 
 import numpy as np
 
+from zipfvec._warnings import warn
 from zipfvec.io import model_file
 from zipfvec.io.fingerprint import fingerprint
 from zipfvec.io.paths import name_of
@@ -15,6 +13,7 @@ from zipfvec.io.reading import exists
 from zipfvec.training import state
 from zipfvec.training.model import Model, Run
 from zipfvec.training.progress import logger
+from zipfvec.vectors.declared import TABLES
 from zipfvec.vectors.weights import Weights
 
 # The last two show in the starting vectors.
@@ -23,9 +22,17 @@ _START = ("earlier_epochs", "starting vectors")
 
 
 def _fingerprint(weights: Weights) -> str:
-    inputs = "ngrams" if weights.ngrams else "inputs"
-    names = "vectors", inputs, "special_vectors", "hidden", "syn1neg", "syn1", "positions"
-    return fingerprint(*(weights[name] for name in names if name in weights.tables))
+    """With sub-words, the words' own rows follow from the other tables."""
+    names = [
+        n for n in weights.names() if TABLES[n].trains and not (n == "inputs" and weights.ngrams)
+    ]
+    return fingerprint(*(weights[name] for name in names))
+
+
+def _differences(identity: dict[str, Any], saved: dict[str, Any]) -> list[str]:
+    """A checkpoint of an earlier release records less, and is judged by what it has."""
+    differing = [name for name, value in identity.items() if saved.get(name, value) != value]
+    return differing if saved else ["settings"]
 
 
 class Checkpoint:
@@ -58,48 +65,40 @@ class Checkpoint:
             "starting vectors": _fingerprint(weights),
         }
 
-    def _differences(self, identity: dict[str, Any], saved: dict[str, Any]) -> list[str]:
-        """A checkpoint of an earlier release records less, and is judged by what it has."""
-        if not saved:
-            return ["settings"]
-        saved = state.earlier_settings(self._model) | saved
-        return [name for name, value in identity.items() if saved.get(name, value) != value]
-
     def resume(self) -> int:
         """Take up the checkpoint if there is one, and return the epochs already done."""
         model, run, name = self._model, self._run, name_of(self._run.checkpoint)
         identity, earlier = self._identity(), model.weights.run
         if not run.ranks.any(exists(run.checkpoint)):
-            model.weights.run = identity
+            model.weights.note(run=identity)
             return 0
         with model_file.opened(run.checkpoint, [model.KIND]) as stored:
-            saved = stored.state["run"] or {}
-            differing = self._differences(identity, saved)
-            weights = identity["starting vectors"]
-            if differing and earlier and earlier.get("reached", weights) == weights:
-                # This model is as that run left it, so the run's start is its start.
-                identity |= {key: earlier[key] for key in _START if key in earlier}
-                differing = self._differences(identity, saved)
-            if differing == [self._text] and saved["text may vary"] and run.feed.varies():
-                differing = []
-            if not differing:
-                state.adopt(model, stored)
+            other = model.restored(stored)
+        saved, weights = other.weights.run or {}, identity["starting vectors"]
+        differing = _differences(identity, saved)
+        if differing and earlier and earlier.get("reached", weights) == weights:
+            # This model is as that run left it, so the run's start is its start.
+            identity |= {key: earlier[key] for key in _START if key in earlier}
+            differing = _differences(identity, saved)
+        if differing == [self._text] and saved["text may vary"] and run.feed.varies():
+            differing = []
         if differing:
             raise ValueError(
                 f"{name} is the checkpoint of another run, with other {differing[0]}: "
                 "remove it, or name another file"
             )
-        model.weights.run = identity
+        state.adopt(model, other)
+        model.weights.note(run=identity)
         done = len(model.losses) - identity["earlier_epochs"]
         logger.info("resuming from %s after epoch %d", name, done)
         if done >= run.epochs and earlier:
-            warnings.warn(f"{name} holds this run, finished: to train on, remove it", stacklevel=5)
+            warn(f"{name} holds this run, finished: to train on, remove it")
         return done
 
     def note_progress(self) -> None:
         weights = self._model.weights
         reached = {"reached": _fingerprint(weights), "text may vary": self._run.feed.may_vary}
-        weights.run = (weights.run or {}) | reached
+        weights.note(run=(weights.run or {}) | reached)
 
     def save(self) -> None:
         if self._run.ranks.leads:

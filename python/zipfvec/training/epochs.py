@@ -1,7 +1,5 @@
 """The loop over epochs, which every model shares."""
 
-from __future__ import annotations
-
 import logging
 import time
 from collections.abc import Callable
@@ -31,7 +29,7 @@ def train_epochs(model: Model, run: Run, begin: Callable[[], Training]) -> tuple
     run.feed.begin(bool(run.callbacks))
     model.stop_training = False
     if run.checkpoint is None:
-        model.weights.run = None
+        model.weights.note(run=None)
         return _train_from(0, model, run, begin(), lambda: None)
     checkpoint = Checkpoint(model, run, begin().identity())
     first_epoch = checkpoint.resume()
@@ -69,7 +67,7 @@ def _train_from(
             with training.epoch(corpus, epoch) as trainer:
                 tally = ranks.train(trainer, corpus, epoch, progress.update)
         except _core.DivergenceError:
-            weights.has_diverged = True
+            weights.note(has_diverged=True)
             raise
         model.total_train_time += time.perf_counter() - start
         model.losses.append(mean_loss(tally))
@@ -87,7 +85,7 @@ def _train_from(
                     break
                 call("on_epoch_begin")
                 corpus = run.feed.next_epoch()
-                with weights.steady:
+                with weights.versions.steady:
                     tally = train(corpus, schedule().epoch(epoch))
                 trained, read = trained + tally.kept_words, read + ranks.totals(corpus).tokens
                 progress.end_epoch(tally)

@@ -1,15 +1,15 @@
 """What a trained word2vec model predicts: the likely words, and the likelihood of sentences."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from zipfvec._types import Array, Floats, Key
 from zipfvec.training.model import WordModel
+from zipfvec.training.progress import logger
 from zipfvec.vectors.search import top
 from zipfvec.zipf import keep_probability
 
@@ -78,10 +78,24 @@ def sentence_scores(model: WordModel, sentences: Iterator[Iterable[Key]]) -> Flo
     return np.concatenate(scores).astype(np.float32)
 
 
-def centre_words(
-    model: WordModel, before: list[Key], after: list[Key], topn: int
-) -> list[tuple[Key, float]]:
-    """The likeliest words between these, by softmax."""
+def _context(model: WordModel, words: list[Any]) -> tuple[list[Key], list[Key]]:
+    """The known words that count, before the place of the None and after it."""
+    usual = len(words) if model.left_only else len(words) // 2
+    centre = words.index(None) if None in words else usual
+    sides = words[:centre], [] if model.left_only else words[centre:]
+    before, after = ([key for key in side if key in model.wv] for side in sides)
+    is_cut = model.left_only or model.recency != 1
+    return (before[-model.window :], after[: model.window]) if is_cut else (before, after)
+
+
+def centre_words(model: WordModel, words: list[Any], topn: int) -> list[tuple[Key, float]] | None:
+    """The likeliest words amid these, by softmax."""
+    if "syn1neg" not in model.weights:
+        raise RuntimeError("predict_output_word needs negative sampling or NCE")
+    before, after = _context(model, words)
+    if not (before or after):
+        logger.warning("none of the context words is in the vocabulary")
+        return None
     counts, outputs = model.weights.counts, model.weights["syn1neg"]
     offsets = [*range(-len(before), 0), *range(1, len(after) + 1)]
     context = model.input_vectors_of(before + after) * model.offset_weights(offsets)

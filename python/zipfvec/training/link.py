@@ -1,7 +1,5 @@
 """MPI's collective calls, which wait without taking a core from the threads that train."""
 
-from __future__ import annotations
-
 import time
 from typing import Any
 

@@ -1,14 +1,12 @@
 """What training needs to know of a model, and of one call of ``train``."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
 from numpy.typing import ArrayLike
 
-from zipfvec._types import Floats, Key, PathLike
+from zipfvec._types import Floats, Key
 from zipfvec.corpus.feed import Feed
 from zipfvec.training.ranks import Ranks
 from zipfvec.training.settings import Setting
@@ -22,7 +20,6 @@ class Model(Protocol):
     SETTINGS: ClassVar[Mapping[str, Setting]]
     HISTORY: ClassVar[Mapping[str, Any]]
     """The other attributes that are stored, as a new model has them."""
-    vector_size: int
     alpha: float
     min_alpha: float
     noise: Any
@@ -34,13 +31,12 @@ class Model(Protocol):
     running_training_loss: float
     stop_training: bool
     progress: bool | None
-    encoding: str | None
-    memory_mb: int | None
-    scratch: PathLike | None
 
     @property
     def weights(self) -> Weights: ...
     def save(self, fname: Any) -> None: ...
+    @classmethod
+    def restored(cls, stored: Any) -> Any: ...
     def add_lifecycle_event(self, event_name: str, log_level: int, **event: Any) -> None: ...
 
 
@@ -53,6 +49,8 @@ class WordModel(Model, Protocol):
     recency: float
     add_context: float
 
+    @property
+    def wv(self) -> Any: ...
     @property
     def sample_rate(self) -> float: ...
     def input_vectors(self, rows: Iterable[int]) -> Floats: ...

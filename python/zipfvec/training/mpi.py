@@ -1,10 +1,7 @@
 """Training on the ranks of an MPI communicator. docs/scale.md describes the scheme."""
 
-from __future__ import annotations
-
 import sys
 import time
-import warnings
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +12,7 @@ import numpy as np
 from zipfvec import _core
 from zipfvec._extras import optional
 from zipfvec._types import Array
+from zipfvec._warnings import warn
 from zipfvec.corpus import Corpus, Input, add_file, vocabulary
 from zipfvec.io.paths import plain_path
 from zipfvec.training.cores import Cores
@@ -100,7 +98,7 @@ class MpiTeam(Ranks):
         complaints = enumerate(self.comm.allgather(cores.complaint(machine)))
         first = next((f"rank {rank} {text}" for rank, text in complaints if text), None)
         if first and self.leads:
-            warnings.warn(first, stacklevel=3)
+            warn(first)
         return cores.share(machine)
 
     @contextmanager
@@ -112,11 +110,8 @@ class MpiTeam(Ranks):
             everyone, deadline = self._failures.Ibarrier(), time.monotonic() + 2
             while not everyone.Test():
                 if time.monotonic() > deadline:
-                    print(
-                        f"zipfvec: rank {self.rank} failed, which ends the job: {error!r}",
-                        file=sys.stderr,
-                        flush=True,
-                    )
+                    message = f"zipfvec: rank {self.rank} failed, which ends the job: {error!r}"
+                    print(message, file=sys.stderr, flush=True)
                     time.sleep(0.2)  # The launcher drops output that it has not yet passed on.
                     self.comm.Abort(1)
                 time.sleep(0.01)
@@ -174,11 +169,8 @@ class MpiTeam(Ranks):
         self, trainer: _core.Trainer, corpus: _core.Corpus, epoch: _core.Pass, report: Report
     ) -> _core.Tally:
         words = self.totals(corpus).words
-        count, overlaps = (
-            self.rounds or default_rounds(words, self.size, epoch.number),
-            words >= _LONG_EPOCH,
-        )
-        share = words / self.size
+        count = self.rounds or default_rounds(words, self.size, epoch.number)
+        share, overlaps = words / self.size, words >= _LONG_EPOCH
         return Rounds(self._link, trainer, corpus, epoch, report, count, share, overlaps).train()
 
 

@@ -1,7 +1,5 @@
 """An NNLM's tables on their way through the core's trainer."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -25,7 +23,7 @@ class Network(Protocol):
 
 
 def _names(weights: Weights) -> tuple[str, ...]:
-    return "vectors", "special_vectors", "hidden", "syn1" if "syn1" in weights.tables else "syn1neg"
+    return "vectors", "special_vectors", "hidden", "syn1" if "syn1" in weights else "syn1neg"
 
 
 def tables_of(model: Network) -> list[Floats]:
@@ -49,20 +47,21 @@ class NetworkTraining:
     @contextmanager
     def epoch(self, corpus: _core.Corpus, epoch: _core.Pass) -> Iterator[_core.Trainer]:
         weights, trainer = self.model.weights, _core.Trainer(self.method, [], False)
-        before, (embeddings, *layers) = weights.tables, tables_of(self.model)
+        before = {name: weights[name] for name in _names(weights)}
+        embeddings, *layers = tables_of(self.model)
         trainer.load([embeddings, *layers], corpus, epoch)
         try:
             yield trainer
         finally:
             trainer.store(True)
             trained = embeddings[:-2], embeddings[-2:], *layers
-            weights.put(**dict(zip(_names(weights), trained, strict=True)))
+            weights.put(dict(zip(before, trained, strict=True)))
         if self.validation is not None:
             history = self.model.validation_perplexities
             history.append(self.perplexity(self.validation))
             logger.info("validation perplexity %.2f", history[-1])
             if history[-1] != min(history):
-                weights.put(**before)
+                weights.put(before)
                 self.model.stop_training = self.model.stopped_early = True
 
     def end(self) -> None:

@@ -1,7 +1,5 @@
 """A run's progress: a bar in terminals and notebooks, and a log line for each epoch."""
 
-from __future__ import annotations
-
 import logging
 import time
 from typing import Any

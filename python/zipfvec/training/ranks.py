@@ -1,7 +1,5 @@
 """Who trains: this process alone, or the ranks of an MPI job."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import compress

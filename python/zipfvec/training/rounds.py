@@ -1,7 +1,5 @@
 """An epoch on several ranks, as rounds of training and exchanges of rows."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
@@ -59,9 +57,7 @@ class Rounds:
             rate = self.epoch.rate_at(begin / steps)
             effort = rate * self.words * (end - begin) / steps
             # A new model's numbers grow fastest.
-            is_due = begin - checked > min(
-                steps / 8, checked / 2 if self.epoch.number == 0 else steps
-            )
+            is_due = begin - checked > min(steps / 8, steps if self.epoch.number else checked / 2)
             checked = begin if is_due else checked
             yield Round(self.epoch.part(begin, end, steps), rate, effort, end == steps, is_due)
             begin = end

@@ -1,15 +1,13 @@
 """Starting word2vec's tables, and making room in them for new words."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from zipfvec import _core
 from zipfvec._types import Array, Floats
 from zipfvec.vectors import composition
+from zipfvec.vectors.checks import require_shapes
 from zipfvec.vectors.deferred import Deferred, Table
-from zipfvec.vectors.description import SUBWORD_LOCKS
 from zipfvec.vectors.ngrams import Ngrams
 from zipfvec.vectors.rearranging import moved
 from zipfvec.vectors.weights import Weights
@@ -27,26 +25,18 @@ def unstarted(shape: _core.TableShape, threads: int) -> Deferred:
     return Deferred((shape.rows, shape.columns), make, source=shape)
 
 
-def shapes_of(weights: Weights, settings: _core.Settings, words: int) -> list[_core.TableShape]:
-    return _core.word2vec_shapes(settings, words, len(weights.tables.get("ngrams", ())))
+def shapes_of(
+    weights: Weights, settings: _core.Settings, words: int
+) -> dict[str, _core.TableShape]:
+    """In the trainer's order. One that the settings do not use has no rows."""
+    ngrams = len(weights.table("ngrams")) if weights.ngrams else 0
+    return {shape.name: shape for shape in _core.word2vec_shapes(settings, words, ngrams)}
 
 
 def require_words(weights: Weights) -> None:
     if not len(weights):
         raise RuntimeError("the model has no words yet: you must first build vocabulary")
-    weights.require_shapes()
-
-
-def require_layers(weights: Weights) -> None:
-    """Refuse tables that do not match the keys."""
-    outputs = len(weights) + weights.specials
-    rows = {"inputs": len(weights), "syn1neg": outputs, "syn1": outputs, "special_vectors": 2}
-    rows["positions"] = len(weights.tables.get("positions", ())) // 2 * 2
-    for name in weights.tables.keys() & rows.keys():
-        table, is_wide = weights.tables[name], weights.specials and name.startswith("syn")
-        shape = rows[name], table.shape[-1] if is_wide else weights.size
-        if table.shape != shape or getattr(table, "dtype", np.float32) != np.float32:
-            raise ValueError(f"{name} should be float32 of shape {shape}")
+    require_shapes(weights)
 
 
 def _places_in(tree: Array, words: int) -> Array:
@@ -70,77 +60,71 @@ def offset_weights(positions: Floats, offsets: ArrayLike) -> Floats:
 
 def complete(weights: Weights, settings: _core.Settings) -> None:
     """Start the tables that the settings call for, and that are missing."""
-    _, outputs, nodes, positions, _ = shapes_of(weights, settings, len(weights))
+    shapes = shapes_of(weights, settings, len(weights))
     missing: dict[str, Table] = {
-        shape.name: unstarted(shape, settings.thread_count)
-        for shape in (outputs, nodes, positions)
-        if shape.rows and shape.name not in weights.tables
+        name: unstarted(shape, settings.thread_count)
+        for name, shape in shapes.items()
+        if shape.rows and name not in weights and name != "inputs"
     }
-    if nodes.rows and "tree" not in weights.tables:
+    if shapes["syn1"].rows and "tree" not in weights:
         missing["tree"] = tree_of(weights.counts)
-    reach, earlier = positions.rows // 2, weights.tables.get("positions")
-    if reach and earlier is not None and len(earlier) != positions.rows:
+    reach = shapes["positions"].rows // 2
+    if reach and "positions" in weights and len(weights.table("positions")) != 2 * reach:
         offsets = [*range(-reach, 0), *range(1, reach + 1)]
         missing["positions"] = offset_weights(weights["positions"], offsets)
     if missing:
-        weights.put(**missing)
+        weights.put(missing)
 
 
 def lay_out(weights: Weights) -> None:
     """Give the keys' n-grams rows to train. New ones are zero, so that no vector changes."""
     if weights.ngrams and not weights.ngrams.is_laid_out:
-        weights.ngrams, earlier = weights.ngrams.laid_out(weights.keys, weights.counts)
-        weights.put(ngrams=moved(weights.tables["ngrams"], earlier))
+        ngrams, earlier = weights.ngrams.laid_out(weights.keys, weights.counts)
+        weights.put({"ngrams": moved(weights.table("ngrams"), earlier)}, ngrams=ngrams)
 
 
-def give_subwords(weights: Weights, ngrams: Ngrams, table: Table) -> None:
-    """To vectors that have none yet. Their rows become the words' own."""
-    weights.ngrams = ngrams
-    locks = {name: np.ones(1, np.float32) for name in SUBWORD_LOCKS}
-    weights.put(inputs=weights.tables["vectors"], ngrams=table, **locks)
-    composition.recompose(weights)
+def started(
+    settings: _core.Settings, words: _core.Vocabulary, places: Array, subwords: bool
+) -> Weights:
+    """``places`` order the tree's words of equal count."""
+    values, counts, threads = (
+        settings.values(),
+        words.counts().astype(np.int64),
+        settings.thread_count,
+    )
 
+    def new_table(name: str, ngram_rows: int) -> Deferred:
+        _core.require_model_memory(
+            shapes := _core.word2vec_shapes(settings, len(words), ngram_rows)
+        )
+        return unstarted(next(shape for shape in shapes if shape.name == name), threads)
 
-def start(
-    weights: Weights, settings: _core.Settings, words: _core.Vocabulary, places: Array
-) -> None:
-    """New words, with new tables. ``places`` order the tree's words of equal count."""
-    values, shapes = settings.values(), _core.word2vec_shapes(settings, len(words), 0)
-    _core.require_model_memory(shapes)
-    has_subwords, counts = weights.ngrams is not None, words.counts().astype(np.int64)
-    weights.reset(words.keys(), unstarted(shapes[0], settings.thread_count))
-    weights.put_attributes({"count": counts})
-    if has_subwords:
+    weights = Weights.of(words.keys(), new_table("inputs", 0), {"count": counts})
+    if subwords:
         given = [values[name] for name in ("min_n", "max_n", "bucket", "word_weight")]
         ngrams, rows = Ngrams.without_rows(*given).laid_out(weights.keys, counts)
-        _core.require_model_memory(shapes := _core.word2vec_shapes(settings, len(words), len(rows)))
-        give_subwords(weights, ngrams, unstarted(shapes[-1], settings.thread_count))
+        composition.give_subwords(weights, ngrams, new_table("ngrams", len(rows)))
     if values["hs"]:
-        weights.put(tree=_core.huffman_merges(counts, places))
+        weights.put({"tree": _core.huffman_merges(counts, places)})
     complete(weights, settings)
+    return weights
 
 
 def grow(weights: Weights, settings: _core.Settings, words: _core.Vocabulary) -> None:
     """``words`` begin with the known ones. New counts give a new tree, whose nodes start afresh."""
-    known, shapes, tree = (
-        len(weights),
-        shapes_of(weights, settings, len(words)),
-        weights.get("tree"),
-    )
-    _core.require_model_memory(shapes)
+    known, tree = len(weights), weights.get("tree", NO_TREE)
+    shapes = shapes_of(weights, settings, len(words))
+    _core.require_model_memory(list(shapes.values()))
     composition.inputs(weights)
-    weights.put(tree=None, syn1=None, **{"noise_weights": None} if len(words) > known else {})
+    weights.put(dict.fromkeys(["tree", "syn1", *["noise_weights"] * (len(words) > known)]))
     weights.append(words.keys()[known:])
     weights.put_attributes({"count": weights.counts + words.counts().astype(np.int64)})
-    is_composed = "inputs" in weights.tables
+    own = "inputs" if "inputs" in weights else "vectors"
     if len(words) > known:
-        shapes[0].start(
-            weights["inputs" if is_composed else "vectors"], known, settings.thread_count
-        )
+        shapes["inputs"].start(weights[own], known, settings.thread_count)
     lay_out(weights)
-    if is_composed:
+    if own == "inputs":
         composition.recompose(weights, np.arange(known), weights["vectors"])
-    if shapes[2].rows:
-        places = _places_in(NO_TREE if tree is None else tree, len(words))
-        weights.put(tree=_core.huffman_merges(weights.counts, places))
+    if shapes["syn1"].rows:
+        weights.put({"tree": _core.huffman_merges(weights.counts, _places_in(tree, len(words)))})
     complete(weights, settings)

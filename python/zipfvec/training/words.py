@@ -1,7 +1,5 @@
 """Word2vec's tables on their way through the core's trainer."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,8 +15,8 @@ from zipfvec.training.model import Run, WordModel
 from zipfvec.training.progress import logger
 from zipfvec.training.settings import for_core
 from zipfvec.vectors import composition
+from zipfvec.vectors.declared import SUBWORD_LOCKS
 from zipfvec.vectors.deferred import Deferred, Table, source_of, whole
-from zipfvec.vectors.description import SUBWORD_LOCKS
 from zipfvec.vectors.weights import Weights
 
 _FREE = np.zeros(0, np.uint8)
@@ -57,11 +55,13 @@ class WordTraining:
         # Building for all words costs less than a text as long as their list.
         self._is_short = run.feed.corpus.totals.tokens < len(self._weights) and run.ranks.size == 1
         self._core, self._is_open = self._built(), False
+        self._shapes = tables.shapes_of(self._weights, self._settings, len(self._weights))
+        self._named: dict[str, Table] = {}
 
     def _built(self) -> _Core:
         model, weights = self._model, self._weights
         origin = self._values, model.noise, _core.kernel()
-        kept: list[_Core] = weights.cached("trainer", list)
+        kept: list[_Core] = weights.cached("trainer", list, weights.counts)
         if self._is_short and kept and kept[0].origin == origin:
             return kept[0]
         seed = self._values["seed"] + self._run.ranks.rank
@@ -86,21 +86,22 @@ class WordTraining:
         """A frozen word keeps its vector, so its n-grams are frozen with it."""
         core, weights, locks = self._core, self._weights, list(self.identity().values())
         if core.trainer is None or core.locks != [each.tobytes() for each in locks]:
-            frozen = locks[:1]
+            frozen = {"inputs": locks[0]}
             if weights.ngrams and any(each.any() for each in locks):
                 words, own, buckets = locks
                 ngrams, rows = core.subwords.rows_of(np.flatnonzero(words)), weights.ngrams.rows()
                 ngrams[rows[np.resize(buckets, len(rows)) & (rows >= 0)]] = 1
                 inputs = np.resize(own, len(weights)) | np.resize(words, len(weights))
-                frozen = [inputs, _FREE, _FREE, _FREE, ngrams]
-            core.trainer = _core.Trainer(core.method, frozen, self._is_short)
+                frozen = {"inputs": inputs, "ngrams": ngrams}
+            flags = [frozen.get(name, _FREE) for name in self._shapes]
+            core.trainer = _core.Trainer(core.method, flags, self._is_short)
             core.locks = [each.tobytes() for each in locks]
         return core.trainer
 
     def _load(self, named: dict[str, Table], corpus: _core.Corpus, epoch: _core.Pass) -> None:
         """A table that nothing has read stays in the working rows alone."""
         trainer = self._trainer()
-        given: list[Any] = tables.shapes_of(self._weights, self._settings, len(self._weights))
+        given: list[Any] = list(self._shapes.values())
         for place, name in [(n, shape.name) for n, shape in enumerate(given) if shape.rows]:
             source = None if self._is_short else source_of(named[name])
             if source is trainer:
@@ -109,7 +110,8 @@ class WordTraining:
                 given[place], make = source, partial(trainer.array, place)
                 named[name] = Deferred(named[name].shape, make, source=trainer)
             else:
-                given[place] = named[name] = np.require(whole(named[name]), np.float32, ["C", "W"])
+                floats = np.require(whole(named[name]), np.float32)
+                given[place] = named[name] = self._weights.writable(floats)
         trainer.load(given, corpus, epoch)
 
     @contextmanager
@@ -120,17 +122,19 @@ class WordTraining:
         is_composed = bool(share or weights.ngrams)
         frozen = np.flatnonzero(_frozen_words(weights) if is_composed else _FREE)
         earlier = composition.earlier_vectors(weights, frozen)
-        if is_composed and "inputs" not in weights.tables and not source_of(inputs):
+        if is_composed and "inputs" not in weights and not source_of(inputs):
             inputs = whole(inputs).copy()
-        named, trainer = weights.tables | {"inputs": inputs}, self._trainer()
+        used = (name for name, shape in self._shapes.items() if shape.rows)
+        named = {name: inputs if name == "inputs" else weights.table(name) for name in used}
+        trainer, self._named = self._trainer(), named
         self._load(named, corpus, epoch)
 
         def publish() -> None:
-            weights.context_share = share
             if is_composed:
-                composition.recompose(weights, frozen, earlier, **named)
+                composition.recompose(weights, frozen, earlier, named, context_share=share)
             else:
-                weights.put(**named | {"vectors": named["inputs"], "inputs": None, "digests": None})
+                plain = {"vectors": named["inputs"], "inputs": None, "digests": None}
+                weights.put(named | plain, context_share=share)
 
         try:
             publish()
@@ -140,7 +144,7 @@ class WordTraining:
             trainer.store(False)
             publish()
             if self._is_short:
-                weights.cached("trainer", lambda: [self._core])
+                weights.cached("trainer", lambda: [self._core], weights.counts)
         if epoch.closes_run:
             self.end()
 
@@ -151,7 +155,7 @@ class WordTraining:
             return
         self._is_open = False
         trainer.store(True)
-        for table in weights.tables.values():
+        for table in self._named.values():
             if source_of(table) is trainer:
                 whole(table)
         if weights.ngrams and not weights.has_diverged:
@@ -162,6 +166,6 @@ class WordTraining:
         is_plain = not weights.context_share and self._values["word_weight"] == 1
         if not (is_plain or any(locks.any() for locks in self.identity().values())):
             inputs, ngrams = whole(composition.inputs(weights)), weights["ngrams"]
-            outputs = weights["syn1neg"] if "syn1neg" in weights.tables else inputs[:0]
+            outputs = weights.get("syn1neg", inputs[:0])
             self._core.subwords.fit_unseen_words(self._settings, inputs, outputs, ngrams)
             composition.recompose(weights)

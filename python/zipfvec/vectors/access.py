@@ -4,10 +4,9 @@ Calls that change an object run one at a time. Calls that copy all of it wait fo
 it is whole, such as the end of an epoch. Queries wait for nothing.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
+from inspect import signature
 from typing import Any, Protocol, TypeVar, cast
 
 from zipfvec.vectors.weights import Weights
@@ -20,56 +19,69 @@ class Holder(Protocol):
     def weights(self) -> Weights: ...
 
 
-def one_at_a_time(method: Method) -> Method:
+def _rule(run: Callable[[Any, Weights, Callable[[], Any]], Any]) -> Callable[[Method], Method]:
+    """For a call whose first argument has weights. One of another library's has no rule."""
+
+    def decorate(method: Method) -> Method:
+        first = next(iter(signature(method).parameters))
+
+        @wraps(method)
+        def ruled(*arguments: Any, **options: Any) -> Any:
+            holder = arguments[0] if arguments else options.get(first)
+            weights, call = getattr(holder, "weights", None), partial(method, *arguments, **options)
+            return run(holder, weights, call) if isinstance(weights, Weights) else call()
+
+        return cast(Method, ruled)
+
+    return decorate
+
+
+def _undoer(attributes: dict[str, Any]) -> Callable[[], None]:
+    """For a call that binds attributes anew, and appends to lists."""
+    earlier = attributes.copy()
+    lists = [(value, len(value)) for value in earlier.values() if type(value) is list]
+
+    def undo() -> None:
+        attributes.update(earlier)
+        for name in attributes.keys() - earlier.keys():
+            del attributes[name]
+        for value, length in lists:
+            del value[length:]
+
+    return undo
+
+
+@_rule
+def one_at_a_time(holder: Holder, weights: Weights, call: Callable[[], Any]) -> Any:
     """For a long call, which leaves the object whole between its steps."""
-
-    @wraps(method)
-    def alone(holder: Holder, /, *arguments: Any, **options: Any) -> Any:
-        with holder.weights.changing:
-            return method(holder, *arguments, **options)
-
-    return cast(Method, alone)
+    return weights.versions.alone(call)
 
 
-def changes(method: Method) -> Method:
-    """All or nothing: after an exception, the object and its weights have their attributes again.
+@_rule
+def changes(holder: Holder, weights: Weights, call: Callable[[], Any]) -> Any:
+    """All or nothing, for the weights and for the object's attributes."""
 
-    So the method binds attributes to new values, and writes into an old one only as its last step.
-    """
+    def undoably() -> Any:
+        weights.versions.on_failure(_undoer(vars(holder)))
+        return call()
 
-    @wraps(method)
-    def at_once(holder: Holder, /, *arguments: Any, **options: Any) -> Any:
-        with holder.weights.changing, holder.weights.steady:
-            attributes, undo = vars(holder).copy(), holder.weights.undoer()
-            try:
-                return method(holder, *arguments, **options)
-            except BaseException:
-                vars(holder).update(attributes)
-                undo()
-                raise
-
-    return cast(Method, at_once)
+    return weights.change(undoably)
 
 
-def copies(method: Method) -> Method:
-    @wraps(method)
-    def while_steady(holder: Holder, /, *arguments: Any, **options: Any) -> Any:
-        with holder.weights.steady:
-            holder.weights.settle()
-            return method(holder, *arguments, **options)
-
-    return cast(Method, while_steady)
+@_rule
+def copies(holder: Holder, weights: Weights, call: Callable[[], Any]) -> Any:
+    with weights.versions.steady:
+        return weights.versions.atomically(call)
 
 
-def query(method: Method) -> Method:
-    """Runs beside anything, and fails if the keys got other rows meanwhile."""
+@_rule
+def query(holder: Holder, weights: Weights, call: Callable[[], Any]) -> Any:
+    """It sees the weights as they were when it began, and can change nothing in them."""
 
-    @wraps(method)
-    def checked(holder: Holder, /, *arguments: Any, **options: Any) -> Any:
-        numbering = holder.weights.numbering
-        result = method(holder, *arguments, **options)
-        if holder.weights.numbering != numbering:
-            raise RuntimeError("another thread replaced the vocabulary during this query")
+    def checked() -> Any:
+        numbering, result = weights.numbering, call()
+        if weights.numbering != numbering or holder.weights is not weights:
+            raise RuntimeError("something replaced the vocabulary during this query")
         return result
 
-    return cast(Method, checked)
+    return weights.versions.reading(checked)

@@ -1,11 +1,10 @@
 """Comparing two models, whose spaces differ by a rotation."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from zipfvec._types import Array, Floats, Key
 from zipfvec.vectors import composition
+from zipfvec.vectors.declared import TABLES
 from zipfvec.vectors.embedding import spelt_rows, word_shares
 from zipfvec.vectors.search import unit
 from zipfvec.vectors.weights import Weights
@@ -49,8 +48,8 @@ def rotation(source: Weights, target: Weights) -> Floats:
     own, theirs, shares = (part[:_MOST_ANCHORS] for part in shared_keys(source, target)[1:])
     # A key that was added by hand has no count, and weighs as the rarest that has one.
     weights = np.sqrt(shares.clip(shares.min(initial=1, where=shares > 0)))[:, None]
-    moments = (unit(source.tables["vectors"][own]) * weights).T @ unit(
-        target.tables["vectors"][theirs]
+    moments = (unit(source.table("vectors")[own]) * weights).T @ unit(
+        target.table("vectors")[theirs]
     )
     left, _, right = np.linalg.svd(moments)
     return (left @ right).astype(np.float32)
@@ -58,18 +57,17 @@ def rotation(source: Weights, target: Weights) -> Floats:
 
 def rotate(weights: Weights, rotation: Floats) -> None:
     by_hand = composition.set_rows(weights)
-    names = weights.tables.keys() & {"vectors", "inputs", "ngrams", "syn1neg"}
-    turned = {name: (weights[name] @ rotation).astype(weights[name].dtype) for name in names}
-    weights.put(**turned)
-    if "inputs" in names:
+    names = [name for name in weights.names() if TABLES[name].rotates]
+    weights.put({name: (weights[name] @ rotation).astype(weights[name].dtype) for name in names})
+    if "inputs" in weights:
         composition.note_composed(weights, by_hand)
 
 
 def changes(old: Weights, new: Weights) -> list[tuple[Key, float]]:
     """Each key's distance, in robust standard deviations of the keys that are about as frequent."""
     keys, old_rows, new_rows, _ = shared_keys(old, new)
-    moved = unit(new.tables["vectors"][new_rows]) @ rotation(new, old)
-    distances = 1 - (unit(old.tables["vectors"][old_rows]) * moved).sum(axis=1, dtype=float)
+    moved = unit(new.table("vectors")[new_rows]) @ rotation(new, old)
+    distances = 1 - (unit(old.table("vectors")[old_rows]) * moved).sum(axis=1, dtype=float)
     bands = np.array_split(np.arange(len(keys)), max(len(keys) // _KEYS_IN_BAND, 1))
     centres = [band.mean() for band in bands]
 

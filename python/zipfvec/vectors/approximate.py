@@ -1,7 +1,5 @@
 """Approximate search by an index of faiss's, whose effort is set against exact answers."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor

@@ -4,15 +4,15 @@ They are made when they are next read, so that a small call of ``train`` stays s
 each row is kept, which tells the rows that a user has set since.
 """
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from zipfvec._types import Array, Floats
+from zipfvec.vectors.checks import require_shapes
+from zipfvec.vectors.declared import SUBWORD_LOCKS
 from zipfvec.vectors.deferred import Deferred, Table, source_of
 from zipfvec.vectors.ngrams import Ngrams
 from zipfvec.vectors.weights import Weights
@@ -73,20 +73,36 @@ def _deferred(recipe: _Recipe) -> dict[str, Table]:
 
 def earlier_vectors(weights: Weights, kept: Array) -> Array | None:
     """Rows that hold the present vectors of the ``kept`` words, at the least cost."""
-    recipe = source_of(weights.tables["vectors"])
+    recipe = source_of(weights.table("vectors"))
     if isinstance(recipe, _Recipe) and np.array_equal(recipe.kept, kept):
         return recipe.earlier
     return weights["vectors"] if len(kept) else None
 
 
+def _parts(weights: Weights, others: Mapping[str, Table]) -> dict[str, Table]:
+    names = (name for name in ("inputs", "ngrams", "syn1neg") if name in weights or name in others)
+    return {name: others[name] if name in others else weights.table(name) for name in names}
+
+
 def recompose(
-    weights: Weights, kept: Array = NO_ROWS, earlier: Array | None = None, /, **tables: Table
+    weights: Weights,
+    kept: Array = NO_ROWS,
+    earlier: Array | None = None,
+    tables: Mapping[str, Table] = {},
+    **fields: Any,
 ) -> None:
-    """After putting in ``tables``. The ``kept`` rows stay as they are in ``earlier``."""
-    tables = weights.tables | tables
-    parts = {name: tables[name] for name in tables.keys() & {"inputs", "ngrams", "syn1neg"}}
-    recipe = _Recipe(weights.keys, parts, weights.ngrams, weights.context_share, kept, earlier)
-    weights.put(**tables | _deferred(recipe))
+    """With other ``tables`` and ``fields``. The ``kept`` rows stay as they are in ``earlier``."""
+    parts = _parts(weights, tables)
+    fields = {"ngrams": weights.ngrams, "context_share": weights.context_share} | fields
+    recipe = _Recipe(weights.keys, parts, kept=kept, earlier=earlier, **fields)
+    weights.put({**tables, **_deferred(recipe)}, **fields)
+
+
+def give_subwords(weights: Weights, ngrams: Ngrams, table: Table) -> None:
+    """To vectors that have none yet. Their rows become the words' own."""
+    locks = {name: np.ones(1, np.float32) for name in SUBWORD_LOCKS}
+    tables = {"inputs": weights.table("vectors"), "ngrams": table, **locks}
+    recompose(weights, tables=tables, ngrams=ngrams)
 
 
 def note_composed(weights: Weights, set_rows: Array = NO_ROWS) -> None:
@@ -98,15 +114,14 @@ def note_composed(weights: Weights, set_rows: Array = NO_ROWS) -> None:
         found[set_rows] = 0
         return found
 
-    weights.put(
-        digests=digests() if vectors.flags.writeable else Deferred((len(vectors),), digests)
-    )
+    is_map = not vectors.flags.writeable
+    weights.put({"digests": Deferred((len(vectors),), digests) if is_map else digests()})
 
 
 def set_rows(weights: Weights) -> Array:
     """The rows that a user has set since they were composed."""
-    weights.require_shapes()
-    if "inputs" not in weights.tables or source_of(weights.tables["vectors"]):
+    require_shapes(weights)
+    if "inputs" not in weights or source_of(weights.table("vectors")):
         return NO_ROWS
     return np.flatnonzero(digests_of(weights["vectors"]) != weights["digests"])
 
@@ -115,28 +130,25 @@ def inputs(weights: Weights) -> Table:
     """The words' own input rows. A word whose vector was set has the row that gives that vector."""
     rows = set_rows(weights)
     if len(rows):
-        vectors, own = weights["vectors"][rows].astype(np.float32), weights["inputs"]
-        if weights.context_share and "syn1neg" in weights.tables:
-            vectors -= np.float32(weights.context_share) * weights.tables["syn1neg"][rows]
+        vectors = weights["vectors"][rows].astype(np.float32)
+        if weights.context_share and "syn1neg" in weights:
+            vectors -= np.float32(weights.context_share) * weights.table("syn1neg")[rows]
         if weights.ngrams:
             keys = [weights.keys[row] or "" for row in rows.tolist()]
-            vectors = weights.ngrams.decompose(keys, vectors, weights.tables["ngrams"])
-        if not own.flags.writeable:
-            weights.put(inputs=(own := np.array(own)))
-        own[rows] = vectors
-    return weights.tables.get("inputs", weights.tables["vectors"])
+            vectors = weights.ngrams.decompose(keys, vectors, weights.table("ngrams"))
+        weights.put({"inputs": weights.written(weights["inputs"], rows, vectors)})
+    return weights.table("inputs" if "inputs" in weights else "vectors")
 
 
 def input_vectors(weights: Weights, rows: Array) -> Floats:
     """Words as training sees them: with their sub-words, and without added context."""
-    tables = weights.tables | {"inputs": inputs(weights)}
+    tables = _parts(weights, {"inputs": inputs(weights)})
     return _Recipe(weights.keys, tables, weights.ngrams, 0, NO_ROWS, None).some(rows)
 
 
-def replace_part(weights: Weights, ngrams: Ngrams | None, /, **tables: Array) -> None:
+def replace_part(weights: Weights, ngrams: Ngrams | None, tables: Mapping[str, Table]) -> None:
     """Compose the vectors of other parts. Those that were set stay so."""
     kept = set_rows(weights)
-    weights.ngrams = ngrams
-    recompose(weights, kept, earlier_vectors(weights, kept), **tables)
+    recompose(weights, kept, earlier_vectors(weights, kept), tables, ngrams=ngrams)
     if len(kept):
         weights["digests"][kept] = 0

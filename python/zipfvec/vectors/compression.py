@@ -1,9 +1,6 @@
 """Vectors in a file of a given size. docs/formats.md has its layout."""
 
-from __future__ import annotations
-
 import math
-import warnings
 import zlib
 from dataclasses import replace
 from typing import Any
@@ -11,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from zipfvec._types import Array
+from zipfvec._warnings import warn
 from zipfvec.io import state
 from zipfvec.io.model_file import Stored
 from zipfvec.vectors.coded import CENTROIDS, Coded
-from zipfvec.vectors.composition import digests_of
+from zipfvec.vectors.composition import digests_of, give_subwords
 from zipfvec.vectors.deferred import Deferred
 from zipfvec.vectors.embedding import word_shares
 from zipfvec.vectors.ngrams import NO_ROW, Ngrams
@@ -59,7 +57,7 @@ def _rows_of_buckets(tensor: Array, count: int) -> Array:
 
 def is_compressed(weights: Weights) -> bool:
     names = ["vectors", "ngrams"][: 1 + bool(weights.ngrams)]
-    return all(isinstance(weights.tables[name], Coded) for name in names)
+    return all(isinstance(weights.table(name), Coded) for name in names)
 
 
 def describe(weights: Weights) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -69,22 +67,20 @@ def describe(weights: Weights) -> tuple[dict[str, Any], dict[str, Array]]:
         details = ("min_n", "max_n", "bucket", "word_weight", "encoding", "of_line_end")
         described["ngrams"] = {name: getattr(ngrams, name) for name in details}
         tensors["buckets"] = _buckets(ngrams.rows())
-    for name in weights.tables.keys() & {"vectors", "ngrams"}:
-        tensors |= {f"{name}.{part}": getattr(weights.tables[name], part) for part in _PARTS}
-    return described, tensors | {"vectors_lockf": weights["vectors_lockf"]}
+    for name in ["vectors", "ngrams"][: 1 + bool(ngrams)]:
+        tensors |= {f"{name}.{part}": getattr(weights.table(name), part) for part in _PARTS}
+    return described, tensors
 
 
 def _weights(
     keys: list[Any], attributes: Any, vectors: Coded, ngrams: Ngrams | None, table: Any
 ) -> Weights:
-    weights = Weights(keys, vectors)
-    weights.put_attributes(attributes)
+    weights = Weights.of(keys, vectors, attributes)
     if ngrams is not None:
-        weights.ngrams, free = ngrams, np.ones(1, np.float32)
         inputs = Deferred(vectors.shape, lambda: ngrams.decompose(keys, np.asarray(vectors), table))
         digests = Deferred((len(keys),), lambda: digests_of(np.asarray(vectors)))
-        weights.put(ngrams=table, inputs=inputs, digests=digests)
-        weights.put(vectors_vocab_lockf=free, vectors_ngrams_lockf=free.copy())
+        give_subwords(weights, ngrams, table)
+        weights.put({"vectors": vectors, "inputs": inputs, "digests": digests})
     return weights
 
 
@@ -97,9 +93,7 @@ def restore(stored: Stored) -> Weights:
     if details := stored.state.get("ngrams"):
         rows = _rows_of_buckets(stored.tensors["buckets"], details["bucket"])
         ngrams, table = Ngrams(**details, row_of_bucket=rows), coded("ngrams")
-    weights = _weights(keys, attributes, coded("vectors"), ngrams, table)
-    weights.put(vectors_lockf=np.array(stored.tensors["vectors_lockf"]))
-    return weights
+    return _weights(keys, attributes, coded("vectors"), ngrams, table)
 
 
 def compressed(weights: Weights, size: float) -> Weights:
@@ -137,15 +131,13 @@ def compressed(weights: Weights, size: float) -> Weights:
         share = max(share * min(math.sqrt(max(size, 0) / needed), 0.98), _FEWEST_KEPT)
         rows, kept, room = choice(share)
     if len(rows) < count:
-        warnings.warn(
-            f"at this size, the {count - len(rows):,} rarest keys are dropped", stacklevel=4
-        )
+        warn(f"at this size, the {count - len(rows):,} rarest keys are dropped")
     # Known keys are asked for most, so they get their bytes before the n-grams do.
     parts = int(min(columns, (room - thinnest * kept) // max(len(rows), 1)))
-    vectors, table = Coded.of(weights.tables["vectors"][rows], parts), None
+    vectors, table = Coded.of(weights.table("vectors")[rows], parts), None
     if ngrams:
         ngram_parts = int(min(columns, (room - parts * len(rows)) // max(kept, 1)))
-        table = Coded.of(moved(weights.tables["ngrams"], earlier[:kept]), max(ngram_parts, 1))
+        table = Coded.of(moved(weights.table("ngrams"), earlier[:kept]), max(ngram_parts, 1))
         buckets = np.where(ngrams.row_of_bucket < kept, ngrams.row_of_bucket, np.int32(NO_ROW))
         ngrams = replace(ngrams, row_of_bucket=buckets, is_laid_out=False)
     return _weights(*_subset(weights, rows), vectors, ngrams, table)

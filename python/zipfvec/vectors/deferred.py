@@ -1,7 +1,5 @@
 """Tables that are made only when something reads them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from threading import RLock
 from typing import TypeAlias
@@ -42,11 +40,16 @@ class Deferred:
             return self.array
 
 
-Table: TypeAlias = "Array | Deferred"
+Table: TypeAlias = Array | Deferred
 
 
 def whole(table: Table) -> Array:
     return table.whole() if isinstance(table, Deferred) else table
+
+
+def made(table: Table) -> Array | None:
+    """None if it is still deferred."""
+    return table.array if isinstance(table, Deferred) else table
 
 
 def source_of(table: Table | None) -> object:

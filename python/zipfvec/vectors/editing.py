@@ -1,27 +1,24 @@
 """Changes to the vectors and attributes of chosen keys."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from zipfvec.vectors.checks import require_shapes
 from zipfvec.vectors.rearranging import moved
 from zipfvec.vectors.weights import Weights
 
 
 def set_attribute(weights: Weights, row: int, name: str, value: Any) -> None:
-    weights.settle()
     dtype = np.asarray(value).dtype if isinstance(value, (int, float, np.number)) else np.dtype("O")
     values = weights.attributes.get(name)
     if values is None:
         values = np.zeros(len(weights), dtype)
-    elif not (values.flags.writeable and np.can_cast(dtype, values.dtype)):
+    elif not np.can_cast(dtype, values.dtype):
         values = values.astype(np.result_type(values.dtype, dtype))
-    values[row] = value
-    weights.put_attributes({name: values})
+    weights.put_attributes({name: weights.written(values, row, value)})
 
 
 def add_vectors(
@@ -40,21 +37,23 @@ def add_vectors(
     for place, key in enumerate(keys):
         if replace or not (key in weights.rows or key in taken):
             taken[key] = place
-    weights.append([key for key in taken if key not in weights.rows])
-    table = weights["vectors"]
-    if len(table) < len(weights) or not table.flags.writeable:
-        table = moved(table, np.arange(max(len(table), len(weights))))
+    new, first = [key for key in taken if key not in weights.rows], len(weights.rows)
+    weights.reserve(len(new))  # They are named last, so that no query finds them empty.
+    reserved = dict(zip(new, range(first, first + len(new)), strict=True))
+    rows = [weights.rows.get(key, reserved.get(key, -1)) for key in taken]
     for name, values in extras.items():
-        for key, place in taken.items():
-            set_attribute(weights, weights.rows[key], name, values[place])
-    weights.put(vectors=table)
+        for row, place in zip(rows, taken.values(), strict=True):
+            set_attribute(weights, row, name, values[place])
+    table = weights["vectors"]
+    if len(table) < len(weights):
+        table = moved(table, np.arange(len(weights)))
     if taken:
-        table[[weights.rows[key] for key in taken]] = given[list(taken.values())]
-    weights.touch()
+        weights.put({"vectors": weights.written(table, rows, given[list(taken.values())])})
+    weights.append(new)
 
 
 def remove_keys(weights: Weights, keys: list[Any]) -> None:
-    weights.require_shapes()
+    require_shapes(weights)
     stays = np.ones(len(weights), bool)
     for key in keys:
         if key not in weights.rows:
@@ -65,19 +64,18 @@ def remove_keys(weights: Weights, keys: list[Any]) -> None:
 
 def allocate(weights: Weights, types: Mapping[str, Any]) -> None:
     """Give every attribute a value for each key, and start those in ``types`` at zero."""
-    weights.settle()
     fresh = {name: np.zeros(0, object if kind is str else kind) for name, kind in types.items()}
-    named, rows = (fresh | weights.attributes).items(), np.arange(len(weights))
+    named, rows = {**fresh, **weights.attributes}.items(), np.arange(len(weights))
     weights.put_attributes({n: moved(each, rows) for n, each in named if len(each) != len(rows)})
 
 
 def resize(weights: Weights, seed: int) -> None:
     """Match the vectors to keys and a size that were edited by hand. New numbers are random."""
     shape, earlier = (len(weights), weights.size), weights["vectors"]
-    weights.settle(resizes_vectors=True)
+    weights.fit_vectors_to_keys()
     if earlier.shape != shape:
         vectors = (2 * np.random.default_rng(seed).random(shape, np.float32) - 1) / shape[1]
         kept = weights["vectors"][: shape[0], : shape[1]]
         np.copyto(vectors[: len(kept), : kept.shape[1]], kept, where=kept.any(1, keepdims=True))
-        weights.put(vectors=vectors)
+        weights.put({"vectors": vectors})
     allocate(weights, {})

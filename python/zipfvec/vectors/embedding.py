@@ -1,10 +1,8 @@
 """A vector for each text: the weighted mean of its words, whitened."""
 
-from __future__ import annotations
-
-import warnings
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, compress
 from typing import Any
 
@@ -12,6 +10,7 @@ import numpy as np
 
 from zipfvec import _core
 from zipfvec._types import Array, Doubles, Floats, Key
+from zipfvec._warnings import warn
 from zipfvec.corpus.markup import visible_text
 from zipfvec.corpus.raw_text import raw_texts
 from zipfvec.corpus.tokenizer import Tokenizer, keeping_whole, split_words, tokens_of
@@ -45,7 +44,7 @@ class Blanks:
 
     def warn(self) -> None:
         if self.empty or self.unknown:
-            warnings.warn(str(self), stacklevel=4)
+            warn(str(self))
 
 
 def _batches(texts: Iterable[Any], tokenizer: Tokenizer) -> Iterator[list[Any]]:
@@ -62,7 +61,6 @@ def _batches(texts: Iterable[Any], tokenizer: Tokenizer) -> Iterator[list[Any]]:
 
 def word_shares(weights: Weights) -> Doubles:
     """Each word's share of the text. A vector file has no counts, so Zipf's law stands in."""
-    weights.settle()
     counts = weights.attributes.get("count", np.zeros(0)).astype(float)
     if not counts.any() or np.array_equal(counts, np.arange(len(weights), 0, -1)):
         counts = 1 / np.arange(1, len(weights) + 1)
@@ -126,7 +124,7 @@ def spelt_rows(weights: Weights) -> Mapping[Any, int]:
     """Each key's row. In a text, an integer key is also known by its digits."""
 
     def with_digits() -> Mapping[Any, int]:
-        digits = {str(key): row for key, row in weights.rows.items() if isinstance(key, int)}
+        digits = {str(key): row for row, key in enumerate(weights.keys) if isinstance(key, int)}
         return digits | weights.rows if digits else weights.rows
 
     return weights.cached("spelt rows", with_digits)
@@ -134,7 +132,7 @@ def spelt_rows(weights: Weights) -> Mapping[Any, int]:
 
 def _word_index(weights: Weights) -> tuple[_core.Vocabulary, Array]:
     """Several times as fast as the dictionary. An unknown word's id and row are -1."""
-    rows = spelt_rows(weights)
+    rows = dict(spelt_rows(weights))
     return index_of(list(rows)), np.array([*rows.values(), -1])
 
 
@@ -151,7 +149,7 @@ def _sums(lookup: Lookup, batch: list[Any], word_weights: Floats) -> tuple[Float
         return weighted_sums(table, places, weights, counts.cumsum()), totals
 
     sums, totals = summed(lookup.weights.scanned, rows[rows >= 0], rows >= 0)
-    if lookup.tokenizer is None and lookup.weights.ngrams is None:
+    if lookup.weights.tokenizer is None and lookup.weights.ngrams is None:
         return sums, totals
     missing = list(compress(chain.from_iterable(batch), (rows < 0).tolist()))
     others: list[Key] = [token for token in dict.fromkeys(missing) if token in lookup]
@@ -173,13 +171,14 @@ def embed(
     if kind not in WEIGHTS:
         raise ValueError(f"weights must be one of {', '.join(WEIGHTS)}, not {kind!r}")
     weights = lookup.weights
-    word_weights = weights.cached(kind, lambda: _word_weights(weights, kind))
-    for batch in _batches(raw_texts(texts), text_tokenizer(lookup.tokenizer, spelt_rows(weights))):
+    seen, whitening = weights.attributes.get("count"), partial(_whitening, weights)
+    word_weights = weights.cached(kind, lambda: _word_weights(weights, kind), seen)
+    for batch in _batches(raw_texts(texts), text_tokenizer(weights.tokenizer, spelt_rows(weights))):
         sums, (totals, counts) = _sums(lookup, batch, word_weights)
         is_blank, empty = counts == 0, sum(not len(tokens) for tokens in batch)
         if whiten and len(weights):
             # Dividing by the count makes it a plain mean of rows, which other libraries can take.
-            centre, matrix = weights.cached("whitening", lambda: _whitening(weights))
+            centre, matrix = weights.cached("whitening", whitening, weights.scanned, seen)
             sums, totals = (sums - totals[:, None] * centre) @ matrix, counts
         sums /= (totals + is_blank)[:, None]
         blanks.texts += len(batch)

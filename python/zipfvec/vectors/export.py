@@ -1,7 +1,5 @@
 """Vectors for other tools: vector stores, NumPy, PyTorch and model2vec."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
@@ -40,14 +38,18 @@ def _write_parquet(path: Location, keys: list[Key], vectors: Floats) -> None:
         optional("pyarrow.parquet").write_table(table.add_column(1, "vector", rows), file)
 
 
+def write_npy_header(file: Any, dtype: str, *shape: int) -> None:
+    """``np.save`` needs the whole array, and may write past a stream's compression."""
+    header = {"descr": dtype, "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(file, header)
+
+
 def _write_array(path: Location, form: str, keys: list[Key], vectors: Floats) -> None:
     if is_open(path) or name_of(path) == "-":
         raise TypeError("the keys go into a file beside the vectors, so give a path")
     if form == "npy":
         with atomic_output(path) as file:
-            # np.save may write to the descriptor below a stream, past its compression.
-            header = np.lib.format.header_data_from_array_1_0(vectors)
-            np.lib.format.write_array_header_1_0(file, header)
+            write_npy_header(file, "<f4", *vectors.shape)
             file.write(vectors.data)
     else:
         write_tensors(path, {"vectors": vectors}, exported.METADATA)
@@ -57,9 +59,8 @@ def _write_array(path: Location, form: str, keys: list[Key], vectors: Floats) ->
 def export(lookup: Lookup, path: Location, form: str | None, padding: str | None) -> None:
     form, weights = form or ending_of(path)[1:], lookup.weights
     if form not in FORMATS:
-        raise ValueError(
-            f"cannot export {name_of(path)} as {form!r}: choose from {', '.join(FORMATS)}"
-        )
+        choices = ", ".join(FORMATS)
+        raise ValueError(f"cannot export {name_of(path)} as {form!r}: choose from {choices}")
     if form == "model2vec":
         return write_together(lambda: static_model.write(path, lookup))
     keys, vectors = key_list(weights.keys), np.ascontiguousarray(weights.scanned, np.float32)

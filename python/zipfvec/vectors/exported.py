@@ -1,7 +1,5 @@
 """What ``export`` wrote, read back, and the file of keys that goes beside a matrix."""
 
-from __future__ import annotations
-
 import io
 import json
 from tokenize import TokenError

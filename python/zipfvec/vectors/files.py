@@ -1,11 +1,8 @@
 """word2vec's text and binary formats, and GloVe's text."""
 
-from __future__ import annotations
-
 import codecs
 import io
 import re
-import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import IO, TypeVar
@@ -15,6 +12,7 @@ from numpy.typing import DTypeLike
 
 from zipfvec import _core
 from zipfvec._types import Array, Key, Location
+from zipfvec._warnings import warn
 from zipfvec.io.outputs import atomic_output, write_together
 from zipfvec.io.paths import name_of
 from zipfvec.io.reading import open_bytes, open_text, open_utf8
@@ -37,10 +35,9 @@ def _without_repeats(name: str, keys: list[str], vectors: Array) -> tuple[list[s
     first_rows: dict[str, int] = {}
     for row, key in enumerate(keys):
         first_rows.setdefault(key, row)
-    warnings.warn(
+    warn(
         f"{name} has duplicate keys, such as {Counter(keys).most_common(1)[0][0]!r}: kept the "
-        f"first row of each, and dropped {len(keys) - len(first_rows)}",
-        stacklevel=4,
+        f"first row of each, and dropped {len(keys) - len(first_rows)}"
     )
     return list(first_rows), vectors[list(first_rows.values())]
 
@@ -63,12 +60,9 @@ def read(
             file.read, name, binary, not no_header, np.dtype(dtype).itemsize > 4, limit or None
         )
     if blank_line:
-        warnings.warn(
-            f"{name}, line {blank_line} is blank: if a key began with a line break, that is lost",
-            stacklevel=3,
-        )
+        warn(f"{name}, line {blank_line} is blank: if a key began with a line break, that is lost")
     if lost_padding:
-        warnings.warn(f"{name} has white space around every key, which is dropped", stacklevel=3)
+        warn(f"{name} has white space around every key, which is dropped")
     if not transcoded and (_other_than_utf8(encoding) or errors != "surrogateescape"):
         keys = [key.encode("utf-8", "surrogateescape").decode(encoding, errors) for key in keys]
     with np.errstate(over="ignore"):
@@ -123,10 +117,7 @@ def read_counts(location: Location, keys: Sequence[str], encoding: str, errors: 
                 f"{name}, line {number}: expected a word, a space and a count, found {line!r:.60}"
             )
     if missing := [key for key in keys if key not in counts]:
-        warnings.warn(
-            f"{name} lacks {len(missing)} of the keys, such as {missing[0]!r}: their count is 0",
-            stacklevel=3,
-        )
+        warn(f"{name} lacks {len(missing)} of the keys, such as {missing[0]!r}: their count is 0")
     return np.array([counts.get(key, 0) for key in keys], np.int64)
 
 

@@ -12,6 +12,7 @@ from zipfvec._types import Array, Floats, Key
 from zipfvec.corpus.events import respelt
 from zipfvec.corpus.tokenizer import LostTokenizer, Tokenizer, keeping_whole
 from zipfvec.vectors.access import query
+from zipfvec.vectors.deferred import made
 from zipfvec.vectors.weights import Weights
 
 KEY_TYPES = (str, int, np.integer)
@@ -34,13 +35,15 @@ def key_list(keys: Any) -> list[Any]:
 @dataclass(eq=False)
 class Lookup:
     weights: Weights
-    tokenizer: Tokenizer | None = None
-    """What split the raw text, and so splits queries."""
+
+    def snapshot(self) -> Lookup:
+        """For a query that is answered bit by bit."""
+        return type(self)(self.weights.snapshot())
 
     @property
     def split(self) -> Tokenizer | None:
         """The tokenizer, which keeps the model's own keys whole."""
-        return keeping_whole(self.tokenizer, self.weights.rows)
+        return keeping_whole(self.weights.tokenizer, self.weights.rows)
 
     def tokens_in(self, key: Any) -> list[Any]:
         """What is no key, as the model's text would have it."""
@@ -77,19 +80,18 @@ class Lookup:
 
     def vector(self, key: Key) -> Floats:
         """A view of its row, where there is one."""
-        row, table = self.weights.rows.get(key), self.weights.tables["vectors"]
-        array = table if isinstance(table, np.ndarray) else table.array
+        row, array = self.weights.rows.get(key), made(self.weights.table("vectors"))
         return self.vectors([key])[0] if row is None or array is None else array[row]
 
     @query
     def vectors(self, keys: Key | Iterable[Key]) -> Floats:
         """A row for each key. Every query gets its vectors here."""
         weights, rows = self.weights, self.rows(keys := key_list(keys))
-        known = weights.tables["vectors"][rows[rows >= 0]]
+        known = weights.table("vectors")[rows[rows >= 0]]
         if len(known) == len(rows) or weights.ngrams is None:
             return known
         vectors = np.empty((len(rows), weights.size), known.dtype)
         unseen = [self._spelt(keys[place]) for place in np.flatnonzero(rows < 0)]
-        sums, sizes = weights.ngrams.sums(unseen, weights.tables["ngrams"])
+        sums, sizes = weights.ngrams.sums(unseen, weights.table("ngrams"))
         vectors[rows >= 0], vectors[rows < 0] = known, sums / np.maximum(sizes, 1)
         return vectors

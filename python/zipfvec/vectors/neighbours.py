@@ -1,7 +1,5 @@
 """The nearest keys of many keys, as arrays."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Iterator
 
@@ -30,7 +28,7 @@ def in_batches(
     topn, vectors, own = _answers(lookup, topn), lookup.weights.scanned, lookup.rows(keys)
     index = None
     if not exact and len(vectors) >= approximate.FEWEST_ROWS:
-        index = lookup.weights.cached("index", lambda: approximate.Index(vectors))
+        index = lookup.weights.cached("index", lambda: approximate.Index(vectors), vectors)
     size = min(2048 * _core.Settings().thread_count, 1 + _HITS_AT_ONCE // (1 + topn))
     with progress_bar(len(keys), " keys", progress if len(keys) > size else bool(progress)) as bar:
         for first in range(0, len(keys), size):

@@ -1,7 +1,5 @@
 """The files of TensorBoard's projector."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """The arithmetic of gensim's similarity queries."""
 
-from __future__ import annotations
-
 import logging
 import math
 from collections import Counter

@@ -1,7 +1,5 @@
 """How each table follows when keys are added, removed or reordered."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,14 +7,11 @@ import numpy as np
 
 from zipfvec import _core
 from zipfvec._types import Array
+from zipfvec.vectors.declared import KEYS, NODES, OUTPUTS, TABLES
 from zipfvec.vectors.deferred import Table, whole
 
-_BY_KEY = ("vectors", "inputs", "digests", "syn1neg", "noise_weights")
-_LOCKS = ("vectors_lockf", "vectors_vocab_lockf")
-"""These are by key too, unless one entry stands for all."""
 
-
-def moved(table: Table, earlier: Array, fill: int = 0) -> Array:
+def moved(table: Table, earlier: Array, fill: Any = 0) -> Array:
     """Row n of the result is row ``earlier[n]``, or ``fill`` where there is no such row."""
     array = np.asarray(whole(table))
     _core.require_memory(array[:1].nbytes * len(earlier), f"{len(earlier):,} rows")
@@ -39,20 +34,34 @@ def earlier_rows(old: Sequence[Any], new: Sequence[Any], renames: bool = False) 
     return earlier
 
 
+def _renumbered(entries: Array, earlier: Array, count: int, drops: bool) -> Array:
+    later = np.full(count + 1, -1, entries.dtype)
+    later[earlier[earlier >= 0]] = np.flatnonzero(earlier >= 0)
+    if np.array_equal(later[:-1], np.arange(count)):
+        return entries
+    return later[entries[(entries < 0) | (later[entries] >= 0)] if drops else entries]
+
+
 def rearranged(
-    tables: Mapping[str, Table], earlier: Array, count: int, specials: int
+    tables: Mapping[str, Table], space: str, earlier: Array, count: int, specials: int
 ) -> dict[str, Table]:
-    """Those that change, of ``count`` keys' tables. Outputs have ``specials`` rows after them."""
-    of_outputs = np.append(earlier, np.arange(count, count + specials))
-    changed: dict[str, Table] = {
-        name: moved(tables[name], of_outputs if name in _BY_KEY[-2:] else earlier)
-        for name in tables.keys() & _BY_KEY
-    }
-    for name in tables.keys() & _LOCKS:
-        if len(tables[name]) > 1 or count == 1:
-            changed[name] = moved(tables[name], earlier, 1) if len(earlier) else np.ones(1, "f4")
-    if "tree" in tables:
-        changed["tree"], nodes = _core.rearranged_tree(whole(tables["tree"]), of_outputs)
-        if "syn1" in tables:
-            changed["syn1"] = moved(tables["syn1"], nodes)
-    return changed
+    """The tables, once a space of ``count`` keys has become those of the rows ``earlier``."""
+    found, moves = dict(tables), {space: earlier}
+    if space == KEYS:
+        moves[OUTPUTS] = np.append(earlier, np.arange(count, count + specials))
+        if "tree" in found:
+            found["tree"], moves[NODES] = _core.rearranged_tree(
+                whole(found["tree"]), moves[OUTPUTS]
+            )
+    for name, table in found.items():
+        kind = TABLES[name]
+        if kind.rows in moves and kind.is_lock and not len(earlier):
+            table = np.ones(1, np.float32)
+        elif kind.rows in moves and not (kind.is_lock and len(table) == 1 != count):
+            table = moved(table, moves[kind.rows], kind.fill)
+        if kind.columns in moves:
+            table = moved(whole(table).T, moves[kind.columns], kind.fill).T.copy()
+        if kind.refers_to == space:
+            table = _renumbered(whole(table), earlier, count, drops=kind.rows is None)
+        found[name] = table
+    return found

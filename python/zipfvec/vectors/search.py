@@ -1,7 +1,5 @@
 """The one exact search, over a matrix of any number type."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A folder from which model2vec and sentence-transformers give ``embed``'s rows."""
 
-from __future__ import annotations
-
 import json
 from importlib import import_module
 from importlib.util import find_spec
@@ -50,10 +48,10 @@ def _tokenizer(lookup: Lookup) -> str:
     rows = {key: row for row, key in enumerate(keys)}
     if len(rows) < len(keys):
         raise ValueError("model2vec's keys are strings, and two keys are spelt the same")
-    if lookup.tokenizer is str.split:
+    if lookup.weights.tokenizer is str.split:
         described: dict[str, Any] = static_tokenizer.at_spaces(keys)
-    elif lookup.tokenizer is None or lookup.tokenizer is tokenize:
-        described = static_tokenizer.as_words(keys, keeps_keys=lookup.tokenizer is None)
+    elif lookup.weights.tokenizer is None or lookup.weights.tokenizer is tokenize:
+        described = static_tokenizer.as_words(keys, keeps_keys=lookup.weights.tokenizer is None)
     else:
         raise ValueError(
             "model2vec cannot run this model's own tokenizer: set wv.tokenizer = str.split, and "
@@ -61,7 +59,7 @@ def _tokenizer(lookup: Lookup) -> str:
         )
     text = json.dumps(described)
     if find_spec("tokenizers"):  # It comes with model2vec.
-        _require_same_tokens(text, rows, embedding.text_tokenizer(lookup.tokenizer, rows))
+        _require_same_tokens(text, rows, embedding.text_tokenizer(lookup.weights.tokenizer, rows))
     return text
 
 

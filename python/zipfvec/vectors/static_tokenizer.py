@@ -4,8 +4,6 @@ Such a tokenizer normalises the whole text, splits it, and only then looks up ea
 ``embed`` first asks whether a piece is a key, a pattern of those keys marks the piece instead.
 """
 
-from __future__ import annotations
-
 import re
 import sys
 import unicodedata

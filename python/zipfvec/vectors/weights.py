@@ -4,215 +4,272 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
-from threading import RLock
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from zipfvec._types import Array
-from zipfvec._watched import WatchedDict, WatchedList, watch
+from zipfvec._watched import WatchedDict, watch
+from zipfvec.corpus.tokenizer import Tokenizer
+from zipfvec.vectors import hand_edits
+from zipfvec.vectors.cache import Cache
 from zipfvec.vectors.coded import Coded
-from zipfvec.vectors.deferred import Table, whole
+from zipfvec.vectors.contents import Contents, numbered
+from zipfvec.vectors.declared import KEYS, TABLES, held_by
+from zipfvec.vectors.deferred import Table, made, whole
 from zipfvec.vectors.ngrams import Ngrams
-from zipfvec.vectors.rearranging import earlier_rows, moved, rearranged
+from zipfvec.vectors.rearranging import moved, rearranged
+from zipfvec.vectors.versions import Versions
 
-Derived = TypeVar("Derived")
+Value = TypeVar("Value")
 
 
-def _note_edit(owner: Callable[[], Weights | None], name: str) -> None:
+class _Field(Generic[Value]):
+    """A field of the contents that the caller sees."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._place = Contents._fields.index(name)
+
+    def __get__(self, weights: Weights, owner: type) -> Value:
+        return weights.versions.scope().value[self._place]  # type: ignore[return-value]
+
+
+def _before_edit(owner: Callable[[], Weights | None], name: str) -> None:
     if (weights := owner()) is not None:
-        weights.note_edit(name)
+        weights.edit(name)
 
 
 class Weights:
-    """A model and its ``wv`` are two views of this. Tables have the names in docs/formats.md.
+    """A model and its ``wv`` are two views of this. `declared` says what each table is.
 
-    Its operations keep all tables in step. Programs also edit the keys and assign tables by hand,
-    as in gensim, one after the other. ``settle`` then brings along what they left behind.
+    Each operation gives new `Contents`, in which all tables are in step.
     """
 
-    def __init__(self, keys: Iterable[Any], vectors: Table) -> None:
-        self.changing = RLock()
-        """Held throughout a call that changes anything."""
-        self.steady = RLock()
-        """Held while things are half changed, or are being copied."""
-        self.version = 0
-        """Rises with every change, which empties the cache."""
-        self.numbering = 0
-        """Rises when keys get other rows."""
-        self.has_model = False
-        self._cache: dict[str, Any] = {}
-        owner = weakref.ref(self)  # A cycle would keep the tables until the next collection.
-        self._hooks = {
-            name: partial(_note_edit, owner, name) for name in ("keys", "rows", "attributes")
-        }
-        self.reset(keys, vectors)
+    __slots__ = ("__weakref__", "_hook", "versions")
+    keys, rows, size = _Field[list[Any]](), _Field[dict[Any, int]](), _Field[int]()
+    ngrams = _Field[Ngrams | None]()
+    spaces, numbering = _Field[Mapping[str, list[Any]]](), _Field[int]()
+    context_share, tokenizer = _Field[float](), _Field[Tokenizer | None]()
+    has_model, has_diverged, run = _Field[bool](), _Field[bool](), _Field[dict[str, Any] | None]()
 
-    def reset(self, keys: Iterable[Any], vectors: Table) -> None:
-        """Other keys, with nothing but these vectors."""
-        self.size: int = vectors.shape[1]
-        self.ngrams: Ngrams | None = None
-        self.context_share = 0.0
-        """Of the output vectors, in ``vectors``."""
-        self.specials = 0
-        """Outputs that follow those of the keys."""
-        self.has_diverged = False
-        self.run: dict[str, Any] | None = None
-        """What identifies the run that is checkpointed."""
-        self._unedited: tuple[list[Any], dict[str, Array], dict[str, Table]] | None = None
-        self._take(keys, {}, {"vectors": vectors, "vectors_lockf": np.ones(1, np.float32)})
+    def __init__(self, contents: Contents) -> None:
+        self.versions = Versions(contents)
+        # A cycle would keep the tables until the next collection.
+        self._hook = partial(_before_edit, weakref.ref(self))
 
-    def _take(self, keys: Iterable[Any], attributes: Any, tables: dict[str, Table]) -> None:
-        listed = watch(WatchedList(keys), self._hooks["keys"])
-        rows = WatchedDict(zip(listed, range(len(listed)), strict=True))
-        if None in rows:  # Rows that are reserved.
-            dict.pop(rows, None)
-        elif len(rows) != len(listed):
-            raise ValueError("a key is listed twice")
-        self.numbering += 1
-        self.attributes = watch(WatchedDict(attributes), self._hooks["attributes"])
-        self.keys, self.rows, self.tables = listed, watch(rows, self._hooks["rows"]), tables
-        self.touch()
+    @classmethod
+    def of(cls, keys: Iterable[Any], vectors: Table, attributes: Any = ()) -> Weights:
+        tables = {"vectors": vectors, "vectors_lockf": np.ones(1, np.float32)}
+        parts = {"attributes": WatchedDict(attributes), "tables": tables, **numbered(keys)}
+        return cls(Contents(**parts, size=vectors.shape[1], cache=Cache()))
 
-    def become(self, other: Weights) -> None:
-        for name in ("size", "ngrams", "context_share", "specials", "has_diverged", "run"):
-            setattr(self, name, getattr(other, name))
-        self._unedited = None
-        self._take(other.keys, other.attributes, other.tables)
+    @property
+    def _as_left(self) -> Contents:
+        """Perhaps in the middle of an edit by hand."""
+        return self.versions.scope().value
+
+    @property
+    def _now(self) -> Contents:
+        now = self._as_left
+        return now if now.unedited is None else self.versions.restate(hand_edits.settled)
+
+    def _replace(self, contents: Callable[[], Contents]) -> None:
+        def step() -> None:
+            self.versions.scope().value = contents()
+
+        self.versions.atomically(step)
+
+    def snapshot(self) -> Weights:
+        """To read from, whatever happens to these."""
+        return Weights(self._now._replace(lent={}))
 
     def __len__(self) -> int:
         return len(self.keys)
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._as_left.tables
+
     def __getitem__(self, name: str) -> Array:
-        return whole(self.tables[name])
+        return whole(self.table(name))
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return whole(self.table(name)) if name in self else default
+
+    def table(self, name: str) -> Table:
+        """Without making it, if it is deferred."""
+        follows = name != "vectors" and name != "ngrams"
+        return (self._now if follows else self._as_left).tables[name]
+
+    def names(self, *holders: str) -> list[str]:
+        """Of the tables that these hold, or else of all, in the order of their declarations."""
+        return [n for n in (held_by(self._as_left, *holders) if holders else TABLES) if n in self]
 
     @property
     def scanned(self) -> Any:
         """The vectors, for a pass over slices of them. Compressed ones stay so."""
-        table = self.tables["vectors"]
+        table = self.table("vectors")
         return table if isinstance(table, Coded) and table.array is None else whole(table)
 
-    def get(self, name: str) -> Array | None:
-        return self[name] if name in self.tables else None
+    @property
+    def specials(self) -> int:
+        return self._as_left.specials
+
+    @property
+    def attributes(self) -> Mapping[str, Array]:
+        return self._now.attributes
 
     @property
     def counts(self) -> Array:
-        self.settle()
         return self.attributes["count"]
 
+    def cached(self, name: str, make: Callable[[], Value], *sources: Any) -> Value:
+        """Kept until the next change, or until a user writes into one of the arrays ``sources``."""
+        return self._as_left.cache.get(name, make, sources)
+
+    def note(self, **fields: Any) -> None:
+        """Fields on which no table and nothing in the cache depends."""
+        self._replace(lambda: self._as_left._replace(**fields))
+
     def touch(self) -> None:
-        self.version += 1
-        self._cache = {}
+        self.note(cache=Cache())
 
-    def cached(self, name: str, make: Callable[[], Derived]) -> Derived:
-        cache = self._cache  # What is made across a change goes to the old one.
-        if name not in cache:
-            cache[name] = make()
-        return cache[name]
-
-    def put(self, **tables: Table | None) -> None:
+    def put(self, tables: Mapping[str, Table | None], **fields: Any) -> None:
         """None removes a table."""
-        self.tables = {n: table for n, table in (self.tables | tables).items() if table is not None}
-        self.touch()
+        for name in tables.keys() - TABLES.keys():
+            raise KeyError(f"the table {name} is not declared")
+
+        def contents() -> Contents:
+            present = {n: t for n, t in {**self._now.tables, **tables}.items() if t is not None}
+            return self._now._replace(tables=present, cache=Cache(), **fields)
+
+        self._replace(contents)
 
     def put_attributes(self, attributes: Mapping[str, Array]) -> None:
-        dict.update(self.attributes, attributes)
-        self.touch()
+        self.put({}, attributes=WatchedDict({**self.attributes, **attributes}))
 
-    def undoer(self) -> Callable[[], None]:
-        """What brings back this moment's state, but for what is written into arrays."""
-        state, attributes = vars(self).copy(), dict(self.attributes)
-        keys, rows, size, filled = self.keys, self.rows, len(self.keys), len(self.rows)
+    def become(self, other: Weights, *kept: str) -> None:
+        """Take the other's contents. The tokenizer stays, and so do the tables ``kept``."""
+        theirs = other.versions.published.value
+        tables = {**theirs.tables, **{name: self.table(name) for name in kept}}
+        own = {"tables": tables, "tokenizer": self.tokenizer, "has_model": self.has_model}
+        self.note(**{**theirs._asdict(), **own, "lent": {}, "numbering": self.numbering + 1})
 
-        def undo() -> None:
-            while len(rows) > filled:
-                list.__setitem__(keys, dict.popitem(rows)[1], None)
-            list.__delitem__(keys, slice(size, None))
-            for name in state["attributes"].keys() - attributes.keys():
-                dict.pop(state["attributes"], name)
-            dict.update(state["attributes"], attributes)
-            vars(self).update(state, version=self.version + 1, numbering=self.numbering, _cache={})
+    def _is_published(self, array: Array) -> bool:
+        now = self.versions.published.value
+        arrays = map(made, (*now.tables.values(), *now.attributes.values()))
+        return any(each is not None and np.may_share_memory(each, array) for each in arrays)
 
-        return undo
+    def writable(self, table: Table) -> Array:
+        """To write anywhere into, and then put. A call that may yet be undone gets a copy."""
+        array = np.require(whole(table), requirements=["C", "W"])
+        is_draft = self.versions.scope().outer is not None
+        return array.copy() if is_draft and self._is_published(array) else array
 
-    def append(self, keys: Sequence[Any]) -> None:
-        """New keys take the reserved rows, and then rows of zeros."""
-        self.settle()
-        first, count = len(self.rows), len(self)
-        if first + len(keys) > count:
-            earlier = np.append(np.arange(count), np.full(first + len(keys) - count, -1))
-            self.put(**rearranged(self.tables, earlier, count, self.specials))
-            self.put_attributes({n: moved(each, earlier) for n, each in self.attributes.items()})
-        if keys:
-            self._note_new_keys()
-        list.extend(self.keys, [None] * (first + len(keys) - count))
-        dict.update(self.rows, zip(keys, range(first, first + len(keys)), strict=True))
-        list.__setitem__(self.keys, slice(first, first + len(keys)), keys)
-        self.touch()
+    def written(self, array: Array, rows: Any, values: ArrayLike) -> Array:
+        """With some rows set, to be put. It is the same array where that is safe."""
+        if self.versions.scope().only_reads or not array.flags.writeable:
+            array = np.array(array)
+        elif self._is_published(array):
+            self.versions.on_failure(partial(array.__setitem__, rows, array[rows]))
+        array[rows] = values
+        return array
 
-    def keep(self, rows: Array) -> None:
+    def _rearrange(self, space: str, earlier: Array, keys: list[Any], /, **fields: Any) -> None:
+        now = self._now
+        count = len(now.keys if space == KEYS else now.spaces.get(space, ()))
+        if space == KEYS:
+            attributes = WatchedDict((n, moved(v, earlier)) for n, v in now.attributes.items())
+            fields = numbered(keys) | {"attributes": attributes} | fields
+        else:
+            fields |= {"spaces": {**now.spaces, space: list(numbered(keys)["keys"])}}
+        self.put(rearranged(now.tables, space, earlier, count, now.specials), **fields)
+
+    def keep(self, rows: Array, space: str = KEYS) -> None:
         """Only the keys of these rows stay, in this order."""
-        self.settle()
-        self._take(
-            [self.keys[row] for row in rows.tolist()],
-            {name: moved(values, rows) for name, values in self.attributes.items()},
-            self.tables | rearranged(self.tables, rows, len(self), self.specials),
-        )
+        keys = self._now.keys if space == KEYS else self.spaces[space]
+        self._rearrange(space, rows, [keys[n] for n in rows.tolist()], numbering=self.numbering + 1)
 
-    def _note_new_keys(self) -> None:
-        self.ngrams = self.ngrams and replace(self.ngrams, is_laid_out=False)
+    def reserve(self, count: int) -> None:
+        """See that there are rows for this many more keys."""
+        now = self._now
+        if (more := len(now.rows) + count - len(now.keys)) > 0:
+            earlier = np.append(np.arange(len(now.keys)), np.full(more, -1))
+            keys, rows = type(now.keys)(now.keys + [None] * more), type(now.rows)(now.rows)
+            self._rearrange(KEYS, earlier, [], keys=keys, rows=rows, lent=now.lent)
 
-    def note_edit(self, name: str) -> None:
-        """Comes before any edit by hand."""
-        if self._unedited is None:
-            self.get("digests")  # Composed vectors are made while the keys are as they were.
-            tables = {n: table for n, table in self.tables.items() if n != "vectors"}
-            self._unedited = list(self.keys), dict(self.attributes), tables
-        self.numbering += name == "keys"
-        self.touch()
+    def append(self, keys: Sequence[Any], space: str = KEYS) -> None:
+        """New keys take the reserved rows first. Each table gives them its ``fill``."""
+        if space != KEYS:
+            known = self.spaces.get(space, [])
+            earlier = np.append(np.arange(len(known)), np.full(len(keys), -1))
+            return self._rearrange(space, earlier, [*known, *keys])
+        return self.versions.atomically(partial(self._name_rows, keys))
+
+    def _name_rows(self, keys: Sequence[Any]) -> None:
+        self.reserve(len(keys))
+        listed, rows, first = self.keys, self.rows, len(self.rows)
+        name = partial(list.__setitem__, listed, slice(first, first + len(keys)))
+        self.versions.on_failure(lambda: [dict.pop(rows, key, None) for key in keys])
+        self.versions.on_failure(partial(name, [None] * len(keys)))
+        name(keys)
+        dict.update(rows, zip(keys, range(first, first + len(keys)), strict=True))
+        self.put({}, ngrams=self._now.ngrams_for_new_keys if keys else self.ngrams)
+
+    def change(self, call: Callable[[], Value]) -> Value:
+        """All or nothing. The keys that users hold follow."""
+
+        def in_turn() -> Value:
+            result = self.versions.atomically(call)
+            for name in () if self.versions.scope().outer else list(self._as_left.lent):
+                hand_edits.lent_copy(self._as_left, name, self._hook)
+            return result
+
+        return self.versions.alone(in_turn)
+
+    def lend(self, name: str) -> Array | None:
+        """A table for the user, who may write into it, or be about to assign it."""
+        is_inside = self.versions.scope().outer is not None
+        if name not in self:
+            return None
+        array = self[name] if is_inside else whole(self._as_left.tables[name])
+        self._as_left.cache.note_lent(array)
+        return array
+
+    def container(self, name: str) -> Any:
+        """The keys, their rows or their attributes, for the user."""
+        scope = self.versions.scope()
+        if scope.outer is None:
+            found = hand_edits.lent_copy(scope.value, name, self._hook)
+        else:
+            found = self.attributes if name == "attributes" else getattr(scope.value, name)
+        for values in found.values() if name == "attributes" else ():
+            self._as_left.cache.note_lent(values)
+        return found
+
+    def edit(self, name: str, contents: Any = None) -> None:
+        """Comes before an edit of a container by hand, or assigns it."""
+
+        def edited() -> Contents:
+            own = hand_edits.lent_copy(now := self._as_left, name, self._hook)
+            own = own if contents is None else watch(type(own)(contents), own.before_edit)
+            return hand_edits.edited(now, **{name: own}, lent=now.lent | {name: own})
+
+        self.change(partial(self._replace, edited))
 
     def assign(self, name: str, table: Any) -> None:
-        """A table, by hand."""
-        self.note_edit(name)
-        self.put(**{name: None if table is None else np.require(table, requirements="C")})
+        """A table, by hand. None removes it."""
+        given: Any = None if table is None else np.require(table, requirements="C")
 
-    def assign_container(self, name: str, contents: Any) -> None:
-        """The keys, rows or attributes, by hand."""
-        self.note_edit(name)
-        setattr(self, name, watch(type(getattr(self, name))(contents), self._hooks[name]))
+        def edited() -> Contents:
+            now = self._as_left
+            tables = {n: t for n, t in {**now.tables, name: given}.items() if t is not None}
+            size = given.shape[1] if name == "vectors" and np.ndim(given) == 2 else now.size
+            return hand_edits.edited(now, tables=tables, size=size)
 
-    def settle(self, resizes_vectors: bool = False) -> None:
-        """What was not assigned follows its keys. ``vectors`` stay, unless asked to resize."""
-        if self._unedited is None:
-            return
-        with self.steady:
-            keys, attributes, tables = self._unedited or (self.keys, {}, {})
-            if keys == self.keys:
-                self._unedited = None
-                return
-            earlier = earlier_rows(keys, self.keys, renames=True)
-            left = {n: t for n, t in tables.items() if self.tables.get(n) is t or n == "syn1"}
-            if resizes_vectors and len(self.tables["vectors"]) == len(keys) != len(self):
-                left["vectors"] = self.tables["vectors"]
-            followed = self.tables | rearranged(left, earlier, len(keys), self.specials)
-            if "digests" in followed:  # A key with another spelling has other sub-words.
-                whole(followed["digests"])[earlier_rows(keys, self.keys) < 0] = 0
-            values = {
-                name: each if attributes.get(name) is not each else moved(attributes[name], earlier)
-                for name, each in self.attributes.items()
-            }
-            self._note_new_keys()
-            watched = watch(WatchedDict(values), self._hooks["attributes"])
-            vars(self).update(tables=followed, attributes=watched, _unedited=None, _cache={})
+        self.change(partial(self._replace, edited))
 
-    def require_shapes(self) -> None:
-        self.settle()
-        if self.tables["vectors"].shape != (len(self), self.size):
-            raise ValueError(
-                f"{len(self)} keys of dimension {self.size} have vectors of shape "
-                f"{self.tables['vectors'].shape}"
-            )
-        if any(values.shape != (len(self),) for values in self.attributes.values()):
-            raise ValueError("an attribute does not have one value for each key")
+    def fit_vectors_to_keys(self) -> None:
+        """After an edit by hand that left the vectors behind."""
+        self._replace(lambda: hand_edits.settled(self._as_left, resizes_vectors=True))

@@ -20,12 +20,13 @@ from zipfvec.io.reading import Text
 _BLANK = re.compile(r"_{2,}|(?<!\S)_(?!\S)")
 _MACHINE = re.compile(r"(\d+)[a-h]\)\s+(.*)\[(.+)\](.*)", re.IGNORECASE)
 _MARKED = re.compile(r"<s>(.*)</s>.*", re.IGNORECASE)
+_NAMED = re.compile(r"(\d+)\) \[[a-h]\] (.+)")
 _LM_OPTIONS = 5
 
 
 @dataclass(frozen=True)
 class Question:
-    """A sentence with a blank, the candidates for it, and perhaps the number of the right one."""
+    """A sentence with a blank, its candidates, and perhaps the right one's number, from 0."""
 
     before: str
     after: str
@@ -34,27 +35,7 @@ class Question:
 
     @classmethod
     def parse(cls, sentence: str, candidates: Iterable[str], answer: int | None = None) -> Question:
-        """Make a question from a sentence.
-
-        Parameters
-        ----------
-        sentence
-            Its blank is a run of underscores.
-        candidates
-            The words that might fill the blank.
-        answer
-            The right candidate's number, from 0.
-
-        Returns
-        -------
-        Question
-            The question.
-
-        Raises
-        ------
-        ValueError
-            If the sentence has no blank.
-        """
+        """Make a question from a sentence whose blank is a run of underscores."""
         sides, options = _BLANK.split(sentence), tuple(candidates)
         if len(sides) != 2:
             raise ValueError(f"a sentence needs exactly one blank, written ___: {sentence!r:.100}")
@@ -123,14 +104,9 @@ def _check_named_answers(choices: list[Choice], lines: list[tuple[int, str]], pa
     """The original keys name the word too, which exposes a key for another order of questions."""
     by_name = {choice.name: choice for choice in choices}
     for index, line in lines:
-        named = re.fullmatch(r"(\d+)\) \[[a-h]\] (.+)", line) or re.fullmatch(
-            r"(\d+)[a-h]\) .*\[(.+)\].*", line
-        )
-        if (
-            named
-            and (choice := by_name.get(named[1]))
-            and _letters(choice.options[choice.answer or 0]) != _letters(named[2])
-        ):
+        named = _NAMED.fullmatch(line) or re.fullmatch(r"(\d+)[a-h]\) .*\[(.+)\].*", line)
+        choice = by_name.get(named[1]) if named else None
+        if named and choice and _letters(choice.options[choice.answer or 0]) != _letters(named[2]):
             raise ValueError(
                 f"{path}, line {index}: {named[2]!r} is not that option of question {named[1]}, so "
                 "this is the key to other questions"
@@ -140,27 +116,7 @@ def _check_named_answers(choices: list[Choice], lines: list[tuple[int, str]], pa
 def read_questions(
     questions: Location, answers: Location | None = None, encoding: str | None = None
 ) -> list[Question]:
-    """Read questions in any of the layouts of the MSR set.
-
-    Parameters
-    ----------
-    questions
-        Their file.
-    answers
-        A file with the right answers, if the questions lack them.
-    encoding
-        The text's encoding, if it is not UTF-8.
-
-    Returns
-    -------
-    list[Question]
-        The questions.
-
-    Raises
-    ------
-    ValueError
-        If a line cannot be read. The message names it.
-    """
+    """Read questions in any layout of the MSR set. ``answers`` is their key, if they lack it."""
     key = None if answers is None else Text.of(answers, encoding)
     return _questions_of(Text.of(questions, encoding), key)
 

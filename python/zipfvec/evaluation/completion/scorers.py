@@ -1,7 +1,5 @@
 """Scores for the candidates of a blank. Equation numbers are those of Jiao, King and Lyu."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -17,6 +15,7 @@ from zipfvec.evaluation.completion.questions import Question, read_questions
 from zipfvec.evaluation.scores import Accuracy, credit
 from zipfvec.io.paths import is_open
 from zipfvec.training.likelihood import offset_shares
+from zipfvec.vectors.access import query
 
 SCORERS = ("cm", "cms", "swm", "pmi", "lm")
 _SCORES_AT_ONCE = 1 << 23
@@ -94,9 +93,7 @@ class _VectorScorer:
         odds[:1, 0] = 1
         for place, kept in enumerate(self.kept[rows[:-1]]):
             odds[place + 1] = odds[place] * (1 - kept)
-            np.add.at(
-                odds[place + 1], np.minimum(np.arange(most + 1) + 1, most), odds[place] * kept
-            )
+            np.add.at(odds[place + 1], np.arange(1, most + 2).clip(max=most), odds[place] * kept)
         return odds
 
     def _expected(
@@ -120,9 +117,8 @@ class _VectorScorer:
         weights = self.weights[context]
         score_of: Callable[[str, list[int], Array], tuple[Any, Array]] = self._softmax
         if self.name != "pmi":
-            weights = weights * self._expected(
-                partial(offset_shares, self.model), before, after, -1
-            )
+            shares = partial(offset_shares, self.model)
+            weights = weights * self._expected(shares, before, after, -1)
         elif context:
             given, taken = (self._expected(self._offset_weights, before, after, n) for n in (-1, 1))
             outputs, inputs = self.model.syn1neg[context], self.model.input_vectors(context)
@@ -134,9 +130,8 @@ class _VectorScorer:
                 candidates.append(Candidate(candidate, -np.inf, []))
                 continue
             score, parts = score_of(key, context, weights)
-            candidates.append(
-                Candidate(candidate, float(score), list(zip(words, parts.tolist(), strict=True)))
-            )
+            contributions = list(zip(words, parts.tolist(), strict=True))
+            candidates.append(Candidate(candidate, float(score), contributions))
         return candidates
 
     def _softmax(self, key: str, context: list[int], weights: Array) -> tuple[Any, Array]:
@@ -182,30 +177,14 @@ def default_scorer(model: Any) -> str:
     return "swm" if getattr(model, "sg", 0) and not model.left_only else "pmi"
 
 
+@query
 def score_all(
     model: Any, questions: Sequence[Question], scorer: str | None = None
 ) -> list[list[Candidate]]:
-    """Score the candidates of many questions.
+    """Score each question's candidates, in their order.
 
-    Parameters
-    ----------
-    model
-        A trained model.
-    questions
-        A list of `Question`.
-    scorer
-        ``"cm"``, ``"cms"``, ``"swm"``, ``"pmi"`` or ``"lm"``. The default is the best for the
-        model.
-
-    Returns
-    -------
-    list[list[Candidate]]
-        Each question's candidates, in their order.
-
-    Raises
-    ------
-    ValueError
-        If the scorer does not fit the model.
+    ``scorer`` is ``"cm"``, ``"cms"``, ``"swm"``, ``"pmi"`` or ``"lm"``. The default is the best for
+    the model.
     """
     scorer = scorer or default_scorer(model)
     if scorer not in SCORERS:
@@ -218,29 +197,9 @@ def score_all(
 def complete(
     model: Any, sentence: str, candidates: Iterable[str], scorer: str | None = None
 ) -> list[Candidate]:
-    """Rank the candidates for a sentence's blank.
+    """Rank the candidates for a sentence's blank, which is a run of underscores.
 
-    Parameters
-    ----------
-    model
-        A trained model.
-    sentence
-        Its blank is a run of underscores.
-    candidates
-        The words that might fill the blank.
-    scorer
-        ``"cm"``, ``"cms"``, ``"swm"``, ``"pmi"`` or ``"lm"``. The default is the best for the
-        model.
-
-    Returns
-    -------
-    list[Candidate]
-        The candidates, the best first.
-
-    Raises
-    ------
-    ValueError
-        If the scorer does not fit the model.
+    The best comes first. ``scorer`` is as for `score_all`.
     """
     (scored,) = score_all(model, [Question.parse(sentence, candidates)], scorer)
     return sorted(scored, key=lambda candidate: -candidate.score)
@@ -267,54 +226,29 @@ def evaluate(
     *,
     encoding: str | None = None,
 ) -> CompletionResult:
-    """Score a model on sentence completion.
+    """Score a model on a file of questions, or on a list. Every question is answered.
 
     Parameters
     ----------
-    model
-        A trained model.
-    questions
-        A file of questions, or a list of `Question`.
     answers
         A file with the right answers, if the questions lack them.
     scorer
-        ``"cm"``, ``"cms"``, ``"swm"``, ``"pmi"`` or ``"lm"``. The default is the best for the
-        model.
+        As for `score_all`.
     part
         ``"all"``, the first half (``"development"``) or the second (``"test"``).
-    encoding
-        The text's encoding, if it is not UTF-8.
-
-    Returns
-    -------
-    CompletionResult
-        The accuracy. Every question is answered.
-
-    Raises
-    ------
-    ValueError
-        If the answers are missing, or the scorer does not fit the model.
     """
     asked: Any = questions
     if isinstance(asked, (str, os.PathLike)) or is_open(asked):
         asked = read_questions(asked, answers, encoding)
-    parts = {
-        "all": asked,
-        "development": asked[: len(asked) // 2],
-        "test": asked[len(asked) // 2 :],
-    }
+    half = len(asked) // 2
+    parts = {"all": asked, "development": asked[:half], "test": asked[half:]}
     if not parts.get(part):
         raise ValueError(f"there are no questions in part {part!r}: choose from {', '.join(parts)}")
     if any(question.answer is None for question in asked):
         raise ValueError(
             "the questions do not say which candidates are right: give the answers too"
         )
-    scores = [
-        [candidate.score for candidate in row] for row in score_all(model, parts[part], scorer)
-    ]
-    correct = sum(
-        credit(row, question.answer) for row, question in zip(scores, parts[part], strict=True)
-    )
-    return CompletionResult(
-        correct, len(scores), len(scores), sum(min(row) > -np.inf for row in scores)
-    )
+    scores = [[each.score for each in row] for row in score_all(model, parts[part], scorer)]
+    correct = sum(credit(row, each.answer) for row, each in zip(scores, parts[part], strict=True))
+    covered = sum(min(row) > -np.inf for row in scores)
+    return CompletionResult(correct, len(scores), len(scores), covered)

@@ -7,12 +7,14 @@ import importlib
 import importlib.metadata
 import importlib.util
 import sys
-from collections.abc import Callable, Iterator
-from contextvars import ContextVar
-from functools import cache, wraps
+from collections.abc import Iterator
+from functools import cache
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
+
+from zipfvec import gensim_classes
+from zipfvec.compat.installed_gensim import gensims_own, in_gensim, replaced_classes, unpatched
 
 _VERSION = "4.4.0"
 """The gensim whose interface zipfvec has."""
@@ -24,21 +26,12 @@ _REPLACED = {
         original_scorer""",
     "gensim.models.word2vec": "KeyedVectors LineSentence PathLineSentences Text8Corpus Word2Vec",
 }
-_in_gensim = ContextVar("in_gensim", default=False)
-
-
-_replaced_classes: dict[str, type] = {}
-
-
-def replaced_class(name: str) -> type | None:
-    """gensim's own, once an installed gensim is patched."""
-    return _replaced_classes.get(name)
 
 
 def _ours(module: str) -> dict[str, Any]:
     """The names that stand in for those of one of gensim's modules."""
     names = vars(importlib.import_module(module.replace("gensim", "zipfvec", 1)))
-    thin = vars(importlib.import_module("zipfvec.gensim_classes"))
+    thin = vars(gensim_classes)
     wanted = {*" ".join(_REPLACED.values()).split()} & {*names, *_REPLACED.get(module, "").split()}
     return names | {name: thin[name] for name in wanted & thin.keys()}
 
@@ -55,28 +48,8 @@ class _Overlay(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
             return [each for each in dir(self._behind) if not each.startswith("_")]
-        is_ours = name in self._names and not _in_gensim.get()
+        is_ours = name in self._names and not in_gensim.get()
         return self._names[name] if is_ours else getattr(self._behind, name)
-
-
-def _unpatched(function: Callable[..., Any]) -> Callable[..., Any]:
-    @wraps(function)
-    def call(*arguments: Any, **options: Any) -> Any:
-        token = _in_gensim.set(True)
-        try:
-            return function(*arguments, **options)
-        finally:
-            _in_gensim.reset(token)
-
-    return call
-
-
-@_unpatched
-def gensims_own(module: str, name: str) -> Any:
-    found = getattr(importlib.import_module(module), name)
-    if not found.__module__.startswith("gensim"):
-        raise ImportError("this needs gensim itself, which is not installed")
-    return found
 
 
 def _blank(module: str, name: str) -> object:
@@ -85,7 +58,7 @@ def _blank(module: str, name: str) -> object:
 
 def _reduce(found: Any) -> Any:
     """pickle finds a class by its name, which outside gensim's own ``save`` now gives ours."""
-    if _in_gensim.get():
+    if in_gensim.get():
         return found.__reduce_ex__(2)
     return _blank, (type(found).__module__, type(found).__name__), vars(found)
 
@@ -102,12 +75,9 @@ def _overlay_installed() -> None:
                 setattr(gensim.models, name, getattr(overlay, name))
             if isinstance(theirs := getattr(behind, name), type):
                 copyreg.pickle(theirs, _reduce)
-                _replaced_classes[name] = theirs
+                replaced_classes[name] = theirs
     saving = gensim.utils.SaveLoad
-    saving.save, saving.load = (
-        _unpatched(saving.save),
-        classmethod(_unpatched(saving.load.__func__)),
-    )
+    saving.save, saving.load = unpatched(saving.save), classmethod(unpatched(saving.load.__func__))
 
 
 class _Metadata(importlib.metadata.Distribution):

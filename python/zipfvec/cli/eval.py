@@ -1,0 +1,60 @@
+"""Score vectors on analogies, word similarity and synonym selection."""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import replace
+
+from zipfvec.cli import common
+from zipfvec.cli.parser import adder
+from zipfvec.evaluation import Accuracy, AnalogyResult, SimilarityResult
+from zipfvec.evaluation.analogies import METHODS
+from zipfvec.io.figures import table
+from zipfvec.models.keyedvectors import load_vectors
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = adder(parser)
+    add("vectors", "Any vector or model file")
+    add("names", "Test sets by name (default google, ws353, men, rw and simlex999)", nargs="*")
+    common.add_tasks(parser)
+    add("--answers FILE", "The key for a synonym file that has none")
+    add("--method", "For analogies", type=str.lower, choices=METHODS, default=METHODS[0])
+    add("--restrict-vocab N", "Use only the first N words", int)
+    add("--case-sensitive", "Match words exactly")
+    add("--sections", "Show each section of an analogy set")
+    common.add_encoding(parser)
+    common.add_json(parser)
+
+
+def _rows(name: str, result: Accuracy | SimilarityResult, sections: bool) -> Iterator[list[str]]:
+    def row(measure: str, figure: float, interval: tuple[float, float]) -> list[str]:
+        answered = f"{result.answered} of {result.total}"
+        return [name, measure, common.percent(figure), common.span(interval), answered]
+
+    if isinstance(result, SimilarityResult):
+        yield row("Pearson", result.pearson, result.interval)
+        yield row("Spearman", result.spearman, result.spearman_interval)
+    else:
+        yield row("accuracy", result.accuracy, result.interval)
+    if isinstance(result, AnalogyResult):
+        parts = {"semantic": result.semantic, "syntactic": result.syntactic}
+        for label, part in (parts | (result.sections if sections else {})).items():
+            yield from _rows(f"  {label}", part, sections) if part.total and label else ()
+    if result.unseen is not None:
+        yield from _rows("  with unseen words", result.unseen, sections)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    tasks = common.named_tasks(arguments, arguments.names)
+    wv = load_vectors(arguments.vectors)
+    tasks = tasks or common.default_tasks(common.are_words(wv.index_to_key, wv.tokenizer))
+    tasks = [replace(task, answers=arguments.answers) for task in tasks]
+    options = {
+        "restrict_vocab": arguments.restrict_vocab,
+        "case_insensitive": not arguments.case_sensitive,
+        "encoding": arguments.encoding,
+    }
+    results = {task.name: task.run(wv, arguments.method, **options) for task in tasks}
+    rows = [row for n, result in results.items() for row in _rows(n, result, arguments.sections)]
+    text = table(("set", "measure", "percent", "95% interval", "answered"), rows)
+    common.show(arguments, {name: result.as_dict() for name, result in results.items()}, text)

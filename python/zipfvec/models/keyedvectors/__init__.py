@@ -1,0 +1,35 @@
+"""Vectors by key, and the other names that gensim's module has."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from zipfvec._types import Floats, Location
+from zipfvec.compat import files
+from zipfvec.io.reading import HEAD_BYTES, open_bytes
+from zipfvec.models.keyedvectors.plain import KeyedVectors
+from zipfvec.models.keyedvectors.subwords import FastTextKeyedVectors
+from zipfvec.vectors import exported
+from zipfvec.vectors import files as vector_files
+
+__all__ = ["FastTextKeyedVectors", "KeyedVectors", "Word2VecKeyedVectors", "load_vectors"]
+
+REAL = np.float32
+Word2VecKeyedVectors = KeyedVectors
+
+
+def load_vectors(path: Location) -> KeyedVectors:
+    """Open any vector file: a model, an export, or gensim's, fastText's, word2vec's or GloVe's."""
+    with open_bytes(path := exported.file_of(path)) as file:
+        if not files.is_saved(file.peek(HEAD_BYTES)):
+            return vector_files.in_any_layout(file, path, KeyedVectors.load_word2vec_format)
+        with files.contents(file, path, KeyedVectors.LOADS) as stored:
+            return KeyedVectors.restored(stored)
+
+
+def pseudorandom_weak_vector(
+    size: int, seed_string: str | None = None, hashfxn: Callable[[str], int] = hash
+) -> Floats:
+    """Small random numbers, which are the same for the same hash of ``seed_string``."""
+    seed = hashfxn(seed_string) % 2**32 if seed_string else None
+    return (np.random.Generator(np.random.SFC64(seed)).random(size).astype(REAL) - 0.5) / size
