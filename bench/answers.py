@@ -1,15 +1,15 @@
-"""Time the tokenizer, `embed` and `neighbours` beside their peers, in interleaved rounds.
+"""Time the library's other jobs beside their peers, in interleaved rounds.
 
 python bench/answers.py tokenize RAW_TEXT
+python bench/answers.py phrases TEXT
 python bench/answers.py embed VECTORS TEXT
-python bench/answers.py exact VECTORS        (or approximate)
+python bench/answers.py exact VECTORS        (or approximate, load or analogies)
 """
-
-from __future__ import annotations
 
 import argparse
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import islice, product
 from pathlib import Path
 from statistics import median
@@ -17,7 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from zipfvec import datasets, evaluation
+from records import folder
+from zipfvec import LineSentence, Phrases, datasets, evaluation
 from zipfvec.corpus.tokenizer import tokenize
 from zipfvec.io.figures import table
 from zipfvec.models.keyedvectors import load_vectors
@@ -111,8 +112,40 @@ def approximate(vectors: str) -> None:
     })  # fmt: skip
 
 
+def loading(vectors: str) -> None:
+    import gensim
+
+    wv, path = load_vectors(vectors), str(folder("answers") / "vectors")
+    for binary, header in ((True, True), (False, True), (False, False)):
+        wv.save_word2vec_format(path, binary=binary, write_header=header)
+        print(options := {"binary": binary, "no_header": not header})
+        race({
+            kind.__module__: partial(kind.load_word2vec_format, path, **options)
+            for kind in (type(wv), gensim.models.KeyedVectors)
+        })  # fmt: skip
+
+
+def analogies(vectors: str) -> None:
+    theirs, questions = (wv := load_vectors(vectors)).to_gensim(), str(datasets.fetch("google"))
+    print(race({
+        "zipfvec": lambda: wv.evaluate_word_analogies(questions)[0],
+        "gensim": lambda: theirs.evaluate_word_analogies(questions)[0],
+    }))  # fmt: skip
+
+
+def phrases(path: str) -> None:
+    import gensim
+
+    sentences = list(LineSentence(path))
+    print(race({
+        "zipfvec": lambda: len(Phrases(sentences).export_phrases()),
+        "gensim": lambda: len(gensim.models.Phrases(sentences).export_phrases()),
+    }))  # fmt: skip
+
+
 def main() -> None:
-    jobs = {"tokenize": tokenizers, "embed": embedding, "exact": exact, "approximate": approximate}
+    jobs = {"tokenize": tokenizers, "embed": embedding, "load": loading}
+    jobs |= {job.__name__: job for job in (exact, approximate, analogies, phrases)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("files", nargs="+")

@@ -3,8 +3,6 @@
 The corpus is drawn from Zipf's law. The other ranks are played by copies of this one's messages.
 """
 
-from __future__ import annotations
-
 import argparse
 import time
 from collections import Counter
@@ -13,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from workloads import QUICK
 from zipfvec import Word2Vec, _core
 from zipfvec.io.figures import table
 from zipfvec.training.mpi import default_rounds
@@ -80,10 +79,8 @@ def main() -> None:
     parser.add_argument("--tokens", type=float, nargs="+", default=[1e8, 3e8, 1e9, 3e9, 1e10])
     arguments = parser.parse_args()
     corpus, meter = zipf_corpus(arguments.words, 9_000_000), Meter(arguments.machines)
-    model = Word2Vec(
-        corpus, vector_size=arguments.size, sg=arguments.sg, negative=10, sample=1e-4, min_count=1,
-        epochs=1, comm=meter,
-    )  # fmt: skip
+    settings = QUICK.settings | {"vector_size": arguments.size, "min_count": 1}
+    model = Word2Vec(corpus, sg=arguments.sg, comm=meter, **settings)
     meter.tables = [model.wv.vectors, model.syn1neg]
     scale = model.workers / arguments.cores
     per_token, rows, costs = meter.seconds["training"] / corpus.size * scale, [], {}

@@ -1,17 +1,15 @@
 """Any commit of this repository, built beside the installed zipfvec."""
 
-from __future__ import annotations
-
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-REPOSITORY = Path(__file__).resolve().parent.parent
+from records import RESULTS
 
 
 def _git(*arguments: str) -> bytes:
-    done = subprocess.run(["git", "-C", REPOSITORY, *arguments], stdout=subprocess.PIPE)
+    done = subprocess.run(["git", "-C", RESULTS.parent, *arguments], stdout=subprocess.PIPE)
     if done.returncode:
         raise SystemExit(done.returncode)
     return done.stdout
@@ -20,7 +18,7 @@ def _git(*arguments: str) -> bytes:
 def installed(commit: str) -> Path:
     """A folder with the commit's package, and its programs in `bin`. It is built only once."""
     name = _git("rev-parse", "--verify", f"{commit}^{{commit}}").decode().strip()
-    folder = REPOSITORY / "results" / "commits" / name
+    folder = RESULTS / "commits" / name
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
         print(f"Building {commit}", file=sys.stderr)

@@ -1,112 +1,57 @@
 """The programs under comparison, each as a command line that does the same job."""
 
-from __future__ import annotations
-
 import os
-import shutil
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 from commits import installed
-
-ARCHITECTURES = ("skip-gram", "cbow")
-
-
-@dataclass(frozen=True)
-class Job:
-    """One training run. The defaults are the paper's settings with word2vec.c's noise."""
-
-    corpus: str
-    architecture: str
-    epochs: int = 1
-    size: int = 100
-    negative: int = 10
-    hs: int = 0
-    min_count: int = 10
-    threads: int = 2
-    window: int = 5
-    sample: float = 1e-4
-    max_n: int = 0
-    """Above 0, the binary and fastText train sub-words, at fastText's rate and their own noise."""
-    own_noise: bool = False
-    """Whether Python's libraries keep their default noise."""
-    precision: str = ""
-    """For zipfvec's binary, in place of its default."""
-
-    @property
-    def skip_gram(self) -> int:
-        return int(self.architecture == "skip-gram")
-
-    @property
-    def alpha(self) -> float:
-        return 0.025 if self.skip_gram and not self.max_n else 0.05
+from records import find_program
+from workloads import FLAGS, Workload
 
 
-def find_program(name: str) -> str:
-    """Look beside this Python first, so that a venv need not be activated."""
-    found = shutil.which(name, path=Path(sys.executable).parent) or shutil.which(name)
-    if found is None:
-        raise SystemExit(f"{name} is not installed: see docs/performance.md")
-    return found
+def word2vec_flags(job: Workload) -> list[str]:
+    given = {"-threads": job.threads, "-cbow": 1 - job.sg, "-alpha": job.alpha}
+    given |= {FLAGS[name]: value for name, value in job.settings.items()}
+    if job.preset:
+        given = {flag: given[flag] for flag in ("-size", "-min-count", "-threads")}
+    return [str(part) for pair in given.items() for part in pair]
 
 
-def word2vec_flags(job: Job, output: Path) -> list[str]:
-    return [
-        *("-train", job.corpus, "-output", str(output)),
-        *f"-size {job.size} -window {job.window} -negative {job.negative} -hs {job.hs}".split(),
-        *f"-sample {job.sample} -min-count {job.min_count} -threads {job.threads}".split(),
-        *f"-iter {job.epochs} -cbow {1 - job.skip_gram} -alpha {job.alpha}".split(),
-        *("-binary", "1", "-debug", "0"),
-    ]
+def zipfvec_flags(job: Workload, seed: int) -> list[str]:
+    flags = ["-seed", str(seed), "-maxn", str(job.max_n)]
+    flags += [] if job.precision == "auto" else ["-precision", job.precision]
+    noise = [] if job.max_n else ["-noise", "power:0.75"]
+    return flags + (["-preset", "best"] if job.preset else noise)
 
 
-def zipfvec_command(program: str, job: Job, output: Path, *flags: str) -> list[str]:
-    if "-preset" in flags:
-        shape = (
-            f"-size {job.size} -min-count {job.min_count} -threads {job.threads} -binary 1 -debug 0"
-        )
-        return [program, *flags, "-train", job.corpus, "-output", str(output), *shape.split()]
-    added = ["-maxn", str(job.max_n)] if job.max_n else ["-noise", "power:0.75"]
-    added += ["-precision", job.precision] if job.precision else []
-    return [program, *flags, *word2vec_flags(job, output), *added]
-
-
-def python_program(library: str, job: Job, output: Path, seed: int, *, from_list: bool) -> str:
+def python_program(library: str, job: Workload, output: Path, seed: int) -> str:
     """The same program for gensim and zipfvec. From a list, it prints the time of the call."""
-    module = "gensim.models" if library == "gensim" else library
-    source = "sentences=lines" if from_list else f"corpus_file={job.corpus!r}"
-    noise = "" if job.own_noise else "ns_exponent=0.75"
+    given = job.settings | {"sg": job.sg, "workers": job.threads, "alpha": job.alpha, "seed": seed}
+    given |= {} if job.from_list else {"corpus_file": job.corpus, "ns_exponent": 0.75}
+    given |= {"precision": job.precision} if library == "zipfvec" else {}
+    lines = f"[line.split() for line in open({job.corpus!r}, encoding='utf-8')]"
     return f"""
 import time
-from {module} import Word2Vec
-lines = [line.split() for line in open({job.corpus!r}, encoding="utf-8")] if {from_list} else None
+from {library}.models import Word2Vec
+lines = {lines if job.from_list else None}
 start = time.perf_counter()
-model = Word2Vec({source}, vector_size={job.size}, window={job.window}, hs={job.hs},
-    negative={job.negative}, sample={job.sample}, min_count={job.min_count}, sg={job.skip_gram},
-    workers={job.threads}, epochs={job.epochs}, alpha={job.alpha}, seed={seed}, {noise})
-if {from_list}:
+model = Word2Vec(lines, **{given})
+if lines:
     print("seconds", time.perf_counter() - start)
 model.wv.save_word2vec_format({str(output)!r}, binary=True)
 """
 
 
-def fasttext_command(job: Job, output: Path) -> list[str]:
+def fasttext_command(job: Workload, output: Path) -> list[str]:
     """fastText fixes its noise exponent at 0.5."""
     return [
-        *(find_program("fasttext"), "skipgram" if job.skip_gram else "cbow"),
+        *(find_program("fasttext"), "skipgram" if job.sg else "cbow"),
         *("-input", job.corpus, "-output", str(output.with_suffix(""))),
-        *f"-dim {job.size} -ws {job.window} -neg {max(job.negative, 1)} -t {job.sample}".split(),
-        *f"-minCount {job.min_count} -thread {job.threads} -epoch {job.epochs}".split(),
-        *f"-lr {job.alpha} -loss {'hs' if job.hs else 'ns'} -verbose 0".split(),
-        *f"-maxn {job.max_n} -bucket {2_000_000 if job.max_n else 0}".split(),
+        *f"-dim {job.vector_size} -ws {job.window} -neg {max(job.negative, 1)}".split(),
+        *f"-t {job.sample} -minCount {job.min_count} -thread {job.threads}".split(),
+        *f"-epoch {job.epochs} -lr {job.alpha} -loss {'hs' if job.hs else 'ns'}".split(),
+        *f"-maxn {job.max_n} -bucket {2_000_000 if job.max_n else 0} -verbose 0".split(),
     ]
-
-
-def environment(contender: str) -> list[str]:
-    """What goes before a command to give it the contender's kernel."""
-    kernel = contender.split()[0].partition("@")[2]
-    return ["env", f"ZIPFVEC_SIMD={kernel}"] if kernel else []
 
 
 def run_python(program: str, commit: str = "") -> list[str]:
@@ -118,24 +63,24 @@ def run_python(program: str, commit: str = "") -> list[str]:
     return ["env", f"PYTHONPATH={path}", sys.executable, "-S", "-c", program]
 
 
-def command(contender: str, job: Job, output: Path, seed: int) -> tuple[list[str], Path]:
+def command(contender: str, job: Workload, output: Path, seed: int) -> tuple[list[str], Path]:
     """The command for a contender, and the vector file that it leaves.
 
     A contender is a name, or the path of a binary that takes word2vec.c's flags. zipfvec's names
-    may go on with `:COMMIT` and then `@KERNEL`, and flags may follow the binary's.
+    may go on with `:COMMIT` and then `@KERNEL`. Flags may follow, and win over the job's.
     """
     name, *flags = contender.split()
-    name, _, commit = name.partition("@")[0].partition(":")
-    if name == "zipfvec":
-        binary = "zipfvec-train"
-        program = str(installed(commit) / "bin" / binary) if commit else find_program(binary)
-        arguments = zipfvec_command(program, job, output, *flags, "-seed", str(seed))
-        return environment(contender) + arguments, output
-    if name in ("gensim", "gensim-list", "zipfvec-python", "zipfvec-list"):
-        library, _, source = name.partition("-")
-        program = python_program(library, job, output, seed, from_list=source == "list")
-        return environment(contender) + run_python(program, commit), output
+    name, _, kernel = name.partition("@")
+    name, _, commit = name.partition(":")
+    environment = ["env", f"ZIPFVEC_SIMD={kernel}"] if kernel else []
     if name == "fasttext":
         return fasttext_command(job, output), output.with_suffix(".vec")
-    program = find_program("word2vec" if name == "word2vec.c" else contender)
-    return [program, *word2vec_flags(job, output)], output
+    if name in ("gensim", "zipfvec-python") or (name == "zipfvec" and job.from_list):
+        program = python_program(name.removesuffix("-python"), job, output, seed)
+        return environment + run_python(program, commit), output
+    if name == "zipfvec":
+        name = str(installed(commit) / "bin/zipfvec-train") if commit else "zipfvec-train"
+        flags += zipfvec_flags(job, seed)
+    program = find_program("word2vec" if name == "word2vec.c" else name)
+    files = ["-train", job.corpus, "-output", str(output), "-binary", "1", "-debug", "0"]
+    return [*environment, program, *flags, *word2vec_flags(job), *files], output

@@ -3,8 +3,6 @@
 It needs root, iproute2 and MPICH's mpiexec. The namespaces have no way out, and are removed after.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import os
@@ -16,13 +14,13 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from contenders import find_program
-from tasks import analogies
-from zipfvec import Word2Vec, datasets
+from records import find_program
+from tasks import google
+from workloads import PAPER
+from zipfvec import Word2Vec
 from zipfvec.io.figures import to_json
 
 HOSTS = {f"zipfvec-{os.getpid()}-{n}": f"10.77.0.{n}" for n in (1, 2)}
-EPOCHS = 2
 
 
 def ip(command: str) -> str:
@@ -62,8 +60,8 @@ def launch(corpus: str, folder: Path) -> subprocess.Popen[bytes]:
             *(find_program("ip"), "netns", "exec", first, find_program("mpiexec"), "-n", "2"),
             *("-launcher", "rsh", "-launcher-exec", shell, "-hosts", ",".join(addresses)),
             *("-localhost", addresses[0], find_program("zipfvec"), "train", corpus, "--mpi"),
-            *f"--workers 1 --epochs {EPOCHS} --negative 10 --sample 1e-4 --min-count 10".split(),
-            *("--quiet", "--checkpoint", folder / "run", "--save", folder / "model"),
+            *(f"--{name.replace('_', '-')}={value}" for name, value in PAPER.settings.items()),
+            *("--workers=1", "--quiet", "--checkpoint", folder / "run", "--save", folder / "model"),
         ],
         env=os.environ | {"FI_PROVIDER": "tcp", "UCX_TLS": "tcp,self"},
         stdout=subprocess.DEVNULL,
@@ -98,7 +96,7 @@ def main() -> None:
         figures["status when resumed"] = launch(corpus, Path(killed)).wait()
         one, other = (Word2Vec.load(Path(folder, "model")).wv for folder in (whole, killed))
     figures["same vectors"] = bool((one.vectors == other.vectors).all())
-    figures["analogy"] = round(analogies(datasets.fetch("google"), other), 1)
+    figures["analogy"] = round(google(other), 1)
     print(to_json(figures))
 
 

@@ -1,13 +1,11 @@
 """Time and memory on a table of 10 million rows, and on a fastText file of 7 GB."""
 
-from __future__ import annotations
-
-import argparse
 import struct
 import sys
 from pathlib import Path
 
 from measure import run_process
+from records import folder
 from zipfvec.io.figures import table
 
 READ_TEXT = "import zipfvec; zipfvec.Corpus.from_text({path!r}, 'body', memory_mb=100)"
@@ -48,10 +46,7 @@ def write_bin(
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--work", type=Path, default=Path("results/large-inputs"))
-    work, jobs = parser.parse_args().work, {}
-    work.mkdir(parents=True, exist_ok=True)
+    work, jobs = folder("", build="large-inputs"), {}
     for rows in (1_000_000, 10_000_000):
         write_table(path := work / f"{rows}.csv", rows)
         jobs[f"from_text, {rows:,} rows"] = READ_TEXT.format(path=str(path))

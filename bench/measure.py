@@ -1,32 +1,27 @@
-"""Whole-process measurements, kept in a work folder so that a long series can resume."""
+"""The time, memory and score of a whole process."""
 
-from __future__ import annotations
-
-import hashlib
-import json
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
-from functools import partial
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any
+from typing import Any, NamedTuple
 
-from contenders import Job, command, find_program
-from tasks import analogies
+from contenders import command
+from records import find_program, kept, place
+from tasks import TASKS, google, text_file
+from workloads import Workload
 from zipfvec.models.keyedvectors import load_vectors
 
 
-@dataclass
-class Run:
-    contender: str
-    job: Job
+class Run(NamedTuple):
     seconds: float
     peak_mb: float
-    vectors: Path
+    score: float
 
 
 def run_process(arguments: list[str]) -> tuple[float, float]:
@@ -41,28 +36,24 @@ def run_process(arguments: list[str]) -> tuple[float, float]:
     return float(printed[1]) if printed[:1] == [b"seconds"] else seconds, peak_mb
 
 
-def measure(contender: str, job: Job, repeat: int, work: Path) -> Run:
-    """Run the job, unless `work` already holds this very run."""
-    work.mkdir(parents=True, exist_ok=True)
-    identity = json.dumps([contender, asdict(job), repeat])
-    record = work / f"{hashlib.sha256(identity.encode()).hexdigest()[:16]}.json"
-    arguments, vectors = command(contender, job, record.with_suffix(".bin"), seed=repeat + 1)
-    if not record.exists():
+@lru_cache(1)
+def _scorer(corpus: str) -> Callable[[Any], float]:
+    return TASKS[corpus](1).score if corpus in TASKS else google
+
+
+def measure(contender: str, job: Workload, seed: int = 1) -> Run:
+    """A rival runs again for each build of zipfvec, since only times taken in turn compare."""
+    on_file = replace(job, corpus=str(text_file(job.corpus)))
+    changed = Path(on_file.corpus).stat().st_mtime_ns
+    record = place([command(contender, on_file, Path("out"), seed), changed, seed])
+
+    def run() -> Run:
+        arguments, vectors = command(contender, on_file, record.with_suffix(".bin"), seed)
         os.sync()
-        record.write_text(json.dumps(run_process(arguments)))
-    seconds, peak_mb = json.loads(record.read_text())
-    print(f"{contender}, {job.architecture}: {seconds:.2f} s", file=sys.stderr)
-    return Run(contender, job, seconds, peak_mb, vectors)
+        result = Run(*run_process(arguments), _scorer(job.corpus)(load_vectors(vectors)))
+        for file in record.parent.glob(f"{record.name}.*"):
+            file.unlink()
+        return result
 
-
-def score_of(run: Run, score: Callable[[Any], float], name: str = "score") -> float:
-    """The score of a run's vectors, which is kept beside them under that name."""
-    record = run.vectors.with_suffix(f".{name}")
-    if not record.exists():
-        record.write_text(str(score(load_vectors(run.vectors))))
-    return float(record.read_text())
-
-
-def analogy_score(run: Run, questions: str) -> float:
-    """The analogy total of a run's vectors, in percent."""
-    return score_of(run, partial(analogies, Path(questions)), Path(questions).stem)
+    print(f"{contender}, {job.architecture}: {(figures := kept(record, run))}", file=sys.stderr)
+    return Run(*figures)

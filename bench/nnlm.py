@@ -1,7 +1,5 @@
 """Measure the NNLM. Every perplexity is on text that it did not train on."""
 
-from __future__ import annotations
-
 import argparse
 import math
 import re
@@ -13,8 +11,8 @@ from statistics import median
 
 import numpy as np
 
-from contenders import find_program
 from experiments import run_experiments
+from records import find_program
 from zipfvec import NNLM, Corpus, LineSentence, Word2Vec, completion, datasets, evaluation
 from zipfvec.corpus.prepare import prepare
 from zipfvec.evaluation.scores import credit

@@ -1,20 +1,18 @@
 """Reproduce the tables and figure of Jiao, King and Lyu. Each command resumes where it stopped."""
 
-from __future__ import annotations
-
 import argparse
 from functools import cache
 from itertools import product
 from pathlib import Path
 
 from experiments import run_experiments
+from workloads import PAPER
 from zipfvec import Corpus, Word2Vec, completion, datasets, zipf
 from zipfvec.compare import compare, summary
 from zipfvec.corpus.prepare import prepare
 from zipfvec.evaluation.suite import Task
 from zipfvec.io.figures import table
 
-SETTINGS = {"vector_size": 100, "window": 5, "negative": 10, "sample": 1e-4, "epochs": 2}
 SETS = ("google", "rg", "mc", "ws353", "men", "rw", "esl", "wordnet-synonyms")
 UNIGRAM_3_4 = "power:0.75"
 
@@ -33,9 +31,10 @@ def holmes(work: Path) -> Corpus:
 def grid(arguments: argparse.Namespace, folder: str, seeds: int, **axes: list[object]) -> str:
     if arguments.corpus is None:
         raise SystemExit("this experiment needs --corpus")
-    corpus, tasks = encoded(arguments.corpus, 10), [Task.of(name) for name in SETS]
+    settings, tasks = PAPER.settings, [Task.of(name) for name in SETS]
+    corpus = encoded(arguments.corpus, settings.pop("min_count"))
     seed_list = range(1, 1 + (arguments.seeds or seeds))
-    return summary(compare(corpus, axes, tasks, arguments.work / folder, seed_list, **SETTINGS))
+    return summary(compare(corpus, axes, tasks, arguments.work / folder, seed_list, **settings))
 
 
 def table1(arguments: argparse.Namespace) -> str:

@@ -1,107 +1,42 @@
-"""Run zipfvec beside its peers, interleaved, and report time, memory and analogy score."""
-
-from __future__ import annotations
+"""Run zipfvec beside its peers, interleaved, and report time, memory and score."""
 
 import argparse
-import dataclasses
-import platform
-from itertools import product
-from pathlib import Path
+import json
+from dataclasses import replace
 from statistics import mean, median
-from typing import Any
 
-from contenders import ARCHITECTURES, Job
-from measure import Run, analogy_score, measure
-from zipfvec import Corpus, datasets, kernel, plots
-from zipfvec.io.figures import table, to_json
-from zipfvec.io.outputs import write_text
+from measure import Run, measure
+from workloads import WORKLOADS
+from zipfvec.io.figures import table
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus")
-    parser.add_argument(
-        "--contenders", nargs="+", default=["zipfvec", "word2vec.c", "gensim", "fasttext"],
-        help="Also gensim-list, zipfvec-list, zipfvec-python, 'zipfvec FLAGS' or a binary's path. "
-        "zipfvec's names may go on with :COMMIT and @KERNEL. Times are relative to the first.",
-    )  # fmt: skip
-    parser.add_argument("--architectures", nargs="+", choices=ARCHITECTURES, default=ARCHITECTURES)
-    parser.add_argument("--threads", nargs="+", type=int, default=[2], help="Several make a sweep")
-    for name in ("epochs", "size", "negative", "hs", "min_count", "window", "sample", "max_n"):
-        default = getattr(Job, name)
-        parser.add_argument(f"--{name.replace('_', '-')}", type=type(default), default=default)
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--questions", help="An analogy file (default Google's)")
-    parser.add_argument(
-        "--work", type=Path, default=Path("results/peers"), help="Finished runs here are reused"
-    )
-    return parser.parse_args()
-
-
-def summarize(runs: list[Run], reference: list[Run], tokens: int, questions: str) -> dict[str, Any]:
-    job, seconds = runs[0].job, [run.seconds for run in runs]
-    return {
-        "contender": runs[0].contender,
-        "job": dataclasses.asdict(job),
-        "seconds": seconds,
-        "relative_time": median(
-            run.seconds / base.seconds for run, base in zip(runs, reference, strict=True)
-        ),
-        "words_per_second": tokens * job.epochs / median(seconds),
-        "peak_mb": max(run.peak_mb for run in runs),
-        "analogy": mean(analogy_score(run, questions) for run in runs),
-    }
-
-
-def as_table(results: list[dict[str, Any]]) -> str:
-    header = ("model", "threads", "program", "seconds", "range", "relative", "M words/s", "peak MB")
-    rows = [
-        (
-            *(r["job"]["architecture"], r["job"]["threads"], r["contender"]),
-            f"{median(r['seconds']):.2f}",
-            f"{min(r['seconds']):.2f} to {max(r['seconds']):.2f}",
-            *(f"{r['relative_time']:.2f}", f"{r['words_per_second'] / 1e6:.2f}"),
-            *(f"{r['peak_mb']:.0f}", f"{r['analogy']:.1f}"),
-        )
-        for r in results
-    ]
-    return table((*header, "analogy"), rows)
-
-
-def as_plot(results: list[dict[str, Any]]) -> Any:
-    axes = plots.new_axes("Million words a second, whole process (analogy score)", "")
-    labels = [
-        f"{r['contender']}, {r['job']['architecture']}, {r['job']['threads']} threads"
-        for r in results
-    ]
-    colours = ["C0" if r["contender"].startswith("zipfvec") else "0.6" for r in results]
-    bars = axes.barh(labels, [r["words_per_second"] / 1e6 for r in results], color=colours)
-    axes.bar_label(bars, [f" ({r['analogy']:.1f})" for r in results])
-    axes.invert_yaxis()
-    axes.margins(x=0.15)
-    return axes.figure
+def summary(runs: list[Run], reference: list[Run]) -> list[str]:
+    seconds = [run.seconds for run in runs]
+    ratios = [run.seconds / base.seconds for run, base in zip(runs, reference, strict=True)]
+    times = (f"{median(s):.2f} ({min(s):.2f} to {max(s):.2f})" for s in (seconds, ratios))
+    peak, score = max(run.peak_mb for run in runs), mean(run.score for run in runs)
+    return [*times, f"{peak:.0f}", f"{score:.1f}"]
 
 
 def main() -> None:
-    arguments = parse_arguments()
-    questions = arguments.questions or str(datasets.fetch("google"))
-    fields = {field.name for field in dataclasses.fields(Job)} - {"threads"}
-    settings = {name: value for name, value in vars(arguments).items() if name in fields}
-    tokens = Corpus.read(corpus_file=arguments.corpus, min_count=arguments.min_count).tokens
-    cases = list(product(arguments.architectures, arguments.threads, arguments.contenders))
-    runs: dict[tuple[str, int, str], list[Run]] = {case: [] for case in cases}
-    for repeat, (architecture, threads, contender) in product(range(arguments.repeats), cases):
-        job = Job(architecture=architecture, threads=threads, **settings)
-        runs[architecture, threads, contender].append(
-            measure(contender, job, repeat, arguments.work)
-        )
-    results = [
-        summarize(runs[case], runs[(case[0], *cases[0][1:])], tokens, questions) for case in cases
-    ]
-    machine = {"platform": platform.platform(), "kernel": kernel()}
-    write_text(arguments.work / "results.json", to_json({"machine": machine, "results": results}))
-    plots.save(as_plot(results), arguments.work / "results.png")
-    print(as_table(results))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--contenders", nargs="+", default=["zipfvec", "word2vec.c", "gensim", "fasttext"],
+        help="Also zipfvec-python, 'zipfvec FLAGS' or a binary's path. "
+        "zipfvec's names may go on with :COMMIT and @KERNEL. Times are relative to the first.",
+    )  # fmt: skip
+    usual = ["quick-cbow", "quick-skip-gram"]
+    parser.add_argument("--jobs", nargs="+", choices=WORKLOADS, default=usual)
+    example = 'What to change in them, such as {"corpus": "my.txt", "threads": 8}'
+    parser.add_argument("--with", dest="changes", type=json.loads, default={}, help=example)
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments, rows = parser.parse_args(), []
+    for name in arguments.jobs:
+        job, seeds = replace(WORKLOADS[name], **arguments.changes), range(1, 1 + arguments.repeats)
+        rounds = [[measure(each, job, seed) for each in arguments.contenders] for seed in seeds]
+        for contender, *runs in zip(arguments.contenders, *rounds, strict=True):
+            rows.append([name, contender, *summary(runs, [each[0] for each in rounds])])
+    print(table(("job", "program", "seconds", "times the first's", "peak MB", "score"), rows))
 
 
 if __name__ == "__main__":

@@ -1,10 +1,8 @@
 """Score the default precision beside floats, on the runs that 16 bits could harm.
 
-Each run has one worker, and two run at once. Their scores are kept for this build.
+Each run has one worker, and two run at once.
 The data come from the folder ZIPFVEC_DATA, as for quality.py.
 """
-
-from __future__ import annotations
 
 import argparse
 from collections.abc import Callable
@@ -15,20 +13,18 @@ from statistics import mean
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from contenders import find_program
 from measure import run_process
-from quality import build_digest
+from records import find_program, kept, place
 from tasks import TASKS, google, text_file
+from workloads import PAPER
 from zipfvec import FastText, KeyedVectors, Word2Vec
 from zipfvec.io.figures import table
 
-WORK = Path("results/precision")
-PAPER = {"negative": 10, "sample": 1e-4, "epochs": 2}
 FASTTEXT = "-size 300 -minn 3 -maxn 6 -alpha 0.05 -sample 1e-4 -iter 5 -noise power:0.5"
 
 
 def whole_text(kind: type[Word2Vec] = Word2Vec, **settings: Any) -> float:
-    return google(kind(corpus_file=text_file("wiki50", WORK), min_count=10, **settings).wv)
+    return google(kind(corpus_file=text_file("wiki50"), **{"min_count": 10} | settings).wv)
 
 
 def little_text(**settings: Any) -> float:
@@ -38,7 +34,7 @@ def little_text(**settings: Any) -> float:
 
 def german_subwords(**settings: Any) -> float:
     """At fastText's rate, where a few n-grams outgrow every word."""
-    model = FastText(corpus_file=text_file("german", WORK), alpha=0.05, sample=1e-4, **settings)
+    model = FastText(corpus_file=text_file("german"), alpha=0.05, sample=1e-4, **settings)
     return TASKS["german"](1).score(model.wv)
 
 
@@ -47,7 +43,7 @@ def flags_on(text: str, flags: str, precision: str, seed: int, workers: int) -> 
     with TemporaryDirectory() as folder:
         output = Path(folder, "vectors.bin")
         fixed = f"-precision {precision} -seed {seed} -threads {workers} -binary 1 -debug 0"
-        files = ["-train", str(text_file(text, WORK)), "-output", str(output)]
+        files = ["-train", str(text_file(text)), "-output", str(output)]
         run_process([find_program("zipfvec-train"), *files, *flags.split(), *fixed.split()])
         return TASKS[text](1).score(KeyedVectors.load_word2vec_format(output, binary=True))
 
@@ -72,11 +68,11 @@ def warm_started(scale: float, precision: str, **settings: Any) -> float:
 
 english = partial(flags_on, "english-10m")
 CASES: dict[str, tuple[Callable[..., float], int]] = {
-    "cbow": (partial(whole_text, **PAPER), 3),
-    "skip-gram": (partial(whole_text, **PAPER, sg=1), 3),
-    "cbow-300": (partial(whole_text, **PAPER, vector_size=300), 3),
-    "skip-gram-300": (partial(whole_text, **PAPER, sg=1, vector_size=300), 3),
-    "20-epochs": (partial(whole_text, **PAPER | {"epochs": 20}), 1),
+    "cbow": (partial(whole_text, **PAPER.settings), 3),
+    "skip-gram": (partial(whole_text, **PAPER.settings, sg=1), 3),
+    "cbow-300": (partial(whole_text, **PAPER.settings, vector_size=300), 3),
+    "skip-gram-300": (partial(whole_text, **PAPER.settings, sg=1, vector_size=300), 3),
+    "20-epochs": (partial(whole_text, **PAPER.settings | {"epochs": 20}), 1),
     "preset": (partial(whole_text, preset="best"), 3),
     "subword-preset": (partial(whole_text, FastText, preset="best"), 1),
     "subwords": (partial(german_subwords, epochs=3), 2),
@@ -104,19 +100,16 @@ CASES: dict[str, tuple[Callable[..., float], int]] = {
 
 
 def score(case: str, precision: str, seed: int) -> float:
-    record = WORK / f"{build_digest()}-{case}-{precision}-{seed}"
-    if not record.exists():
-        record.write_text(str(CASES[case][0](precision=precision, seed=seed, workers=1)))
-    return float(record.read_text())
+    run = partial(CASES[case][0], precision=precision, seed=seed, workers=1)
+    return kept(place([case, precision, seed]), run)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     cases = parser.parse_args().cases
-    WORK.mkdir(parents=True, exist_ok=True)
     for name in ("wiki50", "english-10m", "german"):
-        text_file(name, WORK)
+        text_file(name)
     with ProcessPoolExecutor(2) as pool:
         runs = {
             (case, precision): [

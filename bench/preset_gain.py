@@ -1,12 +1,12 @@
 """Score preset="best" beside zipfvec's own defaults, with paired seeds. Two runs go at once."""
 
-from __future__ import annotations
-
 import argparse
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import product
 from statistics import mean
 
+from records import kept, place
 from tasks import TASKS
 from zipfvec import FastText, Word2Vec
 from zipfvec.io.figures import table
@@ -22,7 +22,8 @@ TEXTS = ["english-200k", "english-2m", "english-10m", "german-200k", "german-2m"
 
 def score(task: str, model: str, preset: str | None, seed: int) -> float:
     (kind, sg), job = MODELS[model], TASKS[task](seed)
-    return job.score(kind(job.sentences, preset=preset, sg=sg, seed=seed, workers=1).wv)
+    train = partial(kind, job.sentences, preset=preset, sg=sg, seed=seed, workers=1)
+    return kept(place([task, model, preset, seed]), lambda: job.score(train().wv))
 
 
 def main() -> None:

@@ -3,8 +3,6 @@
 mpiexec -n 4 python bench/ranks.py CORPUS --sg 1
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import time
@@ -13,10 +11,9 @@ from typing import Any
 from mpi4py.MPI import COMM_WORLD
 
 from tasks import TASKS, google
+from workloads import PAPER
 from zipfvec import DivergenceError, Word2Vec
 from zipfvec.distributed import MpiTeam
-
-PAPER = {"negative": 10, "sample": 1e-4, "min_count": 10, "noise": "power:0.75"}
 
 
 def run(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -26,7 +23,7 @@ def run(arguments: argparse.Namespace) -> dict[str, Any]:
         job = TASKS[arguments.corpus](seed)
         given, score = job.settings | {"sentences": job.sentences[rank::ranks]}, job.score
     else:
-        given = PAPER | {"corpus_file": arguments.corpus, "epochs": arguments.epochs}
+        given = PAPER.settings | {"corpus_file": arguments.corpus, "noise": "power:0.75"}
         score = google
     team = MpiTeam(COMM_WORLD, arguments.rounds) if ranks > 1 else None
     COMM_WORLD.Barrier()
@@ -47,7 +44,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", help=f"A file, or one of {', '.join(TASKS)}")
     parser.add_argument("--sg", type=int, default=0)
-    parser.add_argument("--epochs", type=int, default=2, help="For a file")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--rounds", type=int, help="In place of the default number in an epoch")
     arguments = parser.parse_args()

@@ -1,7 +1,5 @@
 """Measure the Recommender on the logs in ZIPFVEC_DATA. Each session's last item is the answer."""
 
-from __future__ import annotations
-
 import argparse
 import resource
 import time
@@ -9,6 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from experiments import run_experiments
 from tasks import data
 from zipfvec import Corpus, Recommender, evaluation
 from zipfvec.io.figures import table
@@ -104,16 +103,13 @@ def scale(arguments: argparse.Namespace) -> str:
 
 
 def main() -> None:
-    experiments = {each.__name__: each for each in (accuracy, new_items, updates, scale)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("experiment", choices=experiments)
     parser.add_argument("--logs", nargs="+", default=["beauty", "retail"], help="Or beauty+tags")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--workers", type=int)
     parser.add_argument("--events", type=int, default=50_000_000)
     parser.add_argument("--items", type=int, default=1_000_000)
-    arguments = parser.parse_args()
-    print(experiments[arguments.experiment](arguments))
+    run_experiments(parser, "recommend", accuracy, new_items, updates, scale)
 
 
 if __name__ == "__main__":

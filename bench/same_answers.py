@@ -3,8 +3,6 @@
 It needs gensim, nlpaug, keybert and textaugment. Each side runs in a process of its own.
 """
 
-from __future__ import annotations
-
 import random
 import subprocess
 import sys

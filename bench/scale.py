@@ -1,36 +1,29 @@
 """Out-of-core runs on a corpus repeated many times, and streams through the counter."""
 
-from __future__ import annotations
-
 import argparse
 import re
 import subprocess
 import time
 from collections.abc import Iterable
-from itertools import chain, repeat
+from dataclasses import replace
+from itertools import chain, product, repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from contenders import find_program
-from zipfvec import datasets, evaluation
+from contenders import word2vec_flags
+from records import find_program
+from tasks import google
+from workloads import QUICK
 from zipfvec.io.figures import table
 from zipfvec.models.keyedvectors import load_vectors
 
 
 def stream(pieces: Iterable[bytes], flags: str) -> tuple[str, float, float]:
     """Pipe text to zipfvec-train. Returns its log, its seconds and its peak resident MB."""
-    command = [
-        find_program("time"),
-        "-f",
-        "peak %M",
-        find_program("zipfvec-train"),
-        "-train",
-        "-",
-        "-debug",
-        "1",
-    ]
+    timed = [find_program("time"), "-f", "peak %M"]
+    command = [*timed, find_program("zipfvec-train"), "-train", "-", "-debug", "1"]
     start = time.perf_counter()
     with subprocess.Popen(
         [*command, *flags.split()], stdin=subprocess.PIPE, stderr=subprocess.PIPE
@@ -46,26 +39,14 @@ def stream(pieces: Iterable[bytes], flags: str) -> tuple[str, float, float]:
 def train(arguments: argparse.Namespace, folder: str) -> str:
     """min_count grows with the copies, so that every run has the same vocabulary."""
     text, rows = Path(arguments.corpus).read_bytes(), []
-    for copies in arguments.copies:
-        for memory in arguments.memory:
-            flags = f"-output {folder}/v -binary 1 -negative 10 -sample 1e-4"
-            flags += f" -min-count {10 * copies} -memory {memory} -iter {arguments.epochs}"
-            log, seconds, peak = stream(repeat(text, copies), flags)
-            words = int(re.findall(r"train file: (\d+)", log)[0])
-            score = evaluation.analogy(
-                load_vectors(f"{folder}/v"), datasets.fetch("google")
-            ).accuracy
-            rows.append(
-                (
-                    copies,
-                    memory,
-                    f"{seconds:.1f}",
-                    re.findall(r"training ([\d.]+)", log)[0],
-                    f"{arguments.epochs * words / seconds / 1e6:.2f}",
-                    f"{peak:.0f}",
-                    f"{100 * score:.1f}",
-                )
-            )
+    for copies, memory in product(arguments.copies, arguments.memory):
+        job = replace(QUICK, architecture="cbow", min_count=10 * copies, epochs=arguments.epochs)
+        flags = f"-output {folder}/v -binary 1 -memory {memory} {' '.join(word2vec_flags(job))}"
+        log, seconds, peak = stream(repeat(text, copies), flags)
+        speed = arguments.epochs * int(re.findall(r"train file: (\d+)", log)[0]) / seconds / 1e6
+        training = float(re.findall(r"training ([\d.]+)", log)[0])
+        figures = seconds, training, speed, peak, google(load_vectors(f"{folder}/v"))
+        rows.append((copies, memory, *(f"{figure:.1f}" for figure in figures)))
     return table(
         ("copies", "budget MB", "seconds", "training", "M words/s", "peak MB", "analogy"), rows
     )

@@ -1,6 +1,4 @@
-"""Measure aligning, drift and compression. Models are kept in --work."""
-
-from __future__ import annotations
+"""Measure aligning, drift and compression."""
 
 import argparse
 from collections import Counter
@@ -9,27 +7,24 @@ from typing import Any
 
 import numpy as np
 
-from tasks import analogies, data
+from experiments import run_experiments
+from records import place
+from tasks import analogies, data, text_file
+from workloads import PAPER
 from zipfvec import FastText, KeyedVectors, Word2Vec, datasets, drift, evaluation
 from zipfvec.io.figures import table
 from zipfvec.vectors.search import unit
 
-PAPER = {"negative": 10, "sample": 1e-4, "min_count": 10, "epochs": 2}
 
-
-def vectors(
-    arguments: argparse.Namespace, name: str, kind: Any = Word2Vec, **settings: Any
-) -> Path:
-    path = arguments.work / f"{name}.zipfvec"
-    if not path.exists():
-        kind(**{"corpus_file": arguments.corpus} | settings).wv.save(path)
+def trained(text: Path, kind: Any = Word2Vec, **settings: Any) -> Path:
+    if not (path := place([text, kind, settings]).with_suffix(".zipfvec")).exists():
+        kind(corpus_file=text, **settings).wv.save(path)
     return path
 
 
 def align(arguments: argparse.Namespace) -> str:
-    one, other = (
-        KeyedVectors.load(vectors(arguments, f"seed-{n}", seed=n, **PAPER)) for n in (1, 2)
-    )
+    paths = (trained(text_file("wiki50"), seed=seed, **PAPER.settings) for seed in (1, 2))
+    one, other = map(KeyedVectors.load, paths)
     before, after = (
         np.median((unit(one.vectors[:10_000]) * unit(wv.vectors[:10_000])).sum(axis=1))
         for wv in (other, other.aligned_to(one))
@@ -39,16 +34,9 @@ def align(arguments: argparse.Namespace) -> str:
 
 def planted(arguments: argparse.Namespace) -> str:
     """Twenty pairs of words with counts from 200 to 20,000 are swapped in one half of the text."""
-    lines = arguments.corpus.read_text().splitlines()
+    lines = text_file("wiki50").read_text().splitlines()
     halves = lines[: len(lines) // 2], lines[len(lines) // 2 :]
-    old = KeyedVectors.load(
-        vectors(arguments, "half", sentences=map(str.split, halves[0]), corpus_file=None, **PAPER)
-    )
-    new = KeyedVectors.load(
-        vectors(
-            arguments, "other-half", sentences=map(str.split, halves[1]), corpus_file=None, **PAPER
-        )
-    )
+    old, new = (Word2Vec(map(str.split, half), **PAPER.settings).wv for half in halves)
     counts, found = Counter(), []
     for wv in (old, new):
         counts.update(dict(zip(wv, wv.expandos["count"].tolist(), strict=True)))
@@ -98,26 +86,15 @@ def compressed(path: Path, shares: list[float], score: Any, names: list[str]) ->
 
 
 def english(arguments: argparse.Namespace) -> str:
-    path = vectors(arguments, "english", preset="best", min_count=10)
+    path = trained(text_file("wiki50"), preset="best", min_count=10)
     return compressed(path, [1 / 3, 1 / 10], english_scores, ["analogies", "MEN", "STS-B"])
 
 
 def german(arguments: argparse.Namespace) -> str:
-    path = vectors(arguments, "german", FastText, preset="best")
+    path = trained(text_file("german"), FastText, preset="best")
     return compressed(path, [1 / 10], german_scores, ["analogies", "misspellings"])
 
 
-def main() -> None:
-    experiments = {each.__name__: each for each in (align, planted, english, german)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="wiki50, or for `german` the German text")
-    parser.add_argument("experiments", nargs="+", choices=experiments)
-    parser.add_argument("--work", type=Path, default=Path("results/shipping"))
-    arguments = parser.parse_args()
-    arguments.work.mkdir(parents=True, exist_ok=True)
-    for name in arguments.experiments:
-        print(experiments[name](arguments), flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    run_experiments(parser, "shipping", align, planted, english, german)

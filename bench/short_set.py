@@ -3,8 +3,6 @@
 Each run is a process of its own, which this file starts with the run's description.
 """
 
-from __future__ import annotations
-
 import json
 import logging
 import os

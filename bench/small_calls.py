@@ -1,7 +1,5 @@
 """Time `train` on a few sentences, for a model of a million words, beside gensim."""
 
-from __future__ import annotations
-
 import argparse
 import logging
 import time

@@ -3,8 +3,6 @@
 The data come from the folder ZIPFVEC_DATA, laid out as docs/quality.md describes.
 """
 
-from __future__ import annotations
-
 import lzma
 import os
 from collections.abc import Callable
@@ -16,6 +14,8 @@ from typing import Any
 
 import numpy as np
 
+from records import folder
+from workloads import QUICK
 from zipfvec import KeyedVectors, datasets, evaluation
 from zipfvec.io.outputs import write_text
 
@@ -56,10 +56,11 @@ def google(wv: Any) -> float:
     return analogies(datasets.fetch("google"), wv)
 
 
-def text_file(name: str, work: Path) -> Path:
-    """A task's sentences or all of `wiki50`, written to the work folder once."""
-    path = work / f"{name}.txt"
-    if not path.exists():
+def text_file(name: str) -> Path:
+    """A task's sentences or all of `wiki50`, written out once. Any other name is a path."""
+    if name != "wiki50" and name not in TASKS:
+        return Path(name)
+    if not (path := folder("", build="texts") / f"{name}.txt").exists():
         sentences = _lines(name) if name == "wiki50" else TASKS[name](1).sentences
         write_text(path, "".join(" ".join(line) + "\n" for line in sentences))
     return path
@@ -72,8 +73,7 @@ def short_english(lines: int, seed: int) -> Job:
 
 
 def english(seed: int) -> Job:
-    settings = {"negative": 10, "sample": 1e-4, "min_count": 10, "epochs": 1}
-    return Job(_lines("wiki50", 208_000), google, settings)
+    return Job(_lines("wiki50", 208_000), google, QUICK.settings)
 
 
 def german(seed: int) -> Job:

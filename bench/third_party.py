@@ -6,8 +6,6 @@ own, and the two libraries take turns.
 The examples keep their settings, on data that gives a score.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import subprocess

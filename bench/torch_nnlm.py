@@ -1,7 +1,5 @@
 """zipfvec's NNLM written in PyTorch, as a peer: the same layers, batches and gradient descent."""
 
-from __future__ import annotations
-
 import time
 
 import torch
