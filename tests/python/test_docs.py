@@ -1,20 +1,24 @@
-"""Every Python example in the docs runs, and the reference has every parameter."""
+"""The examples in the docs run, and their links lead somewhere."""
 
+import os
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from support import as_text
+from zipfvec import Word2Vec, datasets
+from zipfvec.vectors.declared import TABLES
 
 ROOT = Path(__file__).parents[2]
-PAGES = {
-    page.name: blocks
-    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-    if (blocks := re.findall(r"^```python\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL))
-}
+PAGES = {page.name: page for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])}
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 WORDS = {"t0w0": "king", "t0w1": "man", "t0w2": "woman", "t0w3": "the", "t0w4": "queen"}
 
 
@@ -30,19 +34,87 @@ def write_tables(text):
     np.savetxt("labels.txt", np.stack([nodes, nodes // 50], axis=1), "%d")
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_examples_run(page, sentences):
-    if "mpi4py" in "".join(PAGES[page]):
-        pytest.importorskip("mpi4py.MPI")
+def write_test_sets():
+    """The public ones are stand-ins, so that nothing is downloaded."""
+    pairs = "king queen 9\nman woman 8\nthe t1w1 1\nking t2w1 2\n"
+    questions = [f"{n}) the _____ man" for n in (1, 2)]
+    sets = {
+        "ws353": pairs,
+        "men": pairs,
+        "google": ": family\nman woman king queen\n",
+        "msr-completion": "".join(f"{q}\n a) king\n b) t1w1\n\n" for q in questions),
+        "msr-completion-answers": "1) [a] king\n2) [a] king\n",
+    }
+    files = {f"data/{datasets.describe(name).location}": text for name, text in sets.items()}
+    files |= {"pairs.txt": pairs, "pairs.csv": pairs.replace(" ", ","), "toefl.ans": "1 a\n"}
+    files |= {"toefl.qst": "1. king\na. queen\nb. t1w1\n"}
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+
+
+@pytest.fixture
+def users_folder(sentences, monkeypatch):
     text = [[WORDS.get(word, word) for word in sentence] for sentence in sentences]
     Path("text.txt").write_text(as_text(text[100:]))
     Path("held-out.txt").write_text(as_text(text[:100]))
-    Path("pairs.txt").write_text("king queen 9\nman woman 8\nthe t1w1 1\n")
+    Path("books").mkdir()
+    shutil.copy("text.txt", "books")
     write_tables(text)
+    write_test_sets()
+    model = Word2Vec(text, vector_size=20, workers=1)
+    model.wv.save_word2vec_format("vectors.bin", binary=True)
+    for name in ("model", "old", "new"):
+        model.save(f"{name}.zipfvec")
+    monkeypatch.setenv("ZIPFVEC_DATA", "data")
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    with patch.dict(TABLES):
+        yield
+
+
+def commands_in(block):
+    """Those that use the product. Installing it, and the benchmarks, take too long for a test."""
+    lines = block.replace("\\\n", "").splitlines()
+    return [
+        line.removeprefix("build/") for line in lines if re.match(r"(build/)?zipfvec|mpiexec", line)
+    ]
+
+
+def examples_on(page):
+    blocks = BLOCK.findall(PAGES[page].read_text())
+    return [
+        (kind, b) for kind, b in blocks if kind == "python" or (kind == "sh" and commands_in(b))
+    ]
+
+
+def anchors_of(page):
+    titles = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES.values(), ids=PAGES)
+def test_links_and_paths_lead_somewhere(page):
+    text = page.read_text()
+    for path, anchor in re.findall(r"\]\((?!https://)([^#)]*)#?([^)]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists() and (not anchor or anchor in anchors_of(target)), (path, anchor)
+    for path in re.findall(r"[` ]((?:\w+/)+\w+\.(?:py|cpp|h))\b", text):
+        assert any((ROOT / top / path).exists() for top in ("", "cpp", "python/zipfvec")), path
+
+
+@pytest.mark.parametrize("page", filter(examples_on, PAGES))
+def test_examples_run(page, sentences, users_folder):
+    if "mpi4py" in "".join(block for _, block in examples_on(page)):
+        pytest.importorskip("mpi4py.MPI")
     names = {}
-    for block in PAGES[page]:
-        exec(block, names)
-    assert len(names["shop" if page == "recommending.md" else "model"].wv) > 50
+    for kind, block in examples_on(page):
+        if kind == "python":
+            exec(block, names)
+        for command in commands_in(block) if kind == "sh" else ():
+            done = subprocess.run(command, shell=True, capture_output=True, text=True)
+            assert done.returncode == 0, f"{command}\n{done.stderr}"
+    for name in names.keys() & {"model", "shop"}:
+        assert len(names[name].wv) > 50
     if page == "raw-text.md":
         topics = np.array([words[0][1] for words in sentences])
         assert np.mean(topics == topics[names["reviews"]["most like"]]) > 0.95

@@ -92,6 +92,8 @@ def describe(model: Model, *private: str) -> Stored:
     own = {*model.SETTINGS, *model.HISTORY, *_LOCAL, "wv", "_release", *private}
     composition.inputs(weights)
     objects, tensors = description.of_tables(weights, weights.names(MODEL, model.KIND))
+    if "inputs" in tensors and len(by_hand := composition.set_rows(weights)):
+        tensors["set_rows"] = by_hand
     state = {name: attributes[name] for name in model.HISTORY} | {
         "wv": attributes["wv"],
         "settings": settings_of(model),
@@ -117,7 +119,7 @@ def restore(model: Model, stored: Stored) -> None:
     if "tree" in weights:
         _core.require_tree(weights["tree"])
     if "inputs" in weights.names(MODEL):
-        composition.note_composed(weights)
+        composition.note_composed(weights, stored.tensors.get("set_rows", composition.NO_ROWS))
 
 
 @changes
