@@ -415,6 +415,6 @@ def test_a_change_from_inside_a_query_holds():
 def test_a_copy_knows_which_vectors_were_set_by_hand(copied, sentences):
     model = Word2Vec(sentences[:50], vector_size=4, min_count=1, add_context=1)
     model.wv.vectors[0] = 3
-    copy = copied(model)
-    copy.prepare_weights()  # With no context left, a vector that was set is all input.
-    assert copy.input_vectors(np.array([0])).tolist() == [[3] * 4]
+    other = copied(model)
+    other.prepare_weights()  # With no context left, a vector that was set is all input.
+    assert other.input_vectors(np.array([0])).tolist() == [[3] * 4]
