@@ -76,6 +76,8 @@ def command(contender: str, job: Workload, output: Path, seed: int) -> tuple[lis
     if name == "fasttext":
         return fasttext_command(job, output), output.with_suffix(".vec")
     if name in ("gensim", "zipfvec-python") or (name == "zipfvec" and job.from_list):
+        if flags or job.max_n or job.preset:
+            raise SystemExit(f"{name} runs from Python here, without flags, sub-words or a preset")
         program = python_program(name.removesuffix("-python"), job, output, seed)
         return environment + run_python(program, commit), output
     if name == "zipfvec":

@@ -1,6 +1,7 @@
 """The time, memory and score of a whole process."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -44,8 +45,10 @@ def _scorer(corpus: str) -> Callable[[Any], float]:
 def measure(contender: str, job: Workload, seed: int = 1) -> Run:
     """A rival runs again for each build of zipfvec, since only times taken in turn compare."""
     on_file = replace(job, corpus=str(text_file(job.corpus)))
-    changed = Path(on_file.corpus).stat().st_mtime_ns
-    record = place([command(contender, on_file, Path("out"), seed), changed, seed])
+    words = command(contender, on_file, Path("out"), seed)[0]
+    files = [on_file.corpus, *filter(shutil.which, words)]  # The text, and the programs.
+    changed = [Path(shutil.which(file) or file).stat().st_mtime for file in files]
+    record = place([words, changed, seed])
 
     def run() -> Run:
         arguments, vectors = command(contender, on_file, record.with_suffix(".bin"), seed)

@@ -20,6 +20,7 @@ from workloads import PAPER
 from zipfvec import FastText, KeyedVectors, Word2Vec
 from zipfvec.io.figures import table
 
+WIDE = PAPER.settings | {"vector_size": 300}
 FASTTEXT = "-size 300 -minn 3 -maxn 6 -alpha 0.05 -sample 1e-4 -iter 5 -noise power:0.5"
 
 
@@ -70,8 +71,8 @@ english = partial(flags_on, "english-10m")
 CASES: dict[str, tuple[Callable[..., float], int]] = {
     "cbow": (partial(whole_text, **PAPER.settings), 3),
     "skip-gram": (partial(whole_text, **PAPER.settings, sg=1), 3),
-    "cbow-300": (partial(whole_text, **PAPER.settings, vector_size=300), 3),
-    "skip-gram-300": (partial(whole_text, **PAPER.settings, sg=1, vector_size=300), 3),
+    "cbow-300": (partial(whole_text, **WIDE), 3),
+    "skip-gram-300": (partial(whole_text, **WIDE, sg=1), 3),
     "20-epochs": (partial(whole_text, **PAPER.settings | {"epochs": 20}), 1),
     "preset": (partial(whole_text, preset="best"), 3),
     "subword-preset": (partial(whole_text, FastText, preset="best"), 1),

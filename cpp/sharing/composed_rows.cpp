@@ -6,11 +6,16 @@
 #include "base/random.h"
 
 namespace zipfvec {
+namespace {
+
+std::size_t place_of(const Plan& plan, Role role) { return plan.table_with(role).value_or(0); }
+
+}  // namespace
 
 ComposedRows::ComposedRows(const Plan& plan, const Model& model)
     : plan_(plan),
-      table_(model[kNgrams]),
-      combiner_(plan, model, kInputs),
+      table_(model[place_of(plan, Role::kPart)]),
+      combiner_(plan, model, place_of(plan, Role::kInput)),
       slots_(plan.subwords.word_count()),
       meetings_(std::size_t{1} << kCounterBits) {}
 
@@ -21,7 +26,7 @@ void ComposedRows::begin(Rows& own, Rows& ngrams, double rate, std::size_t lengt
   others_ids_ = static_cast<float>(length * others);
   combiner_.prepare(rate);
   // A new model's output rows are zero, and can grow to this within the piece.
-  const Curvature gain = plan_.uses[kInputs].gain;
+  const Curvature gain = plan_.uses[place_of(plan_, Role::kInput)].gain;
   least_pull_ = {static_cast<float>(rate) * gain.along,
                  static_cast<float>(rate) * gain.across / 20};
 }
@@ -108,7 +113,7 @@ void ComposedRows::find_shares() {
     for (auto part = ends_[slot] + 1; part < ends_[slot + 1]; ++part)
       meetings[counter(ids[part])] += weight;
   }
-  const float* const activity = plan_.uses[kNgrams].activity.data();
+  const float* const activity = plan_.uses[place_of(plan_, Role::kPart)].activity.data();
   const float others = others_ids_ / contexts;
   const float per_word = 1 / std::max(everyone, 1.0F);
   shares_.resize(count);

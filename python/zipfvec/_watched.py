@@ -8,21 +8,21 @@ from typing import Any, TypeVar
 
 Kind = TypeVar("Kind", bound=type)
 _EDITS = """__delitem__ __iadd__ __imul__ __ior__ __setitem__ append clear extend insert pop popitem
-    remove reverse setdefault sort update"""
-
-
-def _refuse() -> None:
-    raise RuntimeError("the keys cannot be edited by hand from inside another call on them")
+    remove reverse setdefault update"""
 
 
 def _watching(kind: Kind) -> Kind:
-    """Each edit first calls ``before_edit``. Copies and pickles are of the plain type."""
+    """Each edit then calls ``on_edit``, and is refused without one. Copies are plain."""
     plain = kind.__bases__[0]
 
     def announced(method: Callable[..., Any]) -> Callable[..., Any]:
         def edit(container: WatchedList | WatchedDict, *arguments: Any, **options: Any) -> Any:
-            container.before_edit()
-            return method(container, *arguments, **options)
+            if container.on_edit is None:
+                raise RuntimeError("the keys cannot be edited by hand inside another call on them")
+            try:
+                return method(container, *arguments, **options)
+            finally:
+                container.on_edit()
 
         return edit
 
@@ -35,22 +35,25 @@ def _watching(kind: Kind) -> Kind:
 
 @_watching
 class WatchedList(list[Any]):
-    before_edit: Callable[[], object] = staticmethod(_refuse)
+    on_edit: Callable[[], object] | None = None
+
+    def sort(self, **options: Any) -> None:
+        self[:] = sorted(self, **options)  # A list is empty while it sorts itself.
 
 
 @_watching
 class WatchedDict(dict[Any, Any]):
-    before_edit: Callable[[], object] = staticmethod(_refuse)
+    on_edit: Callable[[], object] | None = None
 
 
 @_watching
 class WatchedCounter(Counter[Any]):
-    before_edit: Callable[[], object] = object  # Its constructor edits.
+    on_edit: Callable[[], object] | None = object  # Its constructor edits.
 
 
 Watched = TypeVar("Watched", WatchedList, WatchedDict, WatchedCounter)
 
 
-def watch(container: Watched, before_edit: Callable[[], object]) -> Watched:
-    container.before_edit = before_edit
+def watch(container: Watched, on_edit: Callable[[], object]) -> Watched:
+    container.on_edit = on_edit
     return container

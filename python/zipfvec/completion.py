@@ -3,12 +3,5 @@
 from zipfvec.evaluation.completion.questions import Question, read_questions
 from zipfvec.evaluation.completion.scorers import SCORERS, Candidate, complete, evaluate, score_all
 
-__all__ = [
-    "SCORERS",
-    "Candidate",
-    "Question",
-    "complete",
-    "evaluate",
-    "read_questions",
-    "score_all",
-]
+__all__ = ["Question", "read_questions"]
+__all__ += ["SCORERS", "Candidate", "complete", "evaluate", "score_all"]

@@ -50,15 +50,11 @@ def _keeping_schedule(train: Callable[..., Any]) -> Any:
     return call
 
 
-def _filled_rows(wv: keyedvectors.KeyedVectors) -> int:
-    return len(wv.weights.rows)
-
-
 class KeyedVectors(keyedvectors.KeyedVectors, metaclass=_StandsIn):
     """A row's number can stand for its key, and ``add_vector`` leaves a known key as it is."""
 
     _LOOKUP = _RowsAreKeys
-    next_index = property(_filled_rows, lambda wv, index: None)
+    next_index = property(lambda wv: wv.weights.filled, lambda wv, index: None)
 
     @classmethod
     def _class_for(cls, stored: Stored) -> Any:
@@ -80,7 +76,7 @@ class KeyedVectors(keyedvectors.KeyedVectors, metaclass=_StandsIn):
 
 class FastTextKeyedVectors(keyedvectors.FastTextKeyedVectors, metaclass=_StandsIn):
     _LOOKUP = _RowsAreKeys
-    next_index = property(_filled_rows, lambda wv, index: None)
+    next_index = property(lambda wv: wv.weights.filled, lambda wv, index: None)
 
     @classmethod
     def _plain_class(cls) -> type[KeyedVectors]:

@@ -4,6 +4,7 @@ Whatever queries, copies and interruptions come between its changes, an object i
 replay of those changes gives.
 """
 
+import copy
 import io
 import linecache
 import os
@@ -14,6 +15,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -70,6 +72,7 @@ OF_VECTORS = [
     "wv.most_similar(KNOWN, topn=3)",
     "wv.most_similar_batch(['new0', KNOWN], topn=2)",
     "wv[[KNOWN, 7]]",
+    "wv[KNOWN]",
     "wv.embed([[KNOWN, '[pad]', 'new1', OTHER]])",
     "wv.neighbours(topn=1)",
     "wv.get_vecattr(KNOWN, 'count')",
@@ -169,7 +172,11 @@ def at_line(share, act, call, rehearsal):
         name = frame.f_code.co_filename
         # Python lets no signal come between taking a lock, or a block's end, and the clean-up.
         line = linecache.getline(name, frame.f_lineno).strip()
-        if event == "line" and not line.startswith(("with ", "try:")) and "release" not in line:
+        if (
+            event == "line"
+            and not line.startswith(("with ", "try:", 'here["in"] = left'))
+            and "release" not in line
+        ):
             lines[0] += 1
             if lines[0] == chosen[0]:
                 act()
@@ -283,3 +290,21 @@ def test_an_object_is_what_a_plain_replay_gives(name):
     with ThreadPoolExecutor(1) as pool, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         run_state_machine_as_test(machine(SUBJECTS[name], pool), settings=quick)
+
+
+@pytest.mark.parametrize("change", EDITS[:2], ids=["new keys", "known keys"])
+def test_rows_that_were_written_in_place_are_put_back(change):
+    def with_spare_rows():
+        (wv := vectors()).weights.reserve(3)
+        return wv
+
+    def seen(wv):
+        return repr((wv.index_to_key, wv.key_to_index, wv.vectors.tolist(), wv.expandos))
+
+    before, whole = with_spare_rows(), with_spare_rows()
+    change(whole)
+    for share in np.linspace(0, 1, 40):
+        wv, twin = copy.deepcopy(before), copy.deepcopy(before)
+        with suppress(KeyboardInterrupt):
+            at_line(share, ctrl_c, partial(change, wv), partial(change, twin))
+        assert seen(wv) in (seen(before), seen(whole))

@@ -1,11 +1,15 @@
 """A table that is declared in one place needs no other code."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
 
 from support import COPIES, planted_sentences, through_a_file
-from zipfvec import FastText, KeyedVectors, Word2Vec
+from zipfvec import NNLM, FastText, KeyedVectors, Recommender, Word2Vec
 from zipfvec.vectors.declared import DIMENSIONS, KEYS, TABLES, VECTORS, declare
 
 TEXT = planted_sentences(60)
@@ -139,3 +143,45 @@ def test_one_of_the_wrong_shape_is_not_saved(model, name):
 def test_one_that_is_not_declared_is_refused(model):
     with pytest.raises(KeyError, match="ghosts is not declared"):
         model.weights.put({"ghosts": np.zeros(3)})
+
+
+def test_a_name_is_declared_only_one_way():
+    declare("notes", KEYS, fill=None)
+    for name in ("notes", "partners", "state"):
+        with pytest.raises(ValueError, match="is taken"):
+            declare(name, KEYS)
+
+
+@pytest.mark.parametrize("name", ["rivals", "notes"])
+def test_a_table_that_nobody_declared_is_not_dropped_at_load(model, name):
+    model.save("model")
+    del TABLES[name]
+    with pytest.raises(ValueError, match=f"has the table {name}"):
+        type(model).load("model")
+
+
+@pytest.mark.parametrize(
+    ("make", "name", "damage"),
+    [
+        (partial(FastText, bucket=50), "inputs", None),
+        (partial(Word2Vec, position_weights=1), "positions", lambda table: table[:3]),
+        (
+            lambda text, **_: NNLM(text, vector_size=3, hidden_size=4),
+            "special_vectors",
+            lambda table: table[:, :2],
+        ),
+        (Recommender, "partners", None),
+        (Recommender, "remembered", None),
+        (Recommender, "nearness", lambda table: table[:, :3]),
+        (Recommender, "nearness", np.float64),
+    ],
+)
+def test_a_file_with_a_missing_or_misshapen_table_is_refused(make, name, damage):
+    (model := make(TEXT, **SMALL)).save("model")
+    with safe_open("model", "np") as file:
+        metadata, tensors = file.metadata(), load_file("model")
+    table = tensors.pop(name)
+    tensors |= {name: np.ascontiguousarray(damage(table))} if damage else {}
+    save_file(tensors, "model", metadata)
+    with pytest.raises(ValueError, match="damaged"):
+        type(model).load("model")

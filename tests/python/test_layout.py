@@ -76,7 +76,7 @@ def test_a_preset_can_tell_each_of_its_settings_from_the_users(kind):
 
 
 def test_code_for_any_model_knows_no_table_by_its_place():
-    of_word2vec = {"tables.h", "tables.cpp", "plan.cpp", "word2vec.cpp", "composed_rows.cpp"}
+    of_word2vec = {"tables.h", "tables.cpp", "plan.cpp", "word2vec.cpp"}
     place = re.compile(r"\bk(Inputs|Outputs|Nodes|Positions|Ngrams)\b")
     knowing = {source.name for source in SOURCES if place.search(source.read_text())}
     assert knowing == of_word2vec | {"train_main.cpp"}

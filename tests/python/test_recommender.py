@@ -151,3 +151,17 @@ def test_the_file_of_its_vectors_model_has_no_sessions(shop):
     shop.model.save("model")
     with model_file.opened("model", None) as stored:
         assert not {"remembered", "partners"} & set(stored.tensors)
+
+
+def test_a_vector_that_was_given_stays_when_items_are_added():
+    shop = Recommender([["tea", "jam", "milk"]] * 9, {"tea": ["hot"]}, vector_size=4)
+    shop.wv.add_vector("mine", np.ones(4))
+    shop.add_items({"cocoa": ["hot"]})
+    assert shop.wv["mine"].tolist() == [1] * 4 and shop.wv["cocoa"].any()
+
+
+@pytest.mark.parametrize("sessions", [["tea jam", "jam milk"], [7, 8]])
+def test_update_refuses_items_in_place_of_sessions(sessions):
+    shop = Recommender([["tea", "jam", "milk"]] * 9, vector_size=4)
+    with pytest.raises(TypeError, match="list of items"):
+        shop.update(sessions)

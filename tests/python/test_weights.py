@@ -4,6 +4,7 @@ import copy
 import datetime
 import gc
 import pickle
+import threading
 import weakref
 from pathlib import Path
 
@@ -418,3 +419,61 @@ def test_a_copy_knows_which_vectors_were_set_by_hand(copied, sentences):
     other = copied(model)
     other.prepare_weights()  # With no context left, a vector that was set is all input.
     assert other.input_vectors(np.array([0])).tolist() == [[3] * 4]
+
+
+def small_model(sentences):
+    return Word2Vec(sentences[:50], vector_size=4, min_count=1, workers=1)
+
+
+def test_an_answer_stays_when_its_key_gets_another_vector():
+    wv = KeyedVectors.from_vectors(["a", "b"], np.eye(2))
+    wv["a"], wv["b"] = wv["b"], wv["a"]
+    assert wv.vectors.tolist() == [[0, 1], [1, 0]]
+
+
+def test_an_edit_by_hand_may_ask_questions_as_it_goes(sentences):
+    wv = small_model(sentences).wv
+    counts = {key: wv.get_vecattr(key, "count") for key in wv}
+    wv.index_to_key.reverse()
+    wv.index_to_key.sort(key=lambda key: wv.get_vecattr(key, "count"))
+    assert wv.expandos["count"].tolist() == sorted(counts.values())
+    wv.index_to_key.extend(key.upper() for key in counts if wv.get_vecattr(key, "count"))
+    assert len(wv) == 2 * len(counts)
+
+
+@pytest.mark.parametrize("reserved", [0, 2])
+@pytest.mark.parametrize("edit", [lambda rows: rows.pop("a"), lambda rows: rows.update(A=0)])
+def test_a_new_key_takes_the_first_free_row_whatever_key_to_index_holds(edit, reserved):
+    wv = KeyedVectors(2, 2 + reserved)
+    wv.add_vectors(["a", "b"], np.eye(2))
+    edit(rows := wv.key_to_index)
+    assert wv.add_vector("c", [5, 5]) == rows["c"] == 2
+    assert wv.index_to_key[:3] == ["a", "b", "c"] and wv["b"].tolist() == [0, 1]
+
+
+def test_reading_the_norms_does_not_hide_the_write_that_follows():
+    wv = KeyedVectors.from_vectors(range(1000), np.ones((1000, 100), np.float32))
+    wv.fill_norms()
+    wv.vectors[3] /= wv.norms[3]
+    assert wv.fill_norms()[2:4] == pytest.approx([10, 1])
+
+
+@pytest.mark.parametrize("copied", [copy.deepcopy, pickle.dumps])
+def test_a_copy_that_failed_holds_up_no_other_thread(copied, sentences):
+    model = small_model(sentences)
+    model.lock = threading.Lock()
+    with pytest.raises(TypeError) as kept:
+        copied(model)
+    other = threading.Thread(target=model.remove_keys, args=[sentences[0][0]], daemon=True)
+    other.start()
+    other.join(30)
+    assert sentences[0][0] not in model.wv and kept.traceback
+
+
+def test_a_generator_runs_in_its_users_context(sentences):
+    def texts():
+        with np.errstate(all="ignore"):
+            yield from sentences[:9]
+
+    next(rest := texts())
+    assert len(small_model(sentences).wv.embed(rest)) == 8

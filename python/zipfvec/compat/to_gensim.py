@@ -19,7 +19,7 @@ from zipfvec.vectors.weights import Weights
 def _fill(wv: Any, stored: Stored, weights: Weights, vectors: Array) -> None:
     """gensim's words are the plain mean of their rows, so their own rows are worked out anew."""
     wv.index_to_key, wv.key_to_index = list(weights.keys), dict(weights.rows)
-    wv.vectors, wv.next_index = np.array(vectors), len(weights.rows)
+    wv.vectors, wv.next_index = np.array(vectors), weights.filled
     wv.expandos |= {name: np.array(values) for name, values in weights.attributes.items()}
     for name in (name for name in weights.names() if TABLES[name].is_lock):
         setattr(wv, name, np.array(weights[name], np.float32))

@@ -43,12 +43,6 @@ class Stored:
             return self.state["keys"]
         return _core.unpack_keys(self.tensors["keys.bytes"], self.tensors["keys.ends"])
 
-    def matrix(self, name: str, rows: int, columns: int) -> Array:
-        tensor = self.tensors[name]
-        if tensor.shape != (rows, columns) or tensor.dtype != np.float32:
-            raise ValueError(f"{name} should be float32 of shape {(rows, columns)}")
-        return tensor
-
 
 def key_tensors(keys: Sequence[Key]) -> dict[str, Array]:
     return dict(zip(("keys.bytes", "keys.ends"), _core.pack_keys(keys), strict=True))

@@ -6,15 +6,5 @@ from zipfvec.models.keyedvectors import KeyedVectors
 from zipfvec.models.phrases import Phrases
 from zipfvec.models.word2vec import FAST_VERSION, Word2Vec
 
-__all__ = [
-    "FAST_VERSION",
-    "FastText",
-    "KeyedVectors",
-    "Phrases",
-    "Word2Vec",
-    "callbacks",
-    "fasttext",
-    "keyedvectors",
-    "phrases",
-    "word2vec",
-]
+__all__ = ["FAST_VERSION", "FastText", "KeyedVectors", "Phrases", "Word2Vec"]
+__all__ += ["callbacks", "fasttext", "keyedvectors", "phrases", "word2vec"]

@@ -3,7 +3,6 @@
 import logging
 import platform
 import sys
-import weakref
 from abc import ABCMeta, abstractmethod
 from copy import deepcopy
 from datetime import datetime
@@ -22,18 +21,6 @@ logger = logging.getLogger("zipfvec")
 Loaded = TypeVar("Loaded", bound="Saveable")
 
 _EVENTS_AT_EACH_END = 500
-
-
-class _Holding:
-    """Holds a lock until a pickler reaches it, or gives up."""
-
-    def __init__(self, lock: Any) -> None:
-        lock.acquire()
-        self._release = weakref.finalize(self, lock.release)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        self._release()
-        return bool, ()
 
 
 class Saveable(metaclass=ABCMeta):
@@ -58,9 +45,11 @@ class Saveable(metaclass=ABCMeta):
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         """The description is read after this returns, so the object stays steady to its end."""
-        holding, reduced = _Holding(self._steady()), super().__reduce_ex__(max(protocol, 2))
+        weights, caller = getattr(self, "weights", None), sys._getframe(1)  # noqa: SLF001
+        pickling = None if weights is None else weights.versions.pickled_in(caller)
+        reduced = super().__reduce_ex__(max(protocol, 2))
         if isinstance(reduced, tuple) and isinstance(stored := reduced[2:3] and reduced[2], Stored):
-            vars(stored)["end"] = holding
+            vars(stored)["end"] = pickling
         return reduced
 
     def _require_fit(self) -> None:  # noqa: B027

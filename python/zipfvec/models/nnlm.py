@@ -152,7 +152,8 @@ class NNLM(Trainable):
     def _require_fit(self) -> None:
         super()._require_fit()
         shapes = [(shape.rows, shape.columns) for shape in self._shapes(len(self.wv))[1:]]
-        if self.hidden is not None and [self.hidden.shape, self.outputs.shape] != shapes:
+        found = map(np.shape, (self.weights.get("special_vectors"), self.hidden, self.outputs))
+        if self.hidden is not None and [*found] != [(2, self.vector_size), *shapes]:
             raise ValueError("the layers do not match the settings")
 
     def checked(self, **overrides: Any) -> _core.Settings:

@@ -25,7 +25,7 @@ from zipfvec.training.progress import logger
 from zipfvec.vectors import checks, description
 from zipfvec.vectors.access import changes, copies, query
 from zipfvec.vectors.declared import held_by
-from zipfvec.vectors.lookup import key_list
+from zipfvec.vectors.lookup import KEY_TYPES, key_list
 from zipfvec.vectors.weights import Weights
 
 _HISTORIES_AT_ONCE = 1 << 13
@@ -237,7 +237,10 @@ class Recommender(Saveable):
         """Learn from further sessions, such as a day's. New items are added, and counts add up."""
         model, weights = self.model, self.weights
         random, rows = np.random.default_rng(model.train_count), weights.rows
-        sessions = [[respelt(item, rows) for item in key_list(s)] for s in each_text(sessions)]
+        sessions = list(each_text(sessions))
+        if any(isinstance(each, KEY_TYPES) for each in sessions):
+            raise TypeError("each session must be a list of items: for one session, pass [items]")
+        sessions = [[respelt(item, rows) for item in key_list(each)] for each in sessions]
         if not self.ordered:
             sessions = [[each[at] for at in random.permutation(len(each))] for each in sessions]
         if not any(sessions):
@@ -267,6 +270,7 @@ class Recommender(Saveable):
 
     def _require_fit(self) -> None:
         checks.require_tables(self.weights)
+        items.require_fit(self.weights)
 
     def _require_storable(self) -> None:
         checks.require_whole(self.weights, self.weights.names())

@@ -76,7 +76,7 @@ class Trainable(Saveable):
         state.restore(self, stored)
 
     def _require_fit(self) -> None:
-        if self.weights.size != self.vector_size:
+        if self.weights.size != self.vector_size or len(self.weights.get("positions", ())) % 2:
             raise ValueError("the vectors do not match the settings")
         checks.require_tables(self.weights)
 

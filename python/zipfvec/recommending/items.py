@@ -29,6 +29,13 @@ def complete(weights: Weights) -> None:
         weights.put(pairs | {"tags": np.full(shape[0], None), "remembered": np.zeros(0, np.int32)})
 
 
+def require_fit(weights: Weights) -> None:
+    kinds = {"partners": "i4", "nearness": "f4", "tags": "O", "remembered": "i4"}
+    is_wrong = any(name not in weights or weights[name].dtype != t for name, t in kinds.items())
+    if is_wrong or weights["partners"].shape != weights["nearness"].shape:
+        raise ValueError("the items' pairs, tags or sessions are missing or malformed")
+
+
 def take(weights: Weights, ids: Array, workers: int) -> None:
     """Count the pairs of some sessions, and remember them. -1 follows each session's rows."""
     complete(weights)
@@ -54,7 +61,7 @@ def add(weights: Weights, tags: Mapping[Key, Any]) -> None:
     weights.append([key for key in given if key not in weights.rows])
     rows, lists = [weights.rows[key] for key in given], np.fromiter(given.values(), object)
     weights.put({"tags": weights.written(weights["tags"], rows, lists)})
-    start(weights, weights.counts == 0)
+    start(weights, (weights.counts == 0) & np.not_equal(weights["tags"], np.array(None)))
 
 
 def start(weights: Weights, is_new: Array) -> None:

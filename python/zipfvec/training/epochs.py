@@ -86,6 +86,7 @@ def _train_from(
                 call("on_epoch_begin")
                 corpus = run.feed.next_epoch()
                 with weights.versions.steady:
+                    weights.versions.await_picklers()
                     tally = train(corpus, schedule().epoch(epoch))
                 trained, read = trained + tally.kept_words, read + ranks.totals(corpus).tokens
                 progress.end_epoch(tally)

@@ -13,7 +13,7 @@ from zipfvec.io.saving import Live
 from zipfvec.training.model import Model
 from zipfvec.vectors import composition, description
 from zipfvec.vectors.access import changes
-from zipfvec.vectors.declared import KEYS, MODEL, VECTORS, held_by
+from zipfvec.vectors.declared import KEYS, MODEL, TABLES, VECTORS, held_by
 from zipfvec.vectors.rearranging import earlier_rows, rearranged
 from zipfvec.vectors.weights import Weights
 
@@ -112,6 +112,9 @@ def restore(model: Model, stored: Stored) -> None:
     begin(model, {**state, **state["settings"], **state.get("live", {})})
     if weights.counts.min(initial=0) < 0:
         raise ValueError("a count is negative")
+    tables = {n.removeprefix("table.") for n in state if n.startswith("table.")} | {*stored.tensors}
+    for name in sorted(n for n in tables - {*TABLES, "state", "set_rows"} if "." not in n):
+        raise ValueError(f"it has the table {name}: first import the module that declares it")
     spaces = {n.removeprefix("space."): keys for n, keys in state.items() if n.startswith("space.")}
     weights.note(run=state.get("run"), context_share=state.get("_context_added", 0), spaces=spaces)
     names = held_by(weights, VECTORS, MODEL, model.KIND)

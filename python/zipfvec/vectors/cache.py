@@ -26,23 +26,26 @@ class Cache:
     """An array is compared whole after it was handed out, and otherwise by a sample of its rows."""
 
     def __init__(self) -> None:
+        self.containers: dict[str, Any] = {}
+        """The users' copies of the keys that are level with this version."""
         self._made: dict[str, Any] = {}
         self._samples: dict[int, int] = {}
         self._wholes: dict[int, int] = {}
+        self._lent: dict[int, bool] = {}
 
     def note_lent(self, array: Array) -> None:
         if id(array) in self._samples and id(array) not in self._wholes:
             self._wholes[id(array)] = _digest(array)
+        self._lent[id(array)] = id(array) in self._wholes
 
     def get(self, name: str, make: Callable[[], Derived], sources: tuple[Any, ...]) -> Derived:
         for array in sources:
             if isinstance(array, np.ndarray) and array.dtype.kind in "biuf":
-                sample, whole = _digest(_sample(array)), self._wholes.get(id(array))
-                is_written = whole is not None and whole != _digest(array)
-                if is_written or self._samples.get(id(array), sample) != sample:
-                    self._made = {}
-                self._samples[id(array)] = sample
-                self._wholes.pop(id(array), None)
+                compared = [(self._samples, _sample(array))]
+                compared += [(self._wholes, array)] * self._lent.pop(id(array), False)
+                for known, part in compared:
+                    if known.setdefault(id(array), digest := _digest(part)) != digest:
+                        self._made, known[id(array)] = {}, digest
         made = self._made
         if name not in made:
             made[name] = make()

@@ -1,5 +1,6 @@
 """One version of a model's keys, counts and tables."""
 
+from bisect import bisect
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -37,6 +38,12 @@ class Contents(NamedTuple):
     """Rises when keys get other rows."""
     unedited: Any = None
     """The contents before an edit by hand that the tables have yet to follow."""
+
+    @property
+    def filled(self) -> int:
+        """The rows before the reserved ones. ``rows`` may have lost keys by hand, or aliases."""
+        keys = self.keys
+        return bisect(keys, False, key=lambda k: k is None) if keys[-1:] == [None] else len(keys)
 
     @property
     def specials(self) -> int:

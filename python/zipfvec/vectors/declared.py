@@ -39,7 +39,10 @@ TABLES: dict[str, TableKind] = {}
 
 
 def declare(name: str, rows: str | None = None, columns: str | None = None, **traits: Any) -> None:
-    TABLES[name] = TableKind(rows, columns, **traits)
+    """`TableKind` says what the arguments mean."""
+    kind = TableKind(rows, columns, **traits)
+    if name in ("state", "set_rows") or TABLES.setdefault(name, kind) != kind:
+        raise ValueError(f"the name {name} is taken")
 
 
 def held_by(weights: Any, *holders: str) -> list[str]:

@@ -37,7 +37,7 @@ def add_vectors(
     for place, key in enumerate(keys):
         if replace or not (key in weights.rows or key in taken):
             taken[key] = place
-    new, first = [key for key in taken if key not in weights.rows], len(weights.rows)
+    new, first = [key for key in taken if key not in weights.rows], weights.filled
     weights.reserve(len(new))  # They are named last, so that no query finds them empty.
     reserved = dict(zip(new, range(first, first + len(new)), strict=True))
     rows = [weights.rows.get(key, reserved.get(key, -1)) for key in taken]

@@ -14,20 +14,20 @@ from zipfvec.vectors.deferred import whole
 from zipfvec.vectors.rearranging import earlier_rows, moved, rearranged
 
 
-def lent_copy(now: Contents, name: str, before_edit: Callable[[str], None]) -> Any:
+def lent_copy(now: Contents, name: str, on_edit: Callable[[str], None]) -> Any:
     """Of the keys, rows or attributes, with whatever was added since it was last asked for."""
     own = getattr(now, name)
     if name not in now.lent:
-        now.lent.setdefault(name, watch(type(own)(own), lambda: before_edit(name)))
-    copy, end = now.lent[name], len(now.rows)
+        now.lent.setdefault(name, watch(type(own)(own), lambda: on_edit(name)))
+    copy, end = now.lent[name], now.filled
     if now.unedited is not None:
         return copy
     if name == "attributes":
         dict.update(copy, own)
-    elif (first := len(copy)) < end and name == "rows":
+    elif (first := max(end - len(own) + len(copy), 0)) < end and name == "rows":
         dict.update(copy, zip(now.keys[first:end], range(first, end), strict=False))
     elif name == "keys" and end and copy[end - 1 : end] != own[end - 1 : end]:
-        first = min(first, end)
+        first = min(len(copy), end)
         while first and copy[first - 1] is None:
             first -= 1
         list.__setitem__(copy, slice(first, end), own[first:end])

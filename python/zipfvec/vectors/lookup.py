@@ -79,9 +79,10 @@ class Lookup:
         return np.array([self.row(key, -1 if self.can_infer(key) else None) for key in keys], int)
 
     def vector(self, key: Key) -> Floats:
-        """A view of its row, where there is one."""
-        row, array = self.weights.rows.get(key), made(self.weights.table("vectors"))
-        return self.vectors([key])[0] if row is None or array is None else array[row]
+        """As `vectors`, but quicker. It reads the contents once, so it needs no scope."""
+        now = self.weights.versions.scope().value
+        row, array = now.rows.get(key), made(now.tables["vectors"])
+        return self.vectors([key])[0] if row is None or array is None else array[row].copy()
 
     @query
     def vectors(self, keys: Key | Iterable[Key]) -> Floats:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
-from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
-from threading import RLock
+from functools import partial
+from threading import Condition, RLock, get_ident, local
+from traceback import walk_stack
 from typing import Any, Generic, TypeVar
+from weakref import WeakSet
 
 Value = TypeVar("Value")
 Result = TypeVar("Result")
@@ -23,6 +26,22 @@ class Scope(Generic[Value]):
     """What a failure must call, for all that was done in place."""
 
 
+@dataclass(eq=False)
+class Pickling:
+    """Lasts until a pickler reaches it, or leaves the frame. A lock would outlive a failure."""
+
+    frame: Any
+    thread: int = field(default_factory=get_ident)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        self.frame = None
+        return bool, ()
+
+    def runs_elsewhere(self) -> bool:
+        top = self.thread != get_ident() and sys._current_frames().get(self.thread)  # noqa: SLF001
+        return bool(top and any(frame is self.frame for frame, _ in walk_stack(top)))
+
+
 class Versions(Generic[Value]):
     def __init__(self, value: Value) -> None:
         self.changing = RLock()
@@ -30,14 +49,28 @@ class Versions(Generic[Value]):
         self.steady = RLock()
         """Held while the next version is made, and while arrays are written into or copied."""
         self.published = Scope(value)
-        self._scope = ContextVar("scope", default=self.published)
-        self.scope = self._scope.get
+        self._here = local()
+        self.scope: Callable[[], Scope[Value]] = partial(getattr, self._here, "in", self.published)
+        self._picklings = WeakSet[Pickling]()
 
     def _within(self, scope: Scope[Value], call: Callable[[], Result]) -> Result:
-        # In a context of its own, so that no interruption can leave the thread in the scope.
-        context = copy_context()
-        context.run(self._scope.set, scope)
-        return context.run(call)
+        here, left = vars(self._here), self.scope()
+        try:
+            here["in"] = scope
+            return call()
+        finally:
+            here["in"] = left
+
+    def await_picklers(self) -> None:
+        """With ``steady`` held. A pickler reads an object after it was described."""
+        while self._picklings and any(each.runs_elsewhere() for each in list(self._picklings)):
+            Condition(self.steady).wait(0.001)
+
+    def pickled_in(self, frame: Any) -> Pickling:
+        with self.steady:
+            self.await_picklers()
+            self._picklings.add(pickling := Pickling(frame))
+        return pickling
 
     def reading(self, call: Callable[[], Result]) -> Result:
         """It sees one version throughout. Whatever it makes of that is its own."""
@@ -50,6 +83,7 @@ class Versions(Generic[Value]):
         if here.only_reads:
             return call()
         with self.steady:
+            self.await_picklers()
             draft = Scope(here.value, here, undoing=here.undoing if here.outer else [])
             earlier = len(draft.undoing)
             try:

@@ -30,13 +30,13 @@ class _Field(Generic[Value]):
     """A field of the contents that the caller sees."""
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self._place = Contents._fields.index(name)
+        self._name = name
 
     def __get__(self, weights: Weights, owner: type) -> Value:
-        return weights.versions.scope().value[self._place]  # type: ignore[return-value]
+        return getattr(weights.versions.scope().value, self._name)
 
 
-def _before_edit(owner: Callable[[], Weights | None], name: str) -> None:
+def _on_edit(owner: Callable[[], Weights | None], name: str) -> None:
     if (weights := owner()) is not None:
         weights.edit(name)
 
@@ -49,7 +49,7 @@ class Weights:
 
     __slots__ = ("__weakref__", "_hook", "versions")
     keys, rows, size = _Field[list[Any]](), _Field[dict[Any, int]](), _Field[int]()
-    ngrams = _Field[Ngrams | None]()
+    ngrams, specials, filled = _Field[Ngrams | None](), _Field[int](), _Field[int]()
     spaces, numbering = _Field[Mapping[str, list[Any]]](), _Field[int]()
     context_share, tokenizer = _Field[float](), _Field[Tokenizer | None]()
     has_model, has_diverged, run = _Field[bool](), _Field[bool](), _Field[dict[str, Any] | None]()
@@ -57,7 +57,7 @@ class Weights:
     def __init__(self, contents: Contents) -> None:
         self.versions = Versions(contents)
         # A cycle would keep the tables until the next collection.
-        self._hook = partial(_before_edit, weakref.ref(self))
+        self._hook = partial(_on_edit, weakref.ref(self))
 
     @classmethod
     def of(cls, keys: Iterable[Any], vectors: Table, attributes: Any = ()) -> Weights:
@@ -113,10 +113,6 @@ class Weights:
         return table if isinstance(table, Coded) and table.array is None else whole(table)
 
     @property
-    def specials(self) -> int:
-        return self._as_left.specials
-
-    @property
     def attributes(self) -> Mapping[str, Array]:
         return self._now.attributes
 
@@ -153,8 +149,9 @@ class Weights:
         """Take the other's contents. The tokenizer stays, and so do the tables ``kept``."""
         theirs = other.versions.published.value
         tables = {**theirs.tables, **{name: self.table(name) for name in kept}}
-        own = {"tables": tables, "tokenizer": self.tokenizer, "has_model": self.has_model}
-        self.note(**{**theirs._asdict(), **own, "lent": {}, "numbering": self.numbering + 1})
+        own: Any = {"tables": tables, "tokenizer": self.tokenizer, "has_model": self.has_model}
+        own |= {"lent": {}, "cache": Cache()}
+        self.note(**{**theirs._asdict(), **own, "numbering": self.numbering + 1})
 
     def _is_published(self, array: Array) -> bool:
         now = self.versions.published.value
@@ -194,7 +191,7 @@ class Weights:
     def reserve(self, count: int) -> None:
         """See that there are rows for this many more keys."""
         now = self._now
-        if (more := len(now.rows) + count - len(now.keys)) > 0:
+        if (more := now.filled + count - len(now.keys)) > 0:
             earlier = np.append(np.arange(len(now.keys)), np.full(more, -1))
             keys, rows = type(now.keys)(now.keys + [None] * more), type(now.rows)(now.rows)
             self._rearrange(KEYS, earlier, [], keys=keys, rows=rows, lent=now.lent)
@@ -209,7 +206,7 @@ class Weights:
 
     def _name_rows(self, keys: Sequence[Any]) -> None:
         self.reserve(len(keys))
-        listed, rows, first = self.keys, self.rows, len(self.rows)
+        listed, rows, first = self.keys, self.rows, self.filled
         name = partial(list.__setitem__, listed, slice(first, first + len(keys)))
         self.versions.on_failure(lambda: [dict.pop(rows, key, None) for key in keys])
         self.versions.on_failure(partial(name, [None] * len(keys)))
@@ -240,20 +237,23 @@ class Weights:
     def container(self, name: str) -> Any:
         """The keys, their rows or their attributes, for the user."""
         scope = self.versions.scope()
-        if scope.outer is None:
-            found = hand_edits.lent_copy(scope.value, name, self._hook)
-        else:
+        if scope.outer is not None:
             found = self.attributes if name == "attributes" else getattr(scope.value, name)
+        elif (found := (level := scope.value.cache.containers).get(name)) is None:
+            found = level[name] = hand_edits.lent_copy(scope.value, name, self._hook)
         for values in found.values() if name == "attributes" else ():
             self._as_left.cache.note_lent(values)
         return found
 
     def edit(self, name: str, contents: Any = None) -> None:
-        """Comes before an edit of a container by hand, or assigns it."""
+        """Follows an edit of a container by hand, or assigns it."""
 
         def edited() -> Contents:
-            own = hand_edits.lent_copy(now := self._as_left, name, self._hook)
-            own = own if contents is None else watch(type(own)(contents), own.before_edit)
+            now = self._as_left
+            own = (
+                now.lent[name] if name in now.lent else hand_edits.lent_copy(now, name, self._hook)
+            )
+            own = own if contents is None else watch(type(own)(contents), own.on_edit)
             return hand_edits.edited(now, **{name: own}, lent=now.lent | {name: own})
 
         self.change(partial(self._replace, edited))

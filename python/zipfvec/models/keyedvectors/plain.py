@@ -132,16 +132,22 @@ class KeyedVectors(Saveable):
 
     @property
     def norms(self) -> Floats | None:
-        """What ``fill_norms`` found, until the vectors change."""
+        """What ``fill_norms`` found. After a write into ``vectors``, call that again."""
         return next(iter(self._norms()), None)
 
     @norms.setter
     def norms(self, norms: Floats | None) -> None:
         self.weights.touch()
-        self._norms().extend([] if norms is None else [norms])
+        self._norms(made(self.weights.table("vectors"))).extend([] if norms is None else [norms])
 
-    def _norms(self) -> list[Floats]:
-        return self.weights.cached("norms", list, made(self.weights.table("vectors")))
+    def _norms(self, *sources: Any) -> list[Floats]:
+        return self.weights.cached("norms", list, *sources)
+
+    @query
+    def _filled_norms(self) -> Floats:
+        if not (kept := self._norms(vectors := self.weights["vectors"])):
+            kept.append(lengths(vectors).astype(working_type(vectors)))
+        return kept[0]
 
     def fill_norms(self, force: bool = False) -> Floats:
         """Compute the vectors' lengths.
@@ -150,10 +156,7 @@ class KeyedVectors(Saveable):
         """
         if force:
             self.weights.touch()
-        vectors, kept = self.weights["vectors"], self._norms()
-        if not kept:
-            kept.append(lengths(vectors).astype(working_type(vectors)))
-        return kept[0]
+        return self._filled_norms()
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}<vector_size={self.vector_size}, {len(self)} keys>"

@@ -130,6 +130,7 @@ class FastTextKeyedVectors(KeyedVectors):
         """Compose the words' vectors anew, after a change to their own rows or their n-grams'."""
         self._replace(self._ngrams)
 
+    @query
     def get_sentence_vector(self, sentence: str | Sequence[Key]) -> Array:
         """Average the unit vectors of a list of tokens, or of a string that is split."""
         split = embedding.text_tokenizer(self.tokenizer, self.weights.rows)
