@@ -42,13 +42,13 @@ def _scorer(corpus: str) -> Callable[[Any], float]:
     return TASKS[corpus](1).score if corpus in TASKS else google
 
 
-def measure(contender: str, job: Workload, seed: int = 1) -> Run:
-    """A rival runs again for each build of zipfvec, since only times taken in turn compare."""
+def measure(contender: str, job: Workload, seed: int, beside: object = None) -> Run:
+    """Only times taken in turn compare, so it runs again for each build and each `beside`."""
     on_file = replace(job, corpus=str(text_file(job.corpus)))
     words = command(contender, on_file, Path("out"), seed)[0]
     files = [on_file.corpus, *filter(shutil.which, words)]  # The text, and the programs.
     changed = [Path(shutil.which(file) or file).stat().st_mtime for file in files]
-    record = place([words, changed, seed])
+    record = place([words, changed, seed, beside])
 
     def run() -> Run:
         arguments, vectors = command(contender, on_file, record.with_suffix(".bin"), seed)

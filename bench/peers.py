@@ -33,8 +33,9 @@ def main() -> None:
     arguments, rows = parser.parse_args(), []
     for name in arguments.jobs:
         job, seeds = replace(WORKLOADS[name], **arguments.changes), range(1, 1 + arguments.repeats)
-        rounds = [[measure(each, job, seed) for each in arguments.contenders] for seed in seeds]
-        for contender, *runs in zip(arguments.contenders, *rounds, strict=True):
+        programs = arguments.contenders
+        rounds = [[measure(each, job, seed, programs) for each in programs] for seed in seeds]
+        for contender, *runs in zip(programs, *rounds, strict=True):
             rows.append([name, contender, *summary(runs, [each[0] for each in rounds])])
     print(table(("job", "program", "seconds", "times the first's", "peak MB", "score"), rows))
 

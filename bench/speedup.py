@@ -6,9 +6,10 @@ The data come from the folder ZIPFVEC_DATA, as for quality.py.
 import argparse
 from dataclasses import replace
 from itertools import product
+from pathlib import Path
 from statistics import mean, median
 
-from contenders import run_python
+from contenders import command, run_python
 from measure import measure, run_process
 from tasks import text_file
 from workloads import WORKLOADS
@@ -43,10 +44,9 @@ def training(arguments: argparse.Namespace) -> str:
     for name, kernel in product(arguments.jobs, arguments.kernels):
         job = replace(WORKLOADS[name], precision=arguments.precision)
         theirs = replace(job, precision="float32") if arguments.rival == "floats" else job
-        runs = [
-            [measure(f"{rival}@{kernel}", theirs, seed), measure(f"zipfvec@{kernel}", job, seed)]
-            for seed in range(1, 1 + arguments.repeats)
-        ]
+        pair = (f"{rival}@{kernel}", theirs), (f"zipfvec@{kernel}", job)
+        beside = command(*pair[0], Path("out"), 0)  # Which names the commit that HEAD~1 is today.
+        runs = [[measure(*each, 1 + n, beside) for each in pair] for n in range(arguments.repeats)]
         columns = list(zip(*runs, strict=True))
         times = compared([[run.seconds for run in pair] for pair in runs])
         memory = [f"{max(run.peak_mb for run in column):.0f}" for column in columns]
@@ -60,7 +60,7 @@ def reading(arguments: argparse.Namespace) -> str:
     for keys, _ in product(arguments.keys, range(arguments.repeats)):
         program = READ_ARRAY.format(keys=keys)
         pair = run_python(program, arguments.rival), run_python(program)
-        seconds[keys].append([run_process(command)[0] for command in pair])
+        seconds[keys].append([run_process(each)[0] for each in pair])
     rows = [[keys, *compared(rounds)] for keys, rounds in seconds.items()]
     return table(("distinct among 50M ids", *TIMES), rows)
 

@@ -1,4 +1,4 @@
-"""Micro-benchmarks of the kernels, the sampler and the tokenizer: `pytest bench`."""
+"""Micro-benchmarks of the kernels, the sampler and the tokenizer: `pytest -n 0 bench`."""
 
 import numpy as np
 import pytest
