@@ -13,7 +13,7 @@ from zipfvec.io.model_file import Stored
 from zipfvec.noise import spec_of
 from zipfvec.training.tables import tree_of
 from zipfvec.vectors.declared import KEYS
-from zipfvec.vectors.rearranging import rearranged
+from zipfvec.vectors.rearranging import extended, rearranged
 
 _ONCE_APART = {"lifecycle_events", "raw_vocab"}
 _ONCE_EMPTY = {"syn1neg", "syn1", "positions", "noise_weights", "special_vectors", "hidden"}
@@ -28,8 +28,7 @@ def _with_all_rows(tensors: Any, name: str, keys: int, specials: int = 0) -> Non
     """A key that was added by hand had no row."""
     if name in tensors and (known := len(tensors[name]) - specials) < keys:
         parts = {n: tensors[n] for n in (name, "tree")[: 1 + (name == "syn1")]}
-        earlier = np.where(np.arange(keys) < known, np.arange(keys), -1)
-        tensors.update(rearranged(parts, KEYS, earlier, known, specials))
+        tensors.update(rearranged(parts, KEYS, extended(known, keys - known), known, specials))
 
 
 def _vectors(state: dict[str, Any], stored: Stored) -> Any:

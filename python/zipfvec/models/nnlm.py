@@ -139,15 +139,11 @@ class NNLM(Trainable):
     @property
     def outputs(self) -> Floats:
         """A row for each of ``output_keys``, or for each node of the tree."""
-        return self.weights.lend(self._outputs_name)  # type: ignore[return-value]
+        return self.weights.lend(network.outputs_name(self.weights))  # type: ignore[return-value]
 
     @outputs.setter
     def outputs(self, table: Floats) -> None:
-        self.weights.assign(self._outputs_name, table)
-
-    @property
-    def _outputs_name(self) -> str:
-        return "syn1" if "syn1" in self.weights else "syn1neg"
+        self.weights.assign(network.outputs_name(self.weights), table)
 
     def _require_fit(self) -> None:
         super()._require_fit()

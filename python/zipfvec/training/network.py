@@ -22,8 +22,12 @@ class Network(Protocol):
     def weights(self) -> Weights: ...
 
 
+def outputs_name(weights: Weights) -> str:
+    return "syn1" if "syn1" in weights else "syn1neg"
+
+
 def _names(weights: Weights) -> tuple[str, ...]:
-    return "vectors", "special_vectors", "hidden", "syn1" if "syn1" in weights else "syn1neg"
+    return "vectors", "special_vectors", "hidden", outputs_name(weights)
 
 
 def tables_of(model: Network) -> list[Floats]:

@@ -42,7 +42,8 @@ class Cache:
         for array in sources:
             if isinstance(array, np.ndarray) and array.dtype.kind in "biuf":
                 compared = [(self._samples, _sample(array))]
-                compared += [(self._wholes, array)] * self._lent.pop(id(array), False)
+                if self._lent.pop(id(array), False):
+                    compared.append((self._wholes, array))
                 for known, part in compared:
                     if known.setdefault(id(array), digest := _digest(part)) != digest:
                         self._made, known[id(array)] = {}, digest

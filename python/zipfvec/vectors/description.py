@@ -91,7 +91,8 @@ def restore(stored: Stored) -> Weights:
         restore_tables(weights, stored, held_by(weights, VECTORS))
         return weights
     composition.give_subwords(weights, _ngrams(stored, len(weights)), tensors["ngrams"])
-    weights.put({"inputs": tensors["inputs"]})
+    if "inputs" not in tensors:
+        raise ValueError("the words' own rows are missing")
     weights.note(context_share=float(state.get("context_share", 0)) * ("syn1neg" in tensors))
     restore_tables(weights, stored, held_by(weights, VECTORS))
     if has_vectors:

@@ -22,10 +22,15 @@ def moved(table: Table, earlier: Array, fill: Any = 0) -> Array:
     return rows
 
 
+def extended(count: int, more: int) -> Array:
+    """The earlier rows of a list to which ``more`` are added."""
+    return np.append(np.arange(count), np.full(more, -1))
+
+
 def earlier_rows(old: Sequence[Any], new: Sequence[Any], renames: bool = False) -> Array:
     """Each new key's row among the old, or -1. With ``renames``, one may replace a lost key."""
     if new[: len(old)] == old:
-        return np.append(np.arange(len(old)), np.full(len(new) - len(old), -1))
+        return extended(len(old), len(new) - len(old))
     rows = {key: row for row, key in enumerate(old)}
     earlier = np.array([rows.get(key, -1) for key in new], np.int64)
     if renames and len(old) == len(new):

@@ -20,7 +20,7 @@ from zipfvec.vectors.contents import Contents, numbered
 from zipfvec.vectors.declared import KEYS, TABLES, held_by
 from zipfvec.vectors.deferred import Table, made, whole
 from zipfvec.vectors.ngrams import Ngrams
-from zipfvec.vectors.rearranging import moved, rearranged
+from zipfvec.vectors.rearranging import extended, moved, rearranged
 from zipfvec.vectors.versions import Versions
 
 Value = TypeVar("Value")
@@ -192,7 +192,7 @@ class Weights:
         """See that there are rows for this many more keys."""
         now = self._now
         if (more := now.filled + count - len(now.keys)) > 0:
-            earlier = np.append(np.arange(len(now.keys)), np.full(more, -1))
+            earlier = extended(len(now.keys), more)
             keys, rows = type(now.keys)(now.keys + [None] * more), type(now.rows)(now.rows)
             self._rearrange(KEYS, earlier, [], keys=keys, rows=rows, lent=now.lent)
 
@@ -200,8 +200,7 @@ class Weights:
         """New keys take the reserved rows first. Each table gives them its ``fill``."""
         if space != KEYS:
             known = self.spaces.get(space, [])
-            earlier = np.append(np.arange(len(known)), np.full(len(keys), -1))
-            return self._rearrange(space, earlier, [*known, *keys])
+            return self._rearrange(space, extended(len(known), len(keys)), [*known, *keys])
         return self.versions.atomically(partial(self._name_rows, keys))
 
     def _name_rows(self, keys: Sequence[Any]) -> None:
