@@ -32,7 +32,7 @@ TEXTS = [
     "ΟΔΟΣ Σ İstanbul STRAẞE café cafe\u0301 ﬁn co\xadop x²",
     "می\u200cخواهم हिन्दी \u200cedge\u200d",
     "I❤️it ❤ ❤️ 👍🏽👍 👨\u200d👩\u200d👧 🇩🇪🇫🇷 Brand™ ™️ \u2139️ 🈶 有 1️⃣ ©️ 20℃",
-    "one<br />two <b>bold</b> a<b AT&amp;T it&#x27;s one&#8217;two tab\there\x1cnext\xa0line\r\n",
+    "one<br />two <b>bold</b> <i>o</i>ne a<b AT&amp;T it&#x27;s one&#8217;two tab\there\x1cnext\xa0line\r\n",
 ]
 
 

@@ -109,6 +109,21 @@ def test_a_web_address_is_read_and_never_written():
             TREES.save(f"{site}/trees")
 
 
+def test_a_query_does_not_hide_an_ending():
+    write_text("t.csv.gz", "id,body\n1,oak elm\n")
+    with serving(http.server.SimpleHTTPRequestHandler) as site:
+        assert len(Corpus.from_text(f"{site}/t.csv.gz?download=1", "body").keys) == 2
+        with pytest.raises(ValueError, match="is a table"):
+            Corpus.from_text(f"{site}/t.csv.gz?download=1")
+
+
+@pytest.mark.parametrize("ending", [".gz", ".bz2", ".xz", ".zst"])
+def test_a_damaged_archive_is_named(ending):
+    Path(f"text{ending}").write_text("oak elm, and not packed")
+    with pytest.raises(ValueError, match=f"cannot unpack text{ending}"):
+        Corpus.from_text(f"text{ending}")
+
+
 def test_an_unpacked_model_under_a_packed_name_opens():
     TREES.save("trees")
     assert len(KeyedVectors.load(Path("trees").rename("trees.gz"))) == 4

@@ -33,6 +33,12 @@ SMALL = {"vector_size": 8, "workers": 1, "min_count": 1, "sample": 0}
             '<a href="x y">link</a><!-- note --><style>p {}</style>R&amp;D &lt;br&gt;',
             "link note p r d br",
         ),
+        ("<div itemscope>oak<script>var x</script></div>", "oak"),
+        ('<!-- x --><my-card\n id="a>b">oak<style>p {}</style></my-card>\n<!-- y -->', "oak"),
+        ("Status: 200\n\n<html>\n<head><script>x</script></head>oak", "status 200 oak"),
+        ("Write <html> if a<b and c>d", "write if a b and c d"),
+        ("<p><b>O</b>ak e<wbr>l<span>m</span></p><p>ash</p>", "oak elm ash"),
+        ("H<sub>2</sub>O<br>oak</s><s>elm", "h2o oak elm"),
         ("if a<b and c>d, x<y or y>z", "if a b and c d x y or y z"),
         ("<p>a<script>if (1 > 0) b('<p>')</script><!-- > c --> &amp;lt;d</p>", "a lt d"),
         ("猫がコーヒーを飲む。iPhone15は", "猫 が コーヒー を 飲 む iphone15 は"),
@@ -84,6 +90,17 @@ def test_a_page_goes_through_a_parser_at_any_length(monkeypatch):
     page = "<p\nid='a > b'>One &lt;table&gt;</p><![x]><script>\n" + "no <b> " * 99 + "</script>R&D"
     Path("page.html").write_text(page)
     assert set(Corpus.from_text("page.html").keys) == {"one", "table", "r", "d"}
+
+
+def test_xml_loses_its_markup(monkeypatch):
+    monkeypatch.setattr(raw_text, "PIECE", 7)
+    Path("feed.xml").write_text(
+        '<rss v="2"><a>oak</a><b>elm</b><note><![CDATA[<p>a&b</p>]]></note>'
+        "<body>&lt;p&gt;<hi>F</hi>ir<lb/>ash</body></rss>"
+    )
+    assert [
+        word for line in Corpus.from_text("feed.xml") for word in line
+    ] == "oak elm a b fir ash".split()
 
 
 def test_strings_are_texts_and_paths_are_files():

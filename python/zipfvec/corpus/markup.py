@@ -5,22 +5,38 @@ import re
 from collections.abc import Iterable, Iterator
 from html.parser import HTMLParser
 
-_ELEMENTS = """
-    a abbr address area article aside audio b base bdi bdo big blockquote body br button canvas
-    caption center cite code col colgroup dd del details dfn div dl dt em embed fieldset figcaption
-    figure font footer form h[1-6] head header hr html i iframe img input ins kbd label legend li
-    link main mark meta nav noscript object ol option p param picture pre q rp rt ruby s samp script
-    section select small source span strike strong style sub summary sup svg table tbody td textarea
-    tfoot th thead time title tr tt u ul var video wbr
+_INLINE = """
+    a abbr b bdi bdo big cite code del dfn em font i ins kbd mark nobr samp small span strike strong
+    sub sup time tt u var wbr
 """
-_SWITCHES = "allowfullscreen async autoplay checked controls defer disabled hidden nowrap selected"
-_ELEMENT, _SWITCH = ("|".join(names.split()) for names in (_ELEMENTS, _SWITCHES))
+_ELEMENTS = f"""{_INLINE}
+    address area article aside audio base blockquote body br button canvas caption center col
+    colgroup dd details div dl dt embed fieldset figcaption figure footer form h[1-6] head header hr
+    html iframe img input label legend li link main meta nav noscript object ol option p param
+    picture pre q rp rt ruby s script section select source style summary svg table tbody td
+    textarea tfoot th thead title tr ul video
+"""
+_WITHIN_WORDS = frozenset([*_INLINE.split(), "s", "hi", "emph", "italic", "bold"])
+"""For the parser, with XML's. In other text, ``<s>`` marks a sentence."""
+_SWITCH = "allowfullscreen|async|autoplay|checked|controls|defer|disabled|hidden|nowrap|selected"
 # Other attributes need a value, or `a<b and c>d` would hold a tag.
 _ATTRIBUTE = rf"""[ \t]+(?:[\w:.-]+ ?= ?(?:"[^"\n]*"|'[^'\n]*'|[^\s"'<>]+)|{_SWITCH})"""
-TAG = re.compile(rf"</?(?:{_ELEMENT})(?:{_ATTRIBUTE}){{0,50}}[ \t]*/?>", re.IGNORECASE)
+TAG, INLINE_TAG = (
+    re.compile(rf"</?(?:{'|'.join(names.split())})(?:{_ATTRIBUTE}){{0,50}}[ \t]*/?>", re.I)
+    for names in (_ELEMENTS, _INLINE)
+)
 ENTITY = re.compile(r"&#?\w{1,32};")
-PAGE_START = re.compile(r"\s*(<\?xml[^<>]*>\s*)?<(!doctype\s+html|html)[\s>]", re.IGNORECASE)
-PAGE_ENDINGS = (".html", ".htm", ".xhtml")
+
+_PREAMBLE = r"\s*(?:(?:<!--(?:(?!-->).)*-->|<\?[^<>]*>)\s*)*"
+_ROOT = r"<(?:!doctype\s+html|html)(?:\s[^<>]*)?>"
+# Words may stand before a page, as a server's headers do, if more tags show that it is one.
+_PAGE_START = re.compile(
+    rf"{_PREAMBLE}{_ROOT}|[^<]{{1,2000}}{_ROOT}\s*<(?:html|head|body|!--)", re.I | re.S
+)
+_FIRST_TAG = re.compile(
+    rf"""{_PREAMBLE}<[a-z][\w:-]*(?:\s(?:[^<>"']|"[^"]*"|'[^']*')*)?/?>""", re.I | re.S
+)
+_LAST_TAG = re.compile(r"</[a-z][\w:-]*\s*>\s*(?:<!--[^<>]*-->\s*)*", re.I)
 
 
 class Visible(str):
@@ -28,29 +44,46 @@ class Visible(str):
 
 
 class _Page(HTMLParser):
-    def __init__(self) -> None:
+    def __init__(self, is_xml: bool) -> None:
         super().__init__()
         self.seen: list[str] = []
-        self._is_hidden = False
+        self._is_xml, self._is_hidden, self._follows_tag = is_xml, False, False
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
+        self.handle_endtag(tag)
         self._is_hidden = tag in ("script", "style")
-        self.seen.append(" ")
 
     def handle_endtag(self, tag: str) -> None:
-        self.handle_starttag("", None)
+        """In XML, elements that touch are fields of a record, whatever their names."""
+        is_inline = tag in _WITHIN_WORDS and not (self._is_xml and self._follows_tag)
+        self.seen.append("" if is_inline else " ")
+        self._is_hidden, self._follows_tag = False, True
 
     def handle_data(self, data: str) -> None:
         self.seen.append("" if self._is_hidden else data)
+        self._follows_tag = False
 
-    def parse_marked_section(self, i: int, report: bool = True) -> int:
+    def parse_html_declaration(self, i: int) -> int:
         """A browser takes ``<![`` for a comment, where Python's parser may raise."""
-        return self.parse_bogus_comment(i)
+        if self._is_xml and self.rawdata.startswith("<![CDATA[", i):
+            if (end := self.rawdata.find("]]>", i)) < 0:
+                return -1
+            self.handle_data(self.rawdata[i + len("<![CDATA[") : end])
+            return end + len("]]>")
+        is_marked = self.rawdata.startswith("<![", i)
+        return self.parse_bogus_comment(i) if is_marked else super().parse_html_declaration(i)
 
 
-def page_text(pieces: Iterable[str]) -> Iterator[str]:
+def markup_of(start: str, ending: str) -> str | None:
+    """A file's, which is "html" or "xml"."""
+    if ending in (".html", ".htm", ".xhtml") or _PAGE_START.match(start):
+        return "html"
+    return "xml" if ending == ".xml" or start.startswith("<?xml") else None
+
+
+def page_text(pieces: Iterable[str], is_xml: bool = False) -> Iterator[str]:
     """A page without its tags, comments, scripts and styles, a piece at a time."""
-    page = _Page()
+    page = _Page(is_xml)
     for piece in pieces:
         page.feed(piece)
         yield "".join(page.seen)
@@ -59,18 +92,13 @@ def page_text(pieces: Iterable[str]) -> Iterator[str]:
     yield "".join(page.seen).rstrip(" ")
 
 
-def _is_page(text: str) -> bool:
-    """A whole page, or a part that opens with a tag and closes with an end tag."""
-    start, end = text.lstrip(), text.rfind("</")
-    is_closed = end > 0 and TAG.fullmatch(text[end:].rstrip())
-    return bool(PAGE_START.match(start) or (is_closed and TAG.match(start)))
-
-
 def visible_text(text: str) -> str:
+    """A text that opens with a tag and closes with an end tag is a part of a page."""
     if isinstance(text, Visible):
         return text
     if "<" in text:
-        if _is_page(text):
-            return "".join(page_text([text]))
-        text = TAG.sub(" ", text)
+        kind = markup_of(text, "")
+        if kind or (_FIRST_TAG.match(text) and _LAST_TAG.fullmatch(text, text.rfind("</"))):
+            return "".join(page_text([text], kind == "xml"))
+        text = TAG.sub(" ", INLINE_TAG.sub("", text))
     return ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text

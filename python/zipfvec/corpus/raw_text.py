@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from zipfvec._types import Array, Location
-from zipfvec.corpus.markup import PAGE_ENDINGS, PAGE_START, Visible, page_text
+from zipfvec.corpus.markup import Visible, markup_of, page_text
 from zipfvec.io import frames
 from zipfvec.io.columns import TABLE_ENDINGS, read_columns
 from zipfvec.io.paths import ending_of, expand, is_location, is_open, listed, name_of
@@ -113,10 +113,9 @@ def _lines_of(location: Location, encoding: str | None, whole: bool) -> Iterator
     with open_text(location, encoding) as text:
         start = text.read(PIECE)
         pieces = whole_text(name, chain([start], iter(lambda: text.read(PIECE), "")))
-        if ending in PAGE_ENDINGS or PAGE_START.match(start):
-            yield from map(Visible, _lines(page_text(pieces), whole))
-        else:
-            yield from _lines(pieces, whole)
+        kind = markup_of(start, ending)
+        lines = _lines(page_text(pieces, kind == "xml") if kind else pieces, whole)
+        yield from map(Visible, lines) if kind == "html" else lines  # XML may quote HTML.
 
 
 def texts_of(

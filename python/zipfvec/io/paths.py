@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -31,18 +32,22 @@ def local_path(location: Location) -> Path | None:
     return Path(os.path.expanduser(name))  # noqa: PTH111  Path's own refuses a name like "~$a".
 
 
+def _file_name(location: Location) -> str:
+    """In lower case, and without a web address's query."""
+    name = name_of(location).lower()
+    return re.split("[?#]", name)[0] if name.startswith(("http://", "https://")) else name
+
+
 def compression_of(location: Location) -> str:
     """The name's ending, if it calls for compression. A file from ``gzip.open`` has its own."""
     if is_open(location) and not isinstance(getattr(location, "raw", location), io.FileIO):
         return ""
-    name = name_of(location)
-    name = name.partition("?")[0] if name.startswith(("http://", "https://")) else name
-    return next((ending for ending in _COMPRESSED if name.lower().endswith(ending)), "")
+    return next((ending for ending in _COMPRESSED if _file_name(location).endswith(ending)), "")
 
 
 def ending_of(location: Location) -> str:
     """In lower case, and before any ending for compression."""
-    return Path(name_of(location).lower().removesuffix(compression_of(location))).suffix
+    return Path(_file_name(location).removesuffix(compression_of(location))).suffix
 
 
 def plain_path(location: Location) -> Path | None:

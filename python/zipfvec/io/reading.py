@@ -23,6 +23,7 @@ from zipfvec.io.paths import compression_of, is_open, local_path, name_of
 from zipfvec.io.remote import RemoteReader, open_remote
 
 HEAD_BYTES = 1024
+PARQUET_START, ARROW_START = b"PAR1\x15", b"ARROW1\0\0"
 
 
 def is_model(head: bytes) -> bool:
@@ -31,6 +32,12 @@ def is_model(head: bytes) -> bool:
 
 def is_corpus(head: bytes) -> bool:
     return head.startswith(b"\x89ZVCORP\n")
+
+
+def is_columnar(head: bytes) -> bool:
+    """Whether it is Parquet, or Arrow's file or stream."""
+    is_stream = head.startswith(b"\xff" * 4) and head[7:8] == b"\0"
+    return is_stream or head.startswith((PARQUET_START, ARROW_START))
 
 
 class _Borrowed(io.RawIOBase):
@@ -90,8 +97,8 @@ def open_bytes(location: Location, may_grow: bool = False) -> Iterator[io.Buffer
     name, compression = name_of(location), compression_of(location)
     with open_stored(location, may_grow) as file:
         head = file.peek(HEAD_BYTES)
-        # Earlier releases left their own formats unpacked, whatever the name.
-        if not compression or is_model(head) or is_corpus(head):
+        # Earlier releases left their own formats unpacked, whatever the name. Parquet packs inside.
+        if not compression or is_model(head) or is_corpus(head) or is_columnar(head):
             yield file
             return
         from smart_open.compression import compression_wrapper
@@ -99,8 +106,11 @@ def open_bytes(location: Location, may_grow: bool = False) -> Iterator[io.Buffer
         try:
             with compression_wrapper(_borrowed(file, name), "rb", compression) as unpacked:
                 yield _borrowed(unpacked, name)
-        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
-            if getattr(error, "errno", None) or isinstance(error, (ValueError, FileNotFoundError)):
+        except Exception as error:
+            is_damage = isinstance(error, (EOFError, OSError, zlib.error, lzma.LZMAError))
+            is_damage |= type(error).__name__ == "ZstdError"  # Of one of three packages.
+            is_named = isinstance(error, (ValueError, FileNotFoundError))
+            if not is_damage or is_named or getattr(error, "errno", None):
                 raise
             kind = CutShortError if isinstance(error, EOFError) else ValueError
             raise kind(f"cannot unpack {name}: {error}") from error

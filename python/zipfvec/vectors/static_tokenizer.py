@@ -206,6 +206,7 @@ def as_words(keys: Sequence[str], keeps_keys: bool) -> dict[str, Any]:
         else:
             spellings.append(key if any(map(str.isalnum, key)) else None)
     steps = [
+        _replacement(f"(?i){markup.INLINE_TAG.pattern}", ""),
         _replacement(f"(?i){markup.TAG.pattern}", " "),
         *(_replacement(entity, character) for entity, character in _ENTITIES.items()),
         {"type": "Prepend", "prepend": "\n"},
