@@ -1,4 +1,4 @@
-"""Time and memory on a table of 10 million rows, and on a fastText file of 7 GB."""
+"""Time and memory to open a fastText file of 7 GB."""
 
 import struct
 import sys
@@ -6,25 +6,13 @@ from pathlib import Path
 
 from measure import run_process
 from records import folder
-from zipfvec.io.figures import table
 
-READ_TEXT = "import zipfvec; zipfvec.Corpus.from_text({path!r}, 'body', memory_mb=100)"
-READ_EVENTS = "import zipfvec; zipfvec.Corpus.from_events({path!r}, 'item', 'user', 'time')"
 LOOK_UP = """
 import resource
 resource.setrlimit(resource.RLIMIT_AS, (1_500_000_000, -1))
 from zipfvec.models.fasttext import load_facebook_vectors
 assert load_facebook_vectors({path!r})[["w7", "unseen"]].shape == (2, 300)
 """
-
-
-def write_table(path: Path, rows: int) -> None:
-    with path.open("w") as file:
-        file.write("user,item,time,body\n")
-        file.writelines(
-            f'{n % 99_991},{n * n % 9973},{n ^ 77},"Text {n % 5000}, and more"\n'
-            for n in range(rows)
-        )
 
 
 def write_bin(
@@ -46,16 +34,9 @@ def write_bin(
 
 
 def main() -> None:
-    work, jobs = folder("", build="large-inputs"), {}
-    for rows in (1_000_000, 10_000_000):
-        write_table(path := work / f"{rows}.csv", rows)
-        jobs[f"from_text, {rows:,} rows"] = READ_TEXT.format(path=str(path))
-        jobs[f"from_events, {rows:,} rows"] = READ_EVENTS.format(path=str(path))
-    write_bin(path := work / "large.bin")
-    jobs[f"Open a .bin of {path.stat().st_size / 1e9:.1f} GB"] = LOOK_UP.format(path=str(path))
-    measured = {name: run_process([sys.executable, "-c", job]) for name, job in jobs.items()}
-    rows = [(name, f"{seconds:.1f}", f"{peak:.0f}") for name, (seconds, peak) in measured.items()]
-    print(table(("job", "seconds", "peak MB"), rows))
+    write_bin(path := folder("", build="large-inputs") / "large.bin")
+    seconds, peak = run_process([sys.executable, "-c", LOOK_UP.format(path=str(path))])
+    print(f"A .bin of {path.stat().st_size / 1e9:.1f} GB: {seconds:.1f} s, and {peak:.0f} MB")
 
 
 if __name__ == "__main__":

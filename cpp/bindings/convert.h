@@ -44,6 +44,7 @@ py::object token_sequence(py::handle sentence);
 MatrixView rows_view(const py::array& array);
 
 void bind_corpus(py::module_& module);
+void bind_events(py::module_& module);
 void bind_exchange(py::module_& module);
 void bind_files(py::module_& module);
 void bind_nnlm(py::module_& module);

@@ -113,6 +113,12 @@ void bind_corpus(py::module_& module) {
            [](RawCorpus& corpus, const py::object& sentences) {
              with_gil([&] { add_sentences(corpus, sentences); });
            })
+      .def("add_texts",
+           [](RawCorpus& corpus, const py::object& texts, const py::function& without_markup,
+              const py::bytes& folding, const py::function& split) {
+             with_gil([&] { add_texts(corpus, texts, without_markup, folding, split); });
+           })
+      .def("add_ids", add_ids)
       .def("count", &RawCorpus::count, WithoutGil())
       .def("count_group", &RawCorpus::count_group, WithoutGil())
       .def("encode", [](RawCorpus& corpus, const Vocabulary& vocabulary,
@@ -153,8 +159,9 @@ void bind_corpus(py::module_& module) {
       "save_corpus",
       [](const Vocabulary& vocabulary, const Corpus& corpus, std::uint64_t min_count,
          const std::vector<Source>& sources, const std::string& tokenizer,
-         const py::function& write) {
-        save_corpus(vocabulary, corpus, min_count, sources, tokenizer, python_sink(write));
+         const std::string& groups, const py::function& write) {
+        save_corpus(vocabulary, corpus, min_count, sources, {tokenizer, groups},
+                    python_sink(write));
       },
       WithoutGil());
   module.def(
@@ -162,7 +169,7 @@ void bind_corpus(py::module_& module) {
       [](int descriptor, const Path& name, int threads) {
         SavedCorpus saved = load_corpus(File::duplicate(descriptor, name), python_pool(threads));
         return std::tuple(std::move(saved.vocabulary), std::move(saved.corpus), saved.min_count,
-                          std::move(saved.sources), saved.tokenizer);
+                          std::move(saved.sources), saved.origin.tokenizer, saved.origin.groups);
       },
       WithoutGil());
 }

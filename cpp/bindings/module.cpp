@@ -49,6 +49,7 @@ PYBIND11_MODULE(_core, module) {
     return names;
   });
   bind_corpus(module);
+  bind_events(module);
   bind_files(module);
   bind_noise(module);
   bind_phrases(module);

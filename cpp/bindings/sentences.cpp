@@ -1,6 +1,9 @@
 #include "bindings/sentences.h"
 
 #include "base/prefetch.h"
+#include "bindings/cells.h"
+#include "bindings/splitter.h"
+#include "corpus/tokenizer.h"
 
 namespace zipfvec {
 namespace {
@@ -19,23 +22,30 @@ bool is_integer_array(py::handle object, int dimensions) {
          array.attr("max")().cast<std::uint64_t>() >> 63 == 0;
 }
 
-/// Each `length` keys are a sentence.
-template <class Integer>
-void add_rows(RawCorpus& corpus, const Array<Integer>& rows, std::size_t length) {
-  const std::span<const Integer> keys = span_of(rows);
-  const std::size_t blocks = (keys.size() + kBlockIds - 1) / kBlockIds;
+/// Calls `add(writer, first, end)` for blocks of the numbers up to `count`, on all threads.
+template <class Add>
+void add_blocks(RawCorpus& corpus, std::size_t count, Add add) {
+  const std::size_t blocks = (count + kBlockIds - 1) / kBlockIds;
   const std::size_t first_block = corpus.extend(blocks);
   without_gil([&] {
     corpus.pool().for_each(blocks, [&](std::size_t block, const PoolThread& thread) {
       RawCorpus::Writer& writer = corpus.writer(thread.index);
-      const std::size_t end = std::min(keys.size(), (block + 1) * kBlockIds);
-      for (std::size_t at = block * kBlockIds, row_end = at - at % length + length; at < end;
-           at = row_end, row_end += length) {
-        writer.add_integers(keys.subspan(at, std::min(end, row_end) - at));
-        if (row_end <= end) writer.end_line();
-      }
+      add(writer, block * kBlockIds, std::min(count, (block + 1) * kBlockIds));
       corpus.commit(writer, first_block + block);
     });
+  });
+}
+
+/// Each `length` keys are a sentence.
+template <class Integer>
+void add_rows(RawCorpus& corpus, const Array<Integer>& rows, std::size_t length) {
+  const std::span<const Integer> keys = span_of(rows);
+  add_blocks(corpus, keys.size(), [&](RawCorpus::Writer& writer, std::size_t at, std::size_t end) {
+    for (std::size_t row_end = at - at % length + length; at < end;
+         at = row_end, row_end += length) {
+      writer.add_integers(keys.subspan(at, std::min(end, row_end) - at));
+      if (row_end <= end) writer.end_line();
+    }
   });
 }
 
@@ -64,6 +74,15 @@ class SentenceReader {
       add_tokens(token_sequence(sentence));
     }
     writer_.end_line();
+    commit_if_full();
+  }
+
+  /// The tokens have spaces between them. It uses the string up.
+  void add_spaced(std::string& tokens) {
+    const std::size_t size = tokens.size();
+    tokens.resize(size + kTextPadding);
+    writer_.add_text({tokens.data(), size});
+    tokens.clear();
     commit_if_full();
   }
 
@@ -118,7 +137,57 @@ class SentenceReader {
   std::deque<std::string> storage_;
 };
 
+bool may_be_markup(std::string_view text) {
+  return text.find('<') != std::string_view::npos || text.find('&') != std::string_view::npos;
+}
+
+/// Python's own conversion would be kept for as long as the string lives.
+py::bytes utf8_copy(py::handle text) {
+  PyObject* const bytes = PyUnicode_AsEncodedString(text.ptr(), "utf-8", "replace");
+  if (bytes == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::bytes>(bytes);
+}
+
 }  // namespace
+
+void add_texts(RawCorpus& corpus, const py::object& texts, const py::function& without_markup,
+               const py::bytes& folding, const py::function& split) {
+  SentenceReader reader(corpus);
+  Splitter splitter(folding, split);
+  std::string tokens;
+  const auto add_plain = [&](std::string_view text) {
+    splitter.append(text, tokens);
+    tokens.push_back('\n');
+    if (tokens.size() >= kBlockIds) reader.add_spaced(tokens);
+  };
+  const auto add_any = [&](py::handle given) {
+    const py::object text = without_markup(given);
+    if (PyUnicode_Check(text.ptr())) return add_plain(utf8_copy(text));
+    reader.add_spaced(tokens);
+    reader.add(text);
+  };
+  for (const py::handle given : texts) {
+    if (PyUnicode_CheckExact(given.ptr())) {
+      const py::bytes text = utf8_copy(given);
+      may_be_markup(text) ? add_any(given) : add_plain(text);
+    } else if (py::isinstance<Cells>(given)) {
+      const auto& cells = given.cast<const Cells&>();
+      for (std::size_t at = 0; at < cells.size(); ++at)
+        may_be_markup(cells[at]) ? add_any(text_object(cells[at])) : add_plain(cells[at]);
+    } else {
+      add_any(given);
+    }
+  }
+  reader.add_spaced(tokens);
+  reader.commit();
+}
+
+void add_ids(RawCorpus& corpus, const Vocabulary& words, const Array<WordId>& ids) {
+  const std::span<const WordId> all = span_of(ids);
+  add_blocks(corpus, all.size(), [&](RawCorpus::Writer& writer, std::size_t at, std::size_t end) {
+    writer.add_ids(words.words, all.subspan(at, end - at));
+  });
+}
 
 void add_sentences(RawCorpus& corpus, const py::object& sentences) {
   if (is_integer_array(sentences, 2)) return add_matrix(corpus, sentences);

@@ -47,7 +47,7 @@ class Job {
         "\nWords in train file: ", corpus->totals().words + vocabulary_.line_ends);
     if (vocabulary_file_) write_vocabulary(vocabulary_, vocabulary_file_->sink());
     if (corpus_file_)
-      save_corpus(vocabulary_, *corpus, min_count(), sources_, tokenizer_, corpus_file_->sink());
+      save_corpus(vocabulary_, *corpus, min_count(), sources_, origin_, corpus_file_->sink());
     if (request_.trains()) {
       tokens_ = corpus->totals().tokens;
       train(corpus);
@@ -83,7 +83,7 @@ class Job {
     require_min_count(saved.min_count, min_count(), request_.train);
     vocabulary_ = std::move(saved.vocabulary);
     sources_ = std::move(saved.sources);
-    tokenizer_ = saved.tokenizer;
+    origin_ = std::move(saved.origin);
     end_phase("reading");
     return std::move(saved.corpus);
   }
@@ -219,7 +219,7 @@ class Job {
   NoisePolicy policy_;
   std::optional<AtomicFile> output_, context_, fasttext_, vocabulary_file_, corpus_file_;
   std::vector<Source> sources_;
-  std::string tokenizer_;
+  Origin origin_;
   Vocabulary vocabulary_;
   std::uint64_t tokens_ = 0;
   std::vector<std::string_view> words_;  // Of each row, the line end's first.

@@ -11,7 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array<char, 8> kMagic{'\x89', 'Z', 'V', 'C', 'O', 'R', 'P', '\n'};
-constexpr std::uint64_t kVersion = 2;  // A file without a tokenizer has version 1.
+constexpr std::uint64_t kVersion = 3;  // A file has the lowest version that can hold it.
 constexpr std::size_t kIdsAtOnce = std::size_t{1} << 18;
 
 struct Header {
@@ -89,7 +89,7 @@ std::optional<Source> Source::of(const fs::path& name) {
 }
 
 void save_corpus(const Vocabulary& vocabulary, const Corpus& corpus, std::uint64_t min_count,
-                 const std::vector<Source>& sources, std::string_view tokenizer, const Sink& sink) {
+                 const std::vector<Source>& sources, const Origin& origin, const Sink& sink) {
   std::string catalogue;
   const CorpusTotals& totals = corpus.totals();
   for (const std::uint64_t number :
@@ -106,10 +106,12 @@ void save_corpus(const Vocabulary& vocabulary, const Corpus& corpus, std::uint64
     put(catalogue, vocabulary.words.word(id));
     put(catalogue, vocabulary.counts[id]);
   }
-  if (!tokenizer.empty()) put(catalogue, tokenizer);
-  const Header header{.version = tokenizer.empty() ? 1 : kVersion,
-                      .catalogue_bytes = catalogue.size(),
-                      .ids = corpus.size()};
+  std::uint64_t version = origin.tokenizer.empty() ? 1 : 2;
+  if (!origin.groups.empty()) version = 3;
+  if (version > 1) put(catalogue, origin.tokenizer);
+  if (version > 2) put(catalogue, origin.groups);
+  const Header header{
+      .version = version, .catalogue_bytes = catalogue.size(), .ids = corpus.size()};
   sink({reinterpret_cast<const char*>(&header), sizeof header});
   sink(catalogue);
   std::vector<WordId> ids;
@@ -167,12 +169,15 @@ SavedCorpus load_corpus(File file, const ThreadPool& pool) {
     vocabulary.top_count =
         std::max(vocabulary.top_count, vocabulary.counts[vocabulary.add(word, cursor.number())]);
   }
-  const std::string tokenizer(header.version > 1 ? cursor.text() : "");
+  Origin origin;
+  if (header.version > 1) origin.tokenizer = cursor.text();
+  if (header.version > 2) origin.groups = cursor.text();
   totals.id_bound = vocabulary.size();
   Corpus corpus(std::make_shared<BlobStore>(std::move(file)),
                 {{nullptr, first_id, size - first_id}}, totals);
   if (!matches_counts(corpus, vocabulary, pool)) cursor.refuse();
-  return {std::move(vocabulary), std::move(corpus), min_count, std::move(sources), tokenizer};
+  return {std::move(vocabulary), std::move(corpus), min_count, std::move(sources),
+          std::move(origin)};
 }
 
 void require_min_count(std::uint64_t saved, std::uint64_t wanted, const std::string& name) {

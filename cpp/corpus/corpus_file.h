@@ -22,17 +22,22 @@ struct Source {
   bool operator==(const Source&) const = default;
 };
 
+/// What a corpus keeps of raw text or of an event log. Both are empty for a text of tokens.
+struct Origin {
+  std::string tokenizer;  ///< The name of what split the raw text.
+  std::string groups;     ///< The sentences' ids, as a JSON array.
+};
+
 struct SavedCorpus {
   Vocabulary vocabulary;
   Corpus corpus;
   std::uint64_t min_count;
   std::vector<Source> sources;
-  /// The name of what split the raw text, or nothing for a text that came as tokens.
-  std::string tokenizer;
+  Origin origin;
 };
 
 void save_corpus(const Vocabulary& vocabulary, const Corpus& corpus, std::uint64_t min_count,
-                 const std::vector<Source>& sources, std::string_view tokenizer, const Sink& sink);
+                 const std::vector<Source>& sources, const Origin& origin, const Sink& sink);
 
 bool is_saved_corpus(const std::filesystem::path& path);
 

@@ -67,6 +67,14 @@ void RawCorpus::Writer::add_text(std::string_view text) {
   drain();
 }
 
+void RawCorpus::Writer::add_ids(const WordIndex& words, std::span<const WordId> ids) {
+  const WordId* next = ids.data();
+  table_.words.in_batches(
+      ids.size(),
+      [&](std::size_t at) { return ids[at] < words.size() ? words.key(ids[at]) : WordKey(); },
+      [&](const WordKey& key) { *next++ < words.size() ? add_token(key) : end_line(); });
+}
+
 RawCorpus::RawCorpus(ThreadPool pool, const Budget& budget)
     : pool_(std::move(pool)), writers_(static_cast<std::size_t>(pool_.threads)) {
   // Half for ids and an eighth for lexicons. A live table can double, and is copied when sealed.

@@ -41,6 +41,8 @@ class RawCorpus {
       ids_.resize(ids_.size() + keys.size());
       integers_.intern(keys, table_.words, ids_.data() + ids_.size() - keys.size());
     }
+    /// Adds the words that have these ids, and a line end for each kSentenceEnd.
+    void add_ids(const WordIndex& words, std::span<const WordId> ids);
     void end_line() {
       ids_.push_back(kSentenceEnd);
       ++line_ends_;

@@ -20,17 +20,15 @@ WordId WordIndex::insert(Slot& slot, const WordKey& key) {
   return id;
 }
 
-// In batches, so that the cache misses overlap.
 void WordIndex::grow() {
   mask_ = 2 * mask_ + 1;
   slots_ = Pages((mask_ + 1) * sizeof(Slot));
-  std::array<WordKey, 64> keys;
-  for (std::size_t first = 0; first < size(); first += keys.size()) {
-    const std::span batch = std::span(keys).first(std::min(keys.size(), size() - first));
-    for (std::size_t id = first; WordKey & next : batch) prefetch(next = key(id++));
-    for (auto id = static_cast<WordId>(first); const WordKey& moved : batch)
-      probe(moved) = {moved.head, moved.tag, id++};
-  }
+  WordId id = 0;
+  in_batches(
+      size(), [&](std::size_t at) { return key(at); },
+      [&](const WordKey& moved) {
+        probe(moved) = {moved.head, moved.tag, id++};
+      });
 }
 
 }  // namespace zipfvec

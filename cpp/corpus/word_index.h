@@ -88,11 +88,25 @@ class WordIndex {
     return {text_.data() + ends_[id], ends_[id + 1] - ends_[id]};
   }
   [[nodiscard]] WordKey key(std::size_t id) const { return WordKey::within(word(id), text_); }
+  /// All words end to end, and a zero before where each ends.
+  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] const std::vector<std::size_t>& ends() const { return ends_; }
   [[nodiscard]] std::size_t bytes() const {
     return (mask_ + 1) * sizeof(Slot) + text_.capacity() + ends_.capacity() * sizeof(std::size_t);
   }
 
   void prefetch(const WordKey& key) const { prefetch_line(slots_.as<Slot>() + (key.hash & mask_)); }
+
+  /// Calls `use` with `key_at` of 0 to `count`, in batches whose cache misses overlap.
+  template <class KeyAt, class Use>
+  void in_batches(std::size_t count, KeyAt key_at, Use use) const {
+    std::array<WordKey, 64> keys;
+    for (std::size_t first = 0; first < count; first += keys.size()) {
+      const std::span batch = std::span(keys).first(std::min(keys.size(), count - first));
+      for (std::size_t at = first; WordKey & next : batch) prefetch(next = key_at(at++));
+      for (const WordKey& next : batch) use(next);
+    }
+  }
 
   /// The word's id, or kNoWord.
   [[nodiscard]] WordId find(const WordKey& key) const {

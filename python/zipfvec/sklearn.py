@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from zipfvec._types import Array, Floats
 from zipfvec.corpus import Corpus
-from zipfvec.corpus.raw_text import raw_texts, several_columns
+from zipfvec.corpus.raw_text import raw_texts, several_columns, texts_of
 from zipfvec.corpus.tokenizer import Tokenizer, tokenize, tokens_of
 from zipfvec.io import frames
 from zipfvec.models.fasttext import FastText
@@ -22,8 +22,8 @@ from zipfvec.models.word2vec import Word2Vec
 
 def _texts(given: Any) -> Iterable[Any]:
     """A table of one column stands for that column."""
-    if frames.is_table(given) and len(header := frames.header_of(given)) == 1:
-        return (text for (text,) in frames.rows_of(given, header))
+    if frames.is_table(given) and len(frames.of_frame(given).header) == 1:
+        return texts_of(given, 0)
     # In a pipeline, an array's columns are always a table's.
     is_wide = isinstance(given, np.ndarray) and given.ndim == 2 and given.shape[1] > 1
     if is_wide and given.dtype.kind in "OUT":

@@ -130,7 +130,7 @@ TEST_CASE("fuzz: vocabulary files") {
 TEST_CASE("fuzz: saved corpora") {
   const Encoded text = encode_text("the cat sat\nthe dog sat down\n");
   std::string file;
-  save_corpus(text.vocabulary, text.corpus, 1, {}, "words",
+  save_corpus(text.vocabulary, text.corpus, 1, {}, {"keys", "[7, 8]"},
               [&](std::string_view bytes) { file += bytes; });
   const ScratchFolder folder;
   fuzz(file, [&](std::string_view bytes) {

@@ -7,11 +7,12 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from support import as_text, refusal, vectors_of
-from zipfvec import FastText, KeyedVectors, evaluation
+from zipfvec import Corpus, FastText, KeyedVectors, evaluation
 from zipfvec.cli import _COMMANDS, main
 
 
@@ -120,6 +121,77 @@ def test_from_a_table_to_answers(sentences):
     assert json.loads(Path("found").read_text())[0]["word"].startswith("t0")
     assert "--column" in command("train", "reviews.csv", "--quiet", "--epochs", 1, "-o", "m")[2]
     assert "named twice" in command("similar", "model", "t0w0", "-o", "model")[2]
+
+
+@pytest.mark.parametrize("ending", ["parquet", "csv", "tsv.gz", "npy"])
+def test_similar_documents_need_no_python(ending):
+    vectors_of(oak=[1, 0.1], elm=[1, 0.2], cod=[0, 1], eel=[0.1, 1]).save("v")
+    ids = ["007", "=SUM(1)", '\'=a,"b"\n', "-5"]
+    with Path("t.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(
+            [("body", "no"), *zip(["Oak!", "cod", "elm", "eel"], ids, strict=True)]
+        )
+    assert command("embed", "v", "t.csv", "--column", 0, "--id", "no", "-o", f"d.{ending}")[0] == 0
+    documents = KeyedVectors.load(f"d.{ending}")
+    assert documents.index_to_key == ids
+    assert_array_equal(
+        documents.vectors, KeyedVectors.load("v").embed(["oak", "cod", "elm", "eel"])
+    )
+    command("neighbours", f"d.{ending}", "-n", 1, "-o", "near.jsonl")
+    near = [json.loads(line)["neighbour"] for line in Path("near.jsonl").read_text().splitlines()]
+    assert near == [ids[2], ids[3], ids[0], ids[1]]
+
+
+def test_the_ids_of_rows_and_of_groups():
+    vectors_of(oak=[1, 0], elm=[0, 1]).save("v")
+    pd.DataFrame({"no": [7, 9, 7], "body": ["oak", None, "elm"]}).to_parquet("t.parquet")
+    embed = "embed", "v", "t.parquet", "--column", "body", "-o", "d.parquet"
+    for options, keys in (
+        ([], [0, 1, 2]),
+        (["--group-by", "no", "--id", "no"], [7]),
+        (["--id", "no"], [7, 9, 7]),
+    ):
+        command(*embed, *options)
+        assert pd.read_parquet("d.parquet").key.tolist() == keys
+    assert "several rows for the key 7" in command("neighbours", "d.parquet")[2]
+    assert "--id needs --column" in command("embed", "v", "t.parquet", "--id", "no")[2]
+
+
+@pytest.mark.parametrize("model", ["word2vec", "fasttext", "nnlm", "recommender"])
+@pytest.mark.parametrize("has_events", [False, True])
+def test_prepare_loses_nothing(model, has_events):
+    names = ["Red hat", "Red_hat", "Red  hat", "</s>", "x", "Größe, 5"]
+    rows = [(n % 20, names[n * n % 7 % 6], names[n % 6]) for n in range(200)]
+    pd.DataFrame(rows, columns=["u", "body", "i"]).to_csv("t.csv")
+    options = ["--column", "i", "--group-by", "u"] if has_events else ["--column", "body"]
+    if model == "recommender" and not has_events:
+        pd.DataFrame(rows, columns=["i", "u", "x"]).to_parquet("t.parquet")
+        options = ["--column", "i", "--group-by", "u"]
+    table = "t.parquet" if Path("t.parquet").exists() else "t.csv"
+    train = ["--model", model, "--workers", 1, "--vector-size", 4, "--epochs", 1, "--quiet", "-o"]
+    assert command("prepare", table, *options, "-o", "text.txt")[0] == 0
+    command("train", "text.txt", *train, "later")
+    command("train", table, *options, *train, "direct")
+    later, direct = KeyedVectors.load("later"), KeyedVectors.load("direct")
+    assert (later.index_to_key, later.tokenizer) == (direct.index_to_key, direct.tokenizer)
+    assert_array_equal(later.vectors, direct.vectors)
+
+
+def test_another_text_does_not_take_a_prepared_ones_keys():
+    Path("t.csv").write_text("u,i\n1,Red hat\n1,x\n")
+    command("prepare", "t.csv", "--column", "i", "--group-by", "u", "-o", "text")
+    assert Corpus.read(corpus_file="text", min_count=1).keys == ["Red hat", "x"]
+    Path("text").write_text("Red_hat y\n")
+    with pytest.warns(UserWarning, match="has changed"):
+        assert Corpus.read(corpus_file="text", min_count=1).keys == ["Red_hat", "y"]
+
+
+def test_only_a_formula_gets_an_apostrophe():
+    keys = ["-7", "+49.5", "'tis", "-7+1", "'=1", "@a"]
+    KeyedVectors.from_vectors(keys, np.eye(6) + 1).save("model")
+    command("neighbours", "model", "-n", 1, "-o", "near.csv")
+    written = [row[0] for row in csv.reader(Path("near.csv").read_text().splitlines()[1:])]
+    assert written == ["-7", "+49.5", "'tis", "'-7+1", "''=1", "'@a"]
 
 
 def test_keys_stay_text_in_a_spreadsheet():

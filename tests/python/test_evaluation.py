@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -35,6 +36,8 @@ def write(text, name="file"):
         "1\n7.5,woman,man\n8,queen,king\n1,apple,man\n2,zebra,man\n",
         'word1;word2;sim\n"man";"woman";7,5\nking;queen;8\nman;apple;1\nman;zebra;2\n',
         "man,woman,7.5\nking,queen,8\nman,apple,1\n#NAME?,man,2\n",
+        "man::woman::7.5\nking::queen::8\nman::apple::1\nman::zebra::2\n",
+        "man woman 7,5\nking queen 8,0\nman apple 1,0\nman zebra 2,0\n",
         "0,man,woman,7.5\n1,king,queen,8\n2,man,apple,1\n3,man,zebra,2\n",
         "man-n woman-n N 7.5\nking-n queen-n N 8\nman-n apple-n N 1\nman-n zebra-n N 2\n",
     ],
@@ -48,6 +51,15 @@ def test_similarity_in_any_layout(text):
     ]
     assert result.pearson == pytest.approx(stats.pearsonr([7.5, 8, 1], cosines).statistic)
     assert (result.spearman, result.coverage, result.skipped) == (pytest.approx(1), 0.75, 1)
+
+
+def test_a_test_set_is_any_table():
+    pairs = pd.DataFrame([("man", "woman", 7.5), ("man", "apple", 1)], columns=["w1", "w2", "sim"])
+    pairs.to_parquet("pairs.parquet")
+    pairs.to_json("pairs.jsonl", orient="records", lines=True)
+    pairs.to_csv("pairs.txt", sep="~")
+    for name, separator in (("pairs.parquet", None), ("pairs.jsonl", None), ("pairs.txt", "~")):
+        assert evaluation.similarity(WV, name, separator=separator).ratings.tolist() == [7.5, 1]
 
 
 def test_intervals_match_scipy():
@@ -123,7 +135,7 @@ def test_synonym_ties_favour_no_option(text, key):
         (evaluation.similarity, "a b 1\nc d high\n", "line 2: the score 'high' is not a number"),
         (evaluation.similarity, "word1,word2,x,y\na,b,1,2\n", "line 1: name the columns"),
         (evaluation.analogy, ": s\na b c d\na b c\n", "line 3: expected four words"),
-        (evaluation.similarity, '"a\nb",c,1\nd,e,2\n', "line 1: a quote is not closed"),
+        (evaluation.similarity, '"a\nb",c,1\nd,e,2\n', "line 1: a quoted cell does not end"),
         (evaluation.synonyms, "a,b,answer\nking,queen,a\n", "line 1: name the column"),
         (evaluation.synonyms, "word,a,b,answer\n", "holds no questions"),
         (evaluation.analogy, "\n# nothing\n", "holds no data"),

@@ -1,14 +1,23 @@
 """Event logs: which cells are one id, and in what order."""
 
+from collections import Counter
+from datetime import date, datetime
 from decimal import Decimal
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from support import refusal
+from support import COPIES, refusal
 from zipfvec import Corpus, Word2Vec
+from zipfvec.io import columns, delimited
 
 LOG = "who;item;when\nb;Red Hat;{}\na;x;{}\nb;y;{}\n;z;{}\na;w;{}\n"
 
@@ -48,6 +57,9 @@ BIG = 1_700_000_000_000_000_000
         pd.to_datetime([BIG + 3, BIG + 2, BIG + 1], utc=True).tz_convert("Asia/Tokyo"),
         ["2024-01-01T01:00:00.5Z", "2024-01-01T05:00:00.25+04:00", "2024-01-01"],
         ["10:00:00", "09:30:00", "09:00"],
+        ["9999-12-31 00:00:00 UTC", "20240101T100000", "1500-01-01 00:00:00,123456789"],
+        [date(2024, 1, 3), date(2024, 1, 2), date(1, 1, 1)],
+        [1e20, -0.25, -0.5],
     ],
 )
 def test_order_is_exact(times):
@@ -59,7 +71,7 @@ def test_order_is_exact(times):
 
 def test_an_id_is_the_same_in_any_type_of_file():
     Path("log.csv").write_text("user,item\n1,7.0\n1.0,007\nNULL,9\n1,\\N\n1,7\n1,8\n")
-    with pytest.warns(UserWarning, match="2 rows are left out"):
+    with pytest.warns(UserWarning, match=r"2 rows are left out, .* spelt NULL, \\N"):
         texts = Corpus.from_events("log.csv", "item", "user")
     assert list(texts) == [["7", "007", "7", "8"]]
     numbers = Corpus.from_events(pd.DataFrame({"u": [1, "1"], "i": [7.0, 8]}), "i", "u")
@@ -70,9 +82,134 @@ def test_an_id_is_the_same_in_any_type_of_file():
     assert model.wv.get_index("7") == model.wv.get_index(7)
 
 
-def test_a_list_is_no_id():
-    with pytest.raises(ValueError, match="row 1: a cell must hold one id"):
-        Corpus.from_events(pd.DataFrame({"u": [1], "i": [[7]]}), "i", "u")
+def test_a_list_is_no_group():
+    with pytest.raises(ValueError, match="row 2: a cell must hold one id"):
+        Corpus.from_events(pd.DataFrame({"u": [1, [1]], "i": [7, 8]}), "i", "u")
+
+
+def test_each_item_in_an_array_is_an_event():
+    lists = [["c"], [], ["a", "b"], ["c", "a"]]
+    log = pd.DataFrame({"u": [1, 1, 1, 2], "t": [3, 2, 1, 4], "plain": lists})
+    log["items"] = [[{"id": item} for item in items] for items in lists]
+    log.to_json("log.jsonl", orient="records", lines=True)
+    log.to_parquet("log.parquet")
+    for source, column in product((log, "log.jsonl", "log.parquet"), ("plain", "items.id")):
+        assert list(Corpus.from_events(source, column, "u", "t")) == [["a", "b", "c"], ["c", "a"]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "keys"),
+    [
+        (["250", "250.0", "250.00", "250.01"], None),
+        (["7.0", "7", "A"], None),
+        ([71053, "85123A", "caf\udce9"], None),
+        (["+49", "-7", "2020-01-01T00:00:00"], None),
+        ([10**30 + 1, 10**30 + 2], None),
+        (np.array([2**64 - 1, 3], np.uint64), [2**64 - 1, 3]),
+        ([Decimal(10**30 + 1), Decimal("0E-10")], [10**30 + 1, 0]),
+        ([12345678901.0, 2.0], [12345678901, 2]),
+        ([250.0, 250.01], ["250.0", "250.01"]),
+        ([" a ", "NA"], ["a", "NA"]),
+        (pd.Categorical([3, 1]), [3, 1]),
+    ],
+)
+def test_an_id_leaves_as_it_came(cells, keys):
+    log = pd.DataFrame({"item": pd.Series(cells, dtype=object if keys is None else None), "u": 1})
+    assert list(Corpus.from_events(log, "item", "u")) == [keys or cells]
+    assert Corpus.from_events(pd.concat([log, log.assign(u=2)]), "u", "item").groups == (
+        keys or cells
+    )
+
+
+def test_decimal_codes_stay_apart_in_files_and_updates():
+    Path("log.csv").write_text("u,code\n1,250\n1,250.0\n1,250.01\n")
+    corpus = Corpus.from_events("log.csv", "code", "u")
+    assert list(corpus.spelt_like({"250"})) == [["250", "250.0", "250.01"]]
+    ids = pa.array([Decimal(10**30 + 1), Decimal(5)], pa.decimal128(38, 0))
+    pq.write_table(pa.table({"u": [1, 1], "code": ids}), "log.parquet")
+    assert list(Corpus.from_events("log.parquet", "code", "u")) == [[10**30 + 1, 5]]
+
+
+def test_a_repeated_header_is_no_event():
+    Path("log.csv").write_text("u,i,t\n1,oak,2\n\ufeffu,i,t\n1,elm,1\nu,i,t\n2,oak,noon\n")
+    with pytest.raises(ValueError, match="line 6: t 'noon'"):
+        Corpus.from_events("log.csv", "i", "u", "t")
+    assert list(Corpus.from_events("log.csv", "i", "u")) == [["oak", "elm"], ["oak"]]
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        pa.array([datetime(9999, 12, 31), datetime(2020, 1, 2), datetime(1500, 1, 1)]),
+        pa.array([BIG + 3, BIG + 2, BIG + 1], pa.timestamp("ns")),
+    ],
+)
+def test_sparks_times(times):
+    log = pa.table({"u": [1] * 3, "i": list("cba"), "t": times})
+    pq.write_table(log, "log.parquet", use_deprecated_int96_timestamps=True)
+    assert list(Corpus.from_events("log.parquet", "i", "u", "t")) == [["a", "b", "c"]]
+
+
+@pytest.mark.parametrize(
+    ("times", "layout"),
+    [
+        (
+            ["1/2/24 9:00:00,5 PM", "1/2/24 9:00:00,25 PM", "1/2/24 10:00:00,75 AM"],
+            "%d/%m/%y %I:%M:%S,%f %p",
+        ),
+        (
+            ["1.1.2024 10:00 +0000", "1.1.2024 11:00 +02:00", "31.12.2023 23:00 +0000"],
+            "%d.%m.%Y %H:%M %z",
+        ),
+        ([20240301.0, 20240201.0, 20240131.0], "%Y%m%d"),
+    ],
+)
+def test_times_in_a_layout(times, layout):
+    log = pd.DataFrame({"u": 1, "i": list("cba"), "t": times})
+    assert list(Corpus.from_events(log, "i", "u", "t", time_format=layout)) == [["a", "b", "c"]]
+
+
+def test_numbers_and_times_do_not_mix():
+    Path("log.csv").write_text("u,i,t\n1,a,2024-01-01\n1,b,20240102\n")
+    with pytest.raises(ValueError, match=r"line 3: t '20240102' mixes"):
+        Corpus.from_events("log.csv", "i", "u", "t")
+
+
+SPELLINGS = [
+    lambda n: f"{n - 3}" if n % 4 == 0 else f"{n - 3}.0",
+    lambda n: f"1700000000.00000000{n}",
+    lambda n: f"2024-01-01T00:00:00.{n:06}Z" if n % 2 else f"2024-01-01 02:00:00.{n:06}000+02",
+]
+
+
+@given(
+    st.lists(st.tuples(*[st.integers(0, 9)] * 3), max_size=40),
+    st.sampled_from(SPELLINGS),
+    st.integers(1, 300),
+    st.integers(1, 3),
+)
+def test_sessions_are_those_of_a_plain_sort(rows, spell, block, min_count):
+    rows = [(10, 0, 0), (10, 1, 0)] * 3 + rows
+    text = "".join(f"u{user},i{item},{spell(time)}\n" for user, item, time in rows)
+    Path("log.csv").write_text(f"user,item,time\n{text}")
+    counts, expected = Counter(item for _, item, _ in rows), {f"u{row[0]}": [] for row in rows}
+    for user, item, _ in sorted(rows, key=lambda row: row[2]):
+        expected[f"u{user}"] += [f"i{item}"] * (counts[item] >= min_count)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "BLOCK", block)
+        patch.setattr(columns, "HEAD_LINES", 3)
+        read = partial(Corpus.from_events, "log.csv", "item", "user", "time")
+        for corpus in (read(min_count=min_count), Corpus.read(read(), min_count=min_count)):
+            assert list(zip(corpus.groups, corpus, strict=True)) == [
+                p for p in expected.items() if p[1]
+            ]
+
+
+def test_groups_are_stored():
+    log = pd.DataFrame({"u": [7, "Ann Lee", 7], "i": ["oak", "elm", "Red hat"]})
+    corpus, stored = Corpus.from_events(log, "i", "u"), Path(__file__).with_name("fixtures")
+    for each in (*(copied(corpus) for copied in COPIES), Corpus.load(stored / "corpus-3.ids")):
+        assert (each.groups, list(each)) == ([7, "Ann Lee"], [["oak", "Red hat"], ["elm"]])
 
 
 def test_english_test_sets_do_not_score_a_log():

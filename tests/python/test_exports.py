@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -18,7 +19,6 @@ from zipfvec import Corpus, FastText, KeyedVectors, Word2Vec
 from zipfvec.corpus.tokenizer import tokenize
 from zipfvec.vectors import static_tokenizer
 
-pa = pytest.importorskip("pyarrow")
 pytestmark = pytest.mark.filterwarnings("ignore:.*have the vector zero")
 
 VECTORS = np.random.default_rng(0).normal(size=(300, 6)).astype(np.float32)
@@ -32,7 +32,8 @@ TEXTS = [
     "ΟΔΟΣ Σ İstanbul STRAẞE café cafe\u0301 ﬁn co\xadop x²",
     "می\u200cخواهم हिन्दी \u200cedge\u200d",
     "I❤️it ❤ ❤️ 👍🏽👍 👨\u200d👩\u200d👧 🇩🇪🇫🇷 Brand™ ™️ \u2139️ 🈶 有 1️⃣ ©️ 20℃",
-    "one<br />two <b>bold</b> <i>o</i>ne a<b AT&amp;T it&#x27;s one&#8217;two tab\there\x1cnext\xa0line\r\n",
+    "one<br />two <b>bold</b> <i>o</i>ne a<b AT&amp;T",
+    "it&#x27;s one&#8217;two tab\there\x1cnext\xa0line\r\n",
 ]
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from zipfvec import NNLM, Corpus, FastText, KeyedVectors, Word2Vec
 from zipfvec.corpus import raw_text
-from zipfvec.corpus.tokenizer import tokenize
+from zipfvec.corpus.tokenizer import tokenize, tokens_of
 
 TEXTS = ['The end.Start<br />again, "he" said', "Größe; zwei\nZeilen", "", "Last one"]
 TOKENS = [
@@ -68,6 +68,16 @@ def test_tokens_are_their_own_tokens(text):
     assert tokenize(" ".join(tokenize(text))) == tokenize(text)
 
 
+PIECES = [*" \n\r\x1c\xa0<>&.Aé猫\u0301\udc80", "<b>", "&amp;", "</s>", "\U0001f44d", "Oak"]
+TEXT = st.text() | st.lists(st.sampled_from(PIECES)).map("".join)
+
+
+@given(st.lists(TEXT | st.none() | st.integers() | st.just(["Red hat"])))
+def test_a_corpus_has_the_tokenizers_tokens(texts):
+    expected = [tokens_of(text, tokenize) for text in ["oak elm", *texts]]
+    assert list(Corpus.from_text(["oak elm", *texts])) == list(filter(None, expected))
+
+
 @given(st.text("ab é\n<>&猫", max_size=200), st.integers(1, 30))
 def test_no_letter_is_lost_wherever_the_blocks_end(text, block):
     text = text.replace("<", "< ").replace("&", "& ")
@@ -92,15 +102,12 @@ def test_a_page_goes_through_a_parser_at_any_length(monkeypatch):
     assert set(Corpus.from_text("page.html").keys) == {"one", "table", "r", "d"}
 
 
-def test_xml_loses_its_markup(monkeypatch):
-    monkeypatch.setattr(raw_text, "PIECE", 7)
+def test_xml_loses_its_markup():
     Path("feed.xml").write_text(
         '<rss v="2"><a>oak</a><b>elm</b><note><![CDATA[<p>a&b</p>]]></note>'
         "<body>&lt;p&gt;<hi>F</hi>ir<lb/>ash</body></rss>"
     )
-    assert [
-        word for line in Corpus.from_text("feed.xml") for word in line
-    ] == "oak elm a b fir ash".split()
+    assert list(Corpus.from_text("feed.xml")) == [["oak", "elm", "a", "b", "fir", "ash"]]
 
 
 def test_strings_are_texts_and_paths_are_files():

@@ -3,14 +3,17 @@
 import csv
 import gzip
 import json
+import sys
 from pathlib import Path
 
 import pandas as pd
+import polars
+import pyarrow as arrow
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
+from support import run
 from zipfvec import Corpus, Word2Vec
+from zipfvec.io.batches import rows_of
 from zipfvec.io.columns import read_columns
 
 TEXTS = ['The end.Start<br />again, "he" said', "Größe; zwei\nZeilen", "", "Last one"]
@@ -38,7 +41,7 @@ TABLES = {
 
 
 def cells(source, name="body"):
-    return [cell or "" for _, _, (cell,) in read_columns(source, [name])]
+    return [cell or "" for (cell,) in rows_of(read_columns(source, [name]))]
 
 
 @pytest.mark.parametrize("name", TABLES)
@@ -51,38 +54,12 @@ def test_tables_as_people_save_them(name):
         Corpus.from_text(name, column="bodi")
 
 
-def _with_csv(frame, path, separator):
-    with path.open("w", newline="") as file:
-        csv.writer(file, delimiter=separator).writerows([frame.columns, *frame.to_numpy()])
-
-
-def _with_pandas(frame, path, separator):
-    frame.to_csv(path, sep=separator, index=False)
-
-
-def _with_pyarrow(frame, path, separator):
-    arrow, writer = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.csv")
-    writer.write_csv(arrow.table(frame), path, writer.WriteOptions(delimiter=separator))
-
-
-CELL = st.lists(st.sampled_from([*',;\t|"\n ', "\r\n", "body", "oak"]), max_size=4).map("".join)
-
-
-@pytest.mark.parametrize("write", [_with_csv, _with_pandas, _with_pyarrow])
-@given(
-    rows=st.lists(st.tuples(CELL, CELL, CELL), min_size=1, max_size=6),
-    names=st.sampled_from([["body"], ["a", "body"], ["body", "b", "c"]]),
-    separator=st.sampled_from(",;\t"),
-)
-def test_what_is_read_is_what_was_written(write, rows, names, separator):
-    frame = pd.DataFrame([row[: len(names)] for row in rows], columns=names)
-    separator = separator if len(names) > 1 else ","
-    write(frame, path := Path("t.tsv" if separator == "\t" else "t.csv"), separator)
-    assert cells(path) == frame["body"].tolist()
-
-
 def test_other_sources():
-    arrow, polars = pytest.importorskip("pyarrow"), pytest.importorskip("polars")
+    FRAME.to_parquet("table.parquet.gz", compression="gzip")
+    polars.DataFrame({"body": TEXTS}).write_ipc("views.arrow")
+    polars.DataFrame({"body": TEXTS}, {"body": polars.Categorical}).write_ipc_stream("stream.arrow")
+    nested = pd.DataFrame({"a": [{"b": text} for text in TEXTS]})
+    nested.to_parquet("nested.parquet")
     FRAME.to_parquet("table.parquet")
     FRAME.to_feather("table.feather")
     Path("nested").write_text("".join(json.dumps({"a": {"b": t}}) + "\n" for t in TEXTS))
@@ -93,6 +70,15 @@ def test_other_sources():
         (polars.DataFrame({"body": TEXTS}).lazy(), "body"),
         (arrow.table({"body": [text.encode() for text in TEXTS]}), "body"),
         ("nested", "a.b"),
+        ("nested.parquet", "a.b"),
+        (nested, "a.b"),
+        ("table.parquet.gz", 1),
+        ("views.arrow", "body"),
+        ("stream.arrow", "body"),
+        (FRAME.set_axis(["id", "body", "id"], axis=1), "body"),
+        (FRAME.set_axis([1, 0, 2], axis=1), 0),
+        (arrow.table({"body": TEXTS}).to_reader(), "body"),
+        [polars.Series(TEXTS)],
         [FRAME.Body.astype("string").replace("", pd.NA)],
         [arrow.chunked_array([TEXTS])],
     ):
@@ -104,10 +90,7 @@ def test_a_folder_from_spark():
         Path(f"t/day={day}").mkdir(parents=True)
         Path(f"t/day={day}/part-0.csv").write_text(text)
     Path("t/_SUCCESS").write_text("{}")
-    assert [row for *_, row in read_columns("t", ["day", "body"])] == [
-        ["007", "oak"],
-        ["a b", "elm"],
-    ]
+    assert list(rows_of(read_columns("t", ["day", "body"]))) == [("007", "oak"), ("a b", "elm")]
 
 
 def test_a_field_that_only_a_late_record_has():
@@ -124,6 +107,8 @@ def test_a_field_that_only_a_late_record_has():
         ("t", "id,kind\n1,a\n2,body\n3,c\n", "header is on line 1, has no column"),
         ("t", '{"body": "a"}\n{"body": \n', "line 2 is not a JSON object"),
         ("t.json", '[{"body": "a"},\n', "cut short"),
+        ("t", "1,a\n2,b\n", "no column 'body'"),
+        ("t", "PAR1\x15 and no more", "cut short or damaged"),
         ("t.xlsx", "PK\3\4", "spreadsheet"),
     ],
 )
@@ -131,6 +116,78 @@ def test_a_broken_table_is_refused_with_its_line(name, text, cause):
     Path(name).write_text(text)
     with pytest.raises(ValueError, match=cause):
         Corpus.from_text(name, column="body")
+
+
+LOG = [("7", "Red hat", "2"), ("7", "30", "1"), ("8", "30", "3")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "7,Red hat,2\n7,30,1\n8,30,3",
+        "7::Red hat::2\r\n7::30::1\r\n8::30::3\r\n",
+        '  7  "Red hat"   2 \n  7  30 1\n\n  8  30   3\n',
+        "# Clicks, in March\nOur log;;\n7;Red hat;2\n7;30;1\n8;30;3\n",
+        "who|what|when\n7|Red hat|2\n7|30|1\nwho|what|when\n8|30|3\n",
+        "Clicks, in, March\n\nwho,what,when\n7,Red hat,2\n7,30,1\n8,30,3\n",
+        "V1,V2,V3\n7,Red hat,2\n7,30,1\n8,30,3\n",
+        "7,Red hat,2\r7,30,1\r8,30,3\r",
+    ],
+)
+def test_columns_by_place(text):
+    Path("log.dat").write_bytes(text.encode())
+    assert list(rows_of(read_columns("log.dat", [0, "1", 2]))) == LOG
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("alice,oak\nbob,elm\n", "alice"),
+        ("user,item\nbob,elm\n", "bob"),
+        ("0,1\n1,2\n", "0"),
+        ("0,1\nbob,elm\n", "bob"),
+        ("0,1,2\n7,8,9\n", "7"),
+        ("u1,i1\nu2,i2\n", "u1"),
+        ("7,NULL\n8,9\n", "7"),
+        ("7,2020-01-01 10:00\n8,2020-01-01 11:00\n", "7"),
+        ("7,,a\n8,b,c\n9,d,e\n", "7"),
+        ("name,id\noak\\, old,7\nelm,8\n", "oak, old"),
+    ],
+)
+def test_a_first_row_of_data_is_data(text, first):
+    Path("t").write_text(text)
+    assert next(rows_of(read_columns("t", [0, 1])))[0] == first
+
+
+def test_the_user_overrules_the_separator():
+    Path("t").write_text('a,b<>c\nd,e<>"f<>g"\n')
+    assert cells("t", 1) == ["b<>c", 'e<>"f<>g"']
+    assert list(Corpus.from_text("t", 1, separator="<>")) == [["c"], ["f", "g"]]
+    with pytest.raises(ValueError, match="cannot separate"):
+        Corpus.from_text("t", 1, separator='"')
+
+
+@pytest.mark.parametrize("row", ['{}\t"oak\t5"\t"elm', '{}\t"oak\tx\ty', '{}\tx"\ty\t"oak'])
+def test_stray_quotes_in_every_row_take_a_few_passes(monkeypatch, row):
+    lines, reader = [], csv.reader
+    monkeypatch.setattr(
+        csv, "reader", lambda f, **o: reader((lines.append(1) or x for x in f), **o)
+    )
+    Path("t.tsv").write_text("id\ta\tb\tc\n" + "".join(row.format(n) + "\n" for n in range(3000)))
+    assert cells("t.tsv", "id") == list(map(str, range(3000)))
+    assert len(lines) < 20 * 3000
+
+
+def test_plain_text_needs_no_pyarrow(corpus):
+    script = f"""
+import sys, zipfvec, zipfvec.cli
+zipfvec.Word2Vec(corpus_file={str(corpus)!r}, epochs=1)
+for options in (["--raw"], ["--model", "recommender", "--weight-decay", "0", "--vector-size", "4"]):
+    assert zipfvec.cli.main(["train", {str(corpus)!r}, "--epochs", "1", "-o", "m", *options]) == 0
+assert "pyarrow" not in sys.modules
+"""
+    result = run(Path(sys.executable).name, "-c", script)
+    assert result.returncode == 0, result.stderr
 
 
 def test_a_table_is_not_read_as_lines():

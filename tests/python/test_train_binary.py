@@ -272,7 +272,7 @@ def test_saved_corpus_stands_in_for_its_text(corpus):
     whole = Path("ids").read_bytes()
     for content, cause in [
         (whole[:-4], "cut short"),
-        (whole[:8] + b"\x03" + whole[9:], "newer"),
+        (whole[:8] + b"\x04" + whole[9:], "newer"),
         (whole[:-8] + b"\xee" * 8, "damaged"),
     ]:
         Path("bad").write_bytes(content)

@@ -11,6 +11,7 @@ from zipfvec._suggestions import suggestion
 from zipfvec._types import Key
 from zipfvec.cli.parser import adder
 from zipfvec.evaluation.suite import KINDS, Task
+from zipfvec.io.columns import Layout
 from zipfvec.io.figures import printable, to_json
 from zipfvec.training import settings
 from zipfvec.training.settings import Setting
@@ -63,6 +64,16 @@ def show(arguments: argparse.Namespace, figures: Any, text: str) -> None:
 
 def add_encoding(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", help="The text's encoding, if it is not UTF-8")
+
+
+def add_separator(parser: argparse.ArgumentParser) -> None:
+    adder(parser)(
+        "--separator TEXT", "Between a table's cells, such as ';' or tab (default: found)"
+    )
+
+
+def layout(arguments: argparse.Namespace) -> Layout:
+    return Layout(arguments.encoding, arguments.separator)
 
 
 def add_corpus(parser: argparse.ArgumentParser) -> None:

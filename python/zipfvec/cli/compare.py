@@ -40,7 +40,8 @@ def run(arguments: argparse.Namespace) -> None:
     common.log_to_stderr()
     if arguments.group_by and not tasks:
         common.default_tasks(is_text=False)
-    corpus = raw_input.corpus(arguments, settings.get("min_count", 1 if arguments.next_item else 5))
+    least = settings.get("min_count", 1 if arguments.next_item else 5)
+    corpus = raw_input.corpus(arguments, least, has_items=arguments.next_item)
     tasks = tasks or common.default_tasks(common.are_words(corpus.keys, corpus.tokenizer))
     seeds = range(first_seed, first_seed + arguments.seeds)
     cells = compare(corpus, grid, tasks, arguments.output, seeds, **settings)

@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     defaults = "Default pmi for CBOW or --left-only, swm for skip-gram and lm for an NNLM"
     add("--scorer", defaults, choices=completion.SCORERS)
     common.add_encoding(parser)
+    common.add_separator(parser)
     common.add_json(parser)
 
 
@@ -51,7 +52,12 @@ def run(arguments: argparse.Namespace) -> None:
     if questions is None:
         questions, answers = map(datasets.fetch, ("msr-completion", "msr-completion-answers"))
     result = completion.evaluate(
-        model, questions, answers, arguments.scorer, arguments.part, encoding=arguments.encoding
+        model,
+        questions,
+        answers,
+        arguments.scorer,
+        arguments.part,
+        **common.layout(arguments)._asdict(),
     )
     text = (
         f"{common.percent(result.accuracy)}% of {result.total} questions (95% interval "

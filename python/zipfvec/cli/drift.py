@@ -7,7 +7,7 @@ from zipfvec import plots
 from zipfvec.changes import drift
 from zipfvec.cli import common
 from zipfvec.cli.outputs import check_outputs
-from zipfvec.corpus.events import respelt
+from zipfvec.corpus.ids import respelt
 from zipfvec.io.figures import table
 from zipfvec.models.keyedvectors import load_vectors
 

@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--case-sensitive", "Match words exactly")
     add("--sections", "Show each section of an analogy set")
     common.add_encoding(parser)
+    common.add_separator(parser)
     common.add_json(parser)
 
 
@@ -52,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
     options = {
         "restrict_vocab": arguments.restrict_vocab,
         "case_insensitive": not arguments.case_sensitive,
-        "encoding": arguments.encoding,
+        **common.layout(arguments)._asdict(),
     }
     results = {task.name: task.run(wv, arguments.method, **options) for task in tasks}
     rows = [row for n, result in results.items() for row in _rows(n, result, arguments.sections)]

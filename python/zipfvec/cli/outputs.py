@@ -3,13 +3,12 @@
 import csv
 import io
 import os
-import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from zipfvec.io.figures import printable, to_json
+from zipfvec.io.figures import as_text_cell, printable, to_json
 from zipfvec.io.outputs import atomic_output, require_writable
 from zipfvec.io.paths import ending_of, expand, is_standard_stream, local_path
 
@@ -19,7 +18,6 @@ _FORMATS = """
 """.split()  # noqa: SIM905
 MODEL_ENDINGS = (".zipfvec", ".safetensors")
 TABLE_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson")
-_FORMULA = re.compile(r"\s*[=+@-]|[\t\r']")
 
 
 def require_format(output: str | None, offered: Collection[str] = ()) -> None:
@@ -57,9 +55,7 @@ def write_rows(output: str, header: Sequence[str], batches: Iterable[Iterable[An
     ending, spell = ending_of(output), printable if is_terminal(output) else str
 
     def inert(cell: Any) -> Any:
-        if not isinstance(cell, str):
-            return cell
-        return spell(f"'{cell}" if _FORMULA.match(cell) else cell)
+        return spell(as_text_cell(cell)) if isinstance(cell, str) else cell
 
     def as_json(rows: Iterable[Any]) -> str:
         return "".join(to_json(dict(zip(header, row, strict=True)), None) + "\n" for row in rows)

@@ -2,13 +2,13 @@
 
 import argparse
 
-from zipfvec._types import Key
 from zipfvec.cli import common, raw_input
 from zipfvec.cli.outputs import check_outputs, is_terminal, require_format
 from zipfvec.cli.parser import adder
+from zipfvec.corpus import prepared
 from zipfvec.corpus.prepare import prepare
+from zipfvec.corpus.tokenizer import tokenize
 from zipfvec.io.figures import printable
-from zipfvec.utils import save_as_line_sentence
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,10 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     raw_input.add_arguments(parser)
 
 
-def _as_word(key: Key) -> str:
-    return "_".join(str(key).split())
-
-
 def run(arguments: argparse.Namespace) -> None:
     require_format(arguments.output)
     check_outputs([arguments.output], arguments.inputs)
@@ -33,9 +29,10 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.paragraphs or arguments.lossy:
             raise ValueError("--paragraphs and --lossy do not go with --raw or --column")
         sentences = raw_input.sentences(arguments, arguments.inputs)
-        spell = printable if is_terminal(arguments.output) else str
-        lines = ([spell(_as_word(key)) for key in keys] for keys in sentences)
-        save_as_line_sentence(lines, arguments.output)
+        tokenizer = str.split if arguments.group_by else tokenize
+        shown = printable if is_terminal(arguments.output) else str
+        prepared.write(sentences, arguments.output, tokenizer, shown)
     else:
         options = common.given(arguments, ("paragraphs", "unicode", "encoding", "lossy"))
         prepare(arguments.inputs, arguments.output, **options)
+        prepared.forget(arguments.output)

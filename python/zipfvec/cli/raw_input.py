@@ -1,7 +1,8 @@
 """The options that say how raw text, a table or an event log is read."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from zipfvec.cli import common
@@ -9,7 +10,9 @@ from zipfvec.cli.parser import adder
 from zipfvec.corpus import Corpus
 from zipfvec.corpus.events import sessions
 from zipfvec.corpus.raw_text import Files, texts_of
-from zipfvec.corpus.tokenizer import Tokenizer, tokenize, tokens_of
+from zipfvec.corpus.tokenizer import tokenize, tokens_of
+from zipfvec.io.paths import expand
+from zipfvec.recommending import listings
 
 _NEEDS = {"group_by": "column", "order_by": "group_by", "time_format": "order_by"}
 
@@ -17,10 +20,11 @@ _NEEDS = {"group_by": "column", "order_by": "group_by", "time_format": "order_by
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = adder(parser.add_argument_group("raw text, tables and event logs"))
     add("--raw", "Tokenise: split at punctuation, drop HTML, and lower the case")
-    add("--column NAME", "Take the raw text from this column of CSV, TSV, JSON Lines or Parquet")
+    add("--column NAME", "Take the raw text from this column of a table: its name, or place from 0")
     add("--group-by NAME", "Make a sentence of the --column cells that agree in this column")
     add("--order-by NAME", "Order each group by these numbers or times")
     add("--time-format FORMAT", "Their layout if it is not ISO, as in %%d/%%m/%%Y")
+    common.add_separator(parser)
 
 
 def is_asked(arguments: argparse.Namespace) -> bool:
@@ -30,28 +34,53 @@ def is_asked(arguments: argparse.Namespace) -> bool:
     return arguments.raw or arguments.column is not None
 
 
+def named(column: str | None, otherwise: str) -> str:
+    """A column's place says nothing of another table."""
+    return otherwise if column is None or column.isdecimal() else column
+
+
 def _events(arguments: argparse.Namespace) -> dict[str, Any]:
     return common.given(arguments, ("column", *_NEEDS))
 
 
 def groups(arguments: argparse.Namespace, paths: list[str]) -> Iterator[tuple[Any, list[Any]]]:
-    return sessions(paths, **_events(arguments), encoding=arguments.encoding)
+    events = sessions(paths, **_events(arguments), layout=common.layout(arguments))
+    return zip(*events, strict=True)
 
 
-def sentences(
-    arguments: argparse.Namespace, paths: list[str], tokenizer: Tokenizer = tokenize, **options: Any
-) -> Iterator[Any]:
+def texts(arguments: argparse.Namespace, paths: list[str], **options: Any) -> Iterator[Any]:
+    """Raw texts, or an event log's lists of items."""
     if is_asked(arguments) and arguments.group_by:
         return (items for _, items in groups(arguments, paths))
-    texts = texts_of(Files(paths), arguments.column, arguments.encoding, **options)
-    return (tokens_of(text, tokenizer) for text in texts)
+    return texts_of(Files(paths), arguments.column, common.layout(arguments), **options)
 
 
-def corpus(arguments: argparse.Namespace, min_count: int) -> Corpus:
+def sentences(arguments: argparse.Namespace, paths: list[str]) -> Iterator[Any]:
+    return (tokens_of(text, tokenize) for text in texts(arguments, paths))
+
+
+def listed_sessions(
+    arguments: argparse.Namespace, paths: list[str], known: Container[str] = ()
+) -> Iterable[Any] | None:
+    """Sessions that each have a row of their own. None for lines of tokens, or an event log."""
+    layout, files = common.layout(arguments), expand(paths)
+    if is_asked(arguments):
+        is_listed = arguments.column is not None and not arguments.group_by
+        return listings.sessions_in(texts(arguments, paths), known) if is_listed else None
+    if not any(listings.is_listing(file, layout) for file in files):
+        return None
+    are_baskets = bool(getattr(arguments, "baskets", False))
+    return chain(*(listings.read_sessions(file, layout, known, are_baskets) for file in files))
+
+
+def corpus(arguments: argparse.Namespace, min_count: int, has_items: bool = False) -> Corpus:
     """The command's corpus, raw or not."""
     options: dict[str, Any] = common.reading(arguments) | {"min_count": min_count}
+    if has_items and (listed := listed_sessions(arguments, arguments.corpus)) is not None:
+        return Corpus.read(listed, **options)
     if not is_asked(arguments):
         return Corpus.read(corpus_file=arguments.corpus, **options)
+    options["separator"] = arguments.separator
     if arguments.group_by:
         return Corpus.from_events(arguments.corpus, **_events(arguments), **options)
     return Corpus.from_text(Files(arguments.corpus), arguments.column, **options)

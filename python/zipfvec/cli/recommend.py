@@ -1,39 +1,17 @@
 """Write a ranked list of items for each group of an event log."""
 
 import argparse
-import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from zipfvec._types import Key
 from zipfvec.cli import common, raw_input
 from zipfvec.cli.outputs import TABLE_ENDINGS, check_outputs, require_format, write_rows
 from zipfvec.cli.parser import adder
-from zipfvec.corpus.events import key_of
-from zipfvec.corpus.sentences import LineSentence
-from zipfvec.io import columns
-from zipfvec.io.paths import ending_of
-from zipfvec.io.reading import read_lines
+from zipfvec.corpus.tokenizer import tokens_of
+from zipfvec.io.columns import Layout
 from zipfvec.models.recommender import Recommender
-
-_BETWEEN_TAGS = re.compile(r"\s*[|,;]\s*")
-
-
-def read_tags(path: str, column: str | None, encoding: str | None) -> dict[Key, list[Any]]:
-    """A table with the items' column and one named ``tags``, or lines of an item and its tags."""
-    tags: dict[Key, list[Any]] = {}
-    if ending_of(path) not in columns.TABLE_ENDINGS:
-        for item, *own in LineSentence(path, encoding=encoding):
-            tags.setdefault(item, []).extend(own)
-        return tags
-    names = [column or "item", "tags"]
-    for _, _, (cell, listed) in columns.read_columns(path, names, encoding, nulls=True):
-        parts = _BETWEEN_TAGS.split(listed) if isinstance(listed, str) else listed
-        if (key := key_of(cell)) is not None:
-            own_keys = map(key_of, parts if isinstance(parts, list) else [parts])
-            tags.setdefault(key, []).extend(tag for tag in own_keys if tag is not None)
-    return tags
+from zipfvec.recommending.listings import read_items
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,25 +20,31 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("log", "Event logs, or a history on each line", nargs="+")
     common.add_output(parser, "By its ending: .csv, .jsonl, or else TSV")
     add("-n --topn N", "For each group (default 10)", int, default=10)
-    add("--candidates FILE", "The items in stock, one a line")
+    add("--candidates FILE", "The items in stock: one a line, or a table with their column")
     common.add_encoding(parser)
     raw_input.add_arguments(parser)
 
 
-def _groups(arguments: argparse.Namespace) -> Iterator[tuple[Any, list[Any]]]:
-    if raw_input.is_asked(arguments):
-        if not arguments.group_by:
-            raise ValueError("name the log's columns with --column and --group-by")
+def _groups(arguments: argparse.Namespace, known: set[str]) -> Iterator[tuple[Any, list[Any]]]:
+    if raw_input.is_asked(arguments) and arguments.group_by:
         return raw_input.groups(arguments, arguments.log)
-    return enumerate(raw_input.sentences(arguments, arguments.log, str.split, whole_lines=True), 1)
+    if arguments.raw:
+        raise ValueError("name the log's columns with --column and --group-by")
+    listed = raw_input.listed_sessions(arguments, arguments.log, known)
+    if listed is None:
+        lines = raw_input.texts(arguments, arguments.log, whole_lines=True)
+        listed = (tokens_of(line, str.split) for line in lines)
+    return enumerate(listed, 1)
 
 
 def run(arguments: argparse.Namespace) -> None:
     require_format(arguments.output, TABLE_ENDINGS)
     check_outputs([arguments.output], [arguments.model, *arguments.log, arguments.candidates])
-    shop, groups, stock = Recommender.load(arguments.model), _groups(arguments), None
+    shop, item_column = Recommender.load(arguments.model), raw_input.named(arguments.column, "item")
+    known, stock = set(map(str, shop.wv.index_to_key)), None
     if arguments.candidates:
-        stock = [line.strip() for line in read_lines(arguments.candidates, arguments.encoding)]
+        stock = read_items(arguments.candidates, [item_column], Layout(arguments.encoding), known)
+    groups = _groups(arguments, known)
 
     def batches() -> Iterator[list[Any]]:
         while batch := list(islice(groups, 10_000)):
@@ -71,5 +55,10 @@ def run(arguments: argparse.Namespace) -> None:
                 for rank, (item, score) in enumerate(best, 1)
             ]
 
-    header = arguments.group_by or "line", "rank", arguments.column or "item", "score"
+    header = (
+        raw_input.named(arguments.group_by, "group" if arguments.group_by else "line"),
+        "rank",
+        item_column,
+        "score",
+    )
     write_rows(arguments.output, header, batches())

@@ -13,14 +13,16 @@ from zipfvec.cli import common, raw_input
 from zipfvec.cli.convert import is_binary
 from zipfvec.cli.outputs import MODEL_ENDINGS, check_outputs, is_terminal, require_format
 from zipfvec.cli.parser import adder
-from zipfvec.cli.recommend import read_tags
+from zipfvec.corpus import Corpus
 from zipfvec.corpus.sentences import LineSentence
+from zipfvec.io.columns import Layout
 from zipfvec.io.outputs import write_together
 from zipfvec.io.paths import ending_of
 from zipfvec.models.fasttext import FastText, save_facebook_model
 from zipfvec.models.nnlm import NNLM
 from zipfvec.models.recommender import Recommender
 from zipfvec.models.word2vec import Word2Vec
+from zipfvec.recommending.listings import read_items
 from zipfvec.training.mpi import ranks_of
 from zipfvec.training.settings import SUBWORDS
 
@@ -35,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o --output FILE", "--vectors for a name ending in .bin, .txt or .vec, and else --save")
     add("--model", choices=("word2vec", "fasttext", "nnlm", "recommender"), default="word2vec")
     add("--tags FILE", "With --model recommender: the items' tags")
+    add("--tag-column NAME", "The column of that file which has them (default tags)")
     add("--baskets", "With --model recommender: a group's items have no order", default=None)
     add("--vectors FILE", f"Write the vectors: {formats}")
     add("--save FILE", "Write the whole model")
@@ -85,11 +88,16 @@ def _check_options(arguments: argparse.Namespace) -> None:
         foreign |= {"mpi", "checkpoint", "initial_vectors", "save_corpus", "preset"}
         foreign |= {"plot_loss", "plot_positions"}
     else:
-        foreign |= {"tags", "baskets"}
+        foreign |= {"tags", "tag_column", "baskets"}
     if arguments.model != "fasttext":
         foreign |= {*SUBWORDS, "save_fasttext"}
     for name in common.given(arguments, sorted(foreign)):
         raise ValueError(f"{common.flag(name)} does not go with --model {arguments.model}")
+
+
+def _tags(arguments: argparse.Namespace, corpus: Corpus) -> Any:
+    names = [raw_input.named(arguments.column, "item"), arguments.tag_column or "tags"]
+    return read_items(arguments.tags, names, Layout(arguments.encoding), {*map(str, corpus.keys)})
 
 
 def _train(arguments: argparse.Namespace, comm: Any) -> Any:
@@ -106,8 +114,8 @@ def _train(arguments: argparse.Namespace, comm: Any) -> Any:
             return NNLM(raw_input.corpus(arguments, 1), **settings)
         return NNLM(corpus_file=arguments.corpus, **settings)
     if arguments.model == "recommender":
-        tags = arguments.tags and read_tags(arguments.tags, arguments.column, arguments.encoding)
-        corpus = raw_input.corpus(arguments, 1)
+        corpus = raw_input.corpus(arguments, 1, has_items=True)
+        tags = arguments.tags and _tags(arguments, corpus)
         return Recommender(corpus, tags, ordered=not arguments.baskets, **settings)
     kind = FastText if arguments.model == "fasttext" else Word2Vec
     if not (arguments.save_corpus or is_raw):

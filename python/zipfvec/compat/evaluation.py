@@ -6,8 +6,8 @@ from typing import Any
 from zipfvec._extras import optional
 from zipfvec._types import Location
 from zipfvec.evaluation.analogies import analogy
+from zipfvec.evaluation.layouts import Text
 from zipfvec.evaluation.word_similarity import similarity
-from zipfvec.io.reading import Text
 from zipfvec.vectors.access import query
 
 _METHODS = {"most_similar": "3cosadd", "most_similar_cosmul": "3cosmul"}

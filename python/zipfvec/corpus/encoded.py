@@ -3,34 +3,37 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Container, Iterator
-from dataclasses import dataclass, replace
+import json
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
-
-import numpy as np
 
 from zipfvec import _core
 from zipfvec._types import Array, Key, Location, Paths, Sentences
-from zipfvec.corpus.events import respelt, sessions
+from zipfvec.corpus.events import sessions
+from zipfvec.corpus.ids import respelt
 from zipfvec.corpus.inputs import Input, Reading
-from zipfvec.corpus.raw_text import Files, classified, texts_of
+from zipfvec.corpus.numbered import Numbered
+from zipfvec.corpus.raw_text import Files, classified, packed_texts, texts_of
 from zipfvec.corpus.tokenizer import (
     Tokenizer,
     name_of_tokenizer,
     tokenize,
     tokenizer_named,
-    tokens_of,
 )
 from zipfvec.corpus.vocabulary import Builder, Selection
+from zipfvec.io.columns import Layout
+from zipfvec.io.headers import Name
+from zipfvec.io.model_file import blamed
 from zipfvec.io.outputs import atomic_output
 from zipfvec.io.paths import expand, is_open, local_path, name_of, stamp_of
 from zipfvec.io.reading import HEAD_BYTES, is_corpus, is_text, on_disk, open_bytes
 from zipfvec.io.saving import Live
 
-_IDS_AT_ONCE = 1 << 16
 
-
-def _stamps(files: list[Any]) -> list[_core.Source]:
+def _stamps(source: Any) -> list[_core.Source]:
+    files = expand(source) if isinstance(source, Files) else []
     return [stamp for path in files if (stamp := stamp_of(path))]
 
 
@@ -50,7 +53,7 @@ def _is_saved(location: Any) -> bool:
 
 
 @dataclass
-class Corpus:
+class Corpus(Numbered):
     """A text that has been read once, and is held as ids. Pass it to a model as ``sentences``.
 
     Make one with `from_text`, `from_events`, `read` or `load`. Iterating gives its sentences.
@@ -62,16 +65,19 @@ class Corpus:
     sources: list[_core.Source]
     tokenizer: Tokenizer | None = None
     """What split the raw text. A model takes it over."""
+    groups: list[Key] | None = field(default=None, repr=False)
+    """For an event log, each session's id, in the order in which iterating gives the sessions."""
 
     @classmethod
     def from_text(
         cls,
         source: Any,
-        column: str | None = None,
+        column: Name | None = None,
         *,
         tokenizer: Tokenizer = tokenize,
         min_count: int = 1,
         encoding: str | None = None,
+        separator: str | None = None,
         **reading: Any,
     ) -> Corpus:
         """Read and tokenise raw text.
@@ -82,15 +88,17 @@ class Corpus:
             A path, `pathlib.Path` objects, a data frame, or strings. Without ``column``, strings in
             a list are texts and are never opened.
         column
-            The column of a table that holds the texts.
+            The column of a table that holds the texts: its name, or its place from 0.
         tokenizer
             A function from a text to its tokens.
         min_count
             Drop words seen fewer times. With 1, the corpus serves a model of any ``min_count``.
         encoding
             The text's encoding, if it is not UTF-8.
+        separator
+            What separates a table's cells. By default it is found from the file.
         **reading
-            ``workers``, ``encoding``, ``memory_mb`` and ``scratch``, as for `Word2Vec`.
+            ``workers``, ``memory_mb`` and ``scratch``, as for `Word2Vec`.
 
         Returns
         -------
@@ -106,20 +114,23 @@ class Corpus:
             If a table is given without a column.
         """
         source = classified(source, column is not None)
-        texts = (tokens_of(text, tokenizer) for text in texts_of(source, column, encoding))
-        return cls._of_raw(source, texts, tokenizer, min_count, reading)
+        read: Any = packed_texts if column is not None and tokenizer is tokenize else texts_of
+        stamps, texts = _stamps(source), read(source, column, Layout(encoding, separator))
+        corpus = cls.read(texts, min_count=min_count, tokenizer=tokenizer, **reading)
+        return replace(corpus, sources=stamps, tokenizer=tokenizer)
 
     @classmethod
     def from_events(
         cls,
         source: Any,
-        column: str,
-        group_by: str,
-        order_by: str | None = None,
+        column: Name,
+        group_by: Name,
+        order_by: Name | None = None,
         *,
         time_format: str | None = None,
         min_count: int = 1,
         encoding: str | None = None,
+        separator: str | None = None,
         **reading: Any,
     ) -> Corpus:
         """Read an event log as one sentence for each person or session.
@@ -129,7 +140,7 @@ class Corpus:
         source
             Files, folders or a data frame.
         column
-            The column of the items. Each cell is one key.
+            The column of the items: its name, or its place from 0. A cell is one key, or an array.
         group_by
             The column whose equal cells make one sentence.
         order_by
@@ -140,8 +151,10 @@ class Corpus:
             Drop items seen fewer times.
         encoding
             The text's encoding, if it is not UTF-8.
+        separator
+            What separates a table's cells. By default it is found from the file.
         **reading
-            ``workers``, ``encoding``, ``memory_mb`` and ``scratch``, as for `Word2Vec`.
+            ``workers``, ``memory_mb`` and ``scratch``, as for `Word2Vec`.
 
         Returns
         -------
@@ -153,17 +166,21 @@ class Corpus:
         ValueError
             If a column is missing, or a time cannot be read.
         """
-        source = classified(source, True)
-        groups = sessions(source, column, group_by, order_by, time_format, encoding)
-        return cls._of_raw(source, (items for _, items in groups), str.split, min_count, reading)
+        _core.Settings(min_count=min_count, workers=reading.get("workers"))
+        source, layout = classified(source, True), Layout(encoding, separator)
+        stamps = _stamps(source)
+        groups, numbered = sessions(source, column, group_by, order_by, time_format, layout)
+        corpus = cls._chosen(Input(numbered, None, Reading(**reading)), min_count, groups)
+        return replace(corpus, sources=stamps, tokenizer=str.split)
 
     @classmethod
-    def _of_raw(
-        cls, source: Any, texts: Any, tokenizer: Tokenizer, min_count: int, reading: dict[str, Any]
-    ) -> Corpus:
-        stamps = _stamps(expand(source) if isinstance(source, Files) else [])
-        corpus = cls.read(texts, min_count=min_count, **reading)
-        return replace(corpus, sources=stamps, tokenizer=tokenizer)
+    def _chosen(cls, source: Input, min_count: int, groups: list[Key] | None = None) -> Corpus:
+        """A group whose session has lost all its items is left out with it."""
+        stamps = _stamps(Files(source.files or ()))
+        words, ids, _ = Builder().build(source, Selection(min_count))
+        if groups is not None and len(groups) != ids.totals.sentences:
+            groups = list(compress(groups, source.sentences.have_any(set(words.keys()))))
+        return cls(words, ids, min_count, stamps, source.tokenizer, groups)
 
     @property
     def is_whole(self) -> bool:
@@ -177,17 +194,6 @@ class Corpus:
         if spelt == keys or len(set(spelt)) < len(keys):
             return self
         return replace(self, vocabulary=_core.Vocabulary(spelt, self.counts))
-
-    def __iter__(self) -> Iterator[list[Key]]:
-        """The sentences that have any word."""
-        keys, begun = np.fromiter(self.keys, object), list[Key]()
-        for first in range(0, len(self.ids), _IDS_AT_ONCE):
-            ids = self.ids.read(first, _IDS_AT_ONCE)
-            tokens, start = keys.take(ids, mode="clip").tolist(), 0
-            for end in np.flatnonzero(ids == _core.SENTENCE_END).tolist():
-                yield begun + tokens[start:end]
-                begun, start = [], end + 1
-            begun += tokens[start:]
 
     @classmethod
     def read(
@@ -205,15 +211,13 @@ class Corpus:
         _core.Settings(min_count=min_count, workers=reading.get("workers"))
         source = Input(sentences, corpus_file, Reading(**reading))
         corpus = cls.of(source)
-        if corpus is not None and corpus.is_whole:
-            words, ids, _ = corpus.select(Selection(min_count), source)
-            return replace(corpus, vocabulary=words, ids=ids, min_count=min_count)
-        if corpus is not None:
-            _core.require_min_count(corpus.min_count, min_count, source.name)
-            return corpus
-        stamps = _stamps(source.files or [])
-        words, ids, _ = Builder().build(source, Selection(min_count))
-        return cls(words, ids, min_count, stamps)
+        if corpus is None:
+            return cls._chosen(source, min_count)
+        if corpus.is_whole and min_count > 1:
+            chosen = cls._chosen(Input(corpus, None, source.reading), min_count, corpus.groups)
+            return replace(chosen, sources=corpus.sources)
+        _core.require_min_count(corpus.min_count, min_count, source.name)
+        return corpus
 
     @classmethod
     def of(cls, source: Input) -> Corpus | None:
@@ -244,16 +248,19 @@ class Corpus:
         """
         with open_bytes(path) as source, on_disk(source) as file:
             file.seek(0)
-            words, ids, min_count, sources, tokenizer = _core.load_corpus(
+            words, ids, min_count, sources, tokenizer, groups = _core.load_corpus(
                 file.fileno(), name_of(path), workers
             )
-        return cls(words, ids, min_count, sources, tokenizer_named(tokenizer))
+        with blamed(f"{name_of(path)} is damaged"):
+            named = json.loads(groups or "null")
+        return cls(words, ids, min_count, sources, tokenizer_named(tokenizer), named)
 
     def save(self, path: Location) -> None:
         """Write the corpus, so that later runs need not read the text."""
         with atomic_output(path) as file:
             parts = self.vocabulary, self.ids, self.min_count, self.sources
-            _core.save_corpus(*parts, name_of_tokenizer(self.tokenizer), file.write)
+            groups = "" if self.groups is None else json.dumps(self.groups)
+            _core.save_corpus(*parts, name_of_tokenizer(self.tokenizer), groups, file.write)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """As its file, which no source can then make stale."""

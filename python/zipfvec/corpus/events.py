@@ -1,104 +1,81 @@
 """An event log as sessions: its rows grouped by one column, and ordered by another."""
 
-import numbers
-import re
-from array import array
-from collections.abc import Container, Iterator
 from typing import Any
 
 import numpy as np
 
+from zipfvec import _core
+from zipfvec._extras import arrow, compute
 from zipfvec._types import Key
 from zipfvec._warnings import warn
-from zipfvec.corpus.moments import moment
-from zipfvec.io.columns import read_columns
-from zipfvec.io.frames import is_missing
+from zipfvec.corpus.ids import NULLS, Ids, spelt
+from zipfvec.corpus.moments import Order
+from zipfvec.corpus.numbered import Numbered
+from zipfvec.io.batches import Batch, Column, cells_of
+from zipfvec.io.columns import Layout, read_columns
+from zipfvec.io.headers import Name
 
-_WHOLE_NUMBER = re.compile(r"(0|-?[1-9][0-9]{0,30})(\.0+)?")
-
-
-def key_of(cell: Any) -> Key | None:
-    """pandas turns a column of whole numbers into floats if it has a gap."""
-    if isinstance(cell, str):
-        whole = _WHOLE_NUMBER.fullmatch(text := cell.strip())
-        return whole[1] if whole else text or None
-    if is_missing(cell):
-        return None
-    if isinstance(cell, (list, tuple, dict, set, np.ndarray)):
-        raise ValueError(f"a cell must hold one id, not {cell!r:.60}")
-    is_number = isinstance(cell, numbers.Number) and not isinstance(cell, (bool, np.timedelta64))
-    number: Any = cell
-    return int(number) if is_number and number % 1 == 0 else str(cell)
+_ARRAYS = (list, tuple, set, np.ndarray)
 
 
-def respelt(key: Any, known: Container[Any]) -> Any:
-    """7 and "7" are one id. This gives the one that is known, or else the key itself."""
-    if key in known:
-        return key
-    text = str(key_of(key)) if isinstance(key, (str, numbers.Real)) else ""
-    others = (text, int(text)) if _WHOLE_NUMBER.fullmatch(text) else ()
-    return next((other for other in others if other in known), key)
+def _first_of(column: Column, kinds: tuple[type, ...]) -> int | None:
+    is_flat = not isinstance(column, np.ndarray) and not arrow.types.is_nested(column.type)
+    cells = () if is_flat else cells_of(column)
+    return next((row for row, cell in enumerate(cells) if isinstance(cell, kinds)), None)
 
 
-class _Ids(dict[Any, int]):
-    """Numbers the ids in the order that they come. A cell without one has -1."""
-
-    def __init__(self) -> None:
-        self.numbers: dict[Key, int] = {}
-
-    def __missing__(self, cell: Any) -> int:
-        if (key := key_of(cell)) is None:
-            return -1
-        return self.setdefault(
-            cell, self.numbers.setdefault(respelt(key, self.numbers), len(self.numbers))
-        )
+def _with_one_item_a_row(batch: Batch) -> Batch:
+    while _first_of(batch.columns[0], _ARRAYS) is not None:
+        lists = [c if isinstance(c, _ARRAYS) else [c] for c in cells_of(batch.columns[0])]
+        batch = batch.take(np.repeat(np.arange(len(lists)), list(map(len, lists))))
+        batch.columns[0] = np.fromiter((item for each in lists for item in each), object)
+    for column in batch.columns:
+        if (row := _first_of(column, (*_ARRAYS, dict))) is not None:
+            raise ValueError(
+                f"{batch.place(row)}: a cell must hold one id, not {column[row]!s:.80}"
+            )
+    return batch
 
 
 def sessions(
     source: Any,
-    column: str,
-    group_by: str,
-    order_by: str | None = None,
+    column: Name,
+    group_by: Name,
+    order_by: Name | None = None,
     time_format: str | None = None,
-    encoding: str | None = None,
-) -> Iterator[tuple[Key, list[Key]]]:
-    """Each group and its items, in the order of their first rows. Ties keep the rows' order."""
-    names = [column, group_by, *([order_by] if order_by is not None else [])]
-    items, groups, kinds, incomplete = _Ids(), _Ids(), set[bool](), 0
-    item_of, group_of, moments, remainders = array("i"), array("i"), array("d"), array("d")
-    for where, row, (*ids, when) in read_columns(
-        source, [*names, group_by][:3], encoding, nulls=True
-    ):
-        try:
-            item, group = items[ids[0]], groups[ids[1]]
-        except (TypeError, ValueError):
-            raise ValueError(f"{where} {row}: a cell must hold one id, not {ids!r:.80}") from None
-        if item < 0 or group < 0 or (not when.strip() if type(when) is str else is_missing(when)):
-            incomplete += 1
-            continue
-        item_of.append(item)
-        group_of.append(group)
-        if order_by is None:
-            continue
-        try:
-            is_time, rounded, remainder = moment(when, time_format)
-        except (ArithmeticError, TypeError, ValueError):
-            expected = f"like {time_format!r}" if time_format else "a number or an ISO date"
-            raise ValueError(
-                f"{where} {row}: {order_by} {when!r:.60} is not {expected}: give its layout as "
-                "time_format or --time-format, such as '%d/%m/%Y %H:%M'"
-            ) from None
-        kinds.add(is_time)
-        if len(kinds) > 1:
-            raise ValueError(f"{where} {row}: {order_by} has both numbers and times: {when!r:.60}")
-        moments.append(rounded)
-        remainders.append(remainder)
-    if incomplete:
-        warn(f"{incomplete:,} rows are left out, for an empty {' or '.join(names)}")
-    order = np.lexsort((remainders, moments, group_of) if moments else (group_of,))
-    ordered, keys, first = np.asarray(item_of)[order], np.fromiter(items.numbers, object), 0
-    ends = np.bincount(group_of, minlength=len(groups.numbers)).cumsum().tolist() if item_of else []
-    for name, end in zip(groups.numbers, ends, strict=False):
-        if end > first:
-            yield name, keys[ordered[first:end]].tolist()
-        first = end
+    layout: Layout = Layout(),
+) -> tuple[list[Key], Numbered]:
+    """The groups, in the order of their first rows, and their items. Ties keep the rows' order."""
+    names = [name for name in (column, group_by, order_by) if name is not None]
+    items, groups, order = Ids(), Ids(), Order(order_by, time_format)
+    left_out, spellings = 0, set[str]()
+    for batch in map(_with_one_item_a_row, read_columns(source, names, layout)):
+        cells, is_gap = list(map(spelt, batch.columns[:2])), np.zeros(len(batch.columns[0]), bool)
+        for times in batch.columns[2:]:
+            is_typed = not isinstance(times, np.ndarray) and arrow.types.is_primitive(times.type)
+            cells.append((times, False) if is_typed else spelt(times))
+        for texts, _ in cells:
+            gaps = texts.is_null(nan_is_null=True)
+            if not arrow.types.is_primitive(texts.type):
+                gaps = compute.is_in(
+                    texts, arrow.array(NULLS if batch.is_text else [""], texts.type)
+                )
+                spellings.update(cells_of(texts.filter(gaps).unique()))
+            is_gap |= np.asarray(gaps)
+        if is_gap.any():
+            batch, left_out = batch.take(rows := np.flatnonzero(~is_gap)), left_out + is_gap.sum()
+            cells = [(t.take(rows), n[rows] if np.ndim(n) else n) for t, n in cells]
+        if not is_gap.all():
+            items.add(*cells[0])
+            groups.add(*cells[1])
+            for times, _ in cells[2:]:
+                order.add(times, batch)
+    if left_out:
+        empty, spelling = " or ".join(map(str, names)), ", ".join(sorted(spellings - {""}))
+        also = spelling and f", or one spelt {spelling}"
+        warn(f"{left_out:,} rows are left out, for an empty {empty}{also}")
+    numbers = items.finish(), groups.finish(), len(groups.texts)
+    ids = _core.order_sessions(*numbers, np.asarray(order.times), np.asarray(order.remainders))
+    del order
+    words = _core.Vocabulary(items.keys(), np.zeros(len(items.texts), np.uint64))
+    return groups.keys(), Numbered(words, ids)

@@ -1,16 +1,19 @@
 """A call's sentences or files."""
 
 import os
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import islice, takewhile
 from typing import Any
 
 from zipfvec import _core
 from zipfvec._types import Location, PathLike, Paths
 from zipfvec._warnings import warn
+from zipfvec.corpus.numbered import Numbered
+from zipfvec.corpus.prepared import note_of
 from zipfvec.corpus.raw_text import Files, each_text, texts_of
 from zipfvec.corpus.sentences import LineSentence
-from zipfvec.corpus.tokenizer import Tokenizer, tokens_of
+from zipfvec.corpus.tokenizer import Tokenizer, add_texts
+from zipfvec.io.columns import Layout
 from zipfvec.io.frames import is_table
 from zipfvec.io.paths import ending_of, expand, name_of, plain_path
 from zipfvec.io.reading import open_utf8
@@ -74,6 +77,16 @@ class Input:
         if isinstance(sentences, LineSentence):
             self.files = sentences.whole_files()
             self.encoding = sentences.encoding or self.encoding
+        self.tokenizer = (
+            getattr(sentences, "tokenizer", None) if isinstance(sentences, Numbered) else None
+        )
+        """What made the tokens of a corpus, or of prepared files."""
+        notes: Any = list(takewhile(bool, map(note_of, self.files or ())))
+        if notes and len(notes) == len(self.files or ()):
+            self.tokenizer = notes[0].tokenizer
+            self.reading = replace(
+                reading, tokenizer=str.split if any(n.keys for n in notes) else None
+            )
 
     @property
     def name(self) -> str:
@@ -84,11 +97,15 @@ class Input:
     def read(self, share: int = 0, shares: int = 1) -> _core.RawCorpus:
         """Of files that need a tokenizer, it takes one line in every ``shares``."""
         raw, tokenizer = self.reading.start(), self.reading.tokenizer
+        if isinstance(self.sentences, Numbered):
+            for ids in self.sentences.slabs():
+                raw.add_ids(self.sentences.vocabulary, ids)
+            return raw
         if tokenizer:
-            lines = texts_of(Files(self.files or ()), None, self.encoding)
+            lines = texts_of(Files(self.files or ()), None, Layout(self.encoding))
             is_given = self.files is None
             texts = each_text(self.sentences) if is_given else islice(lines, share, None, shares)
-            raw.add_sentences(tokens_of(text, tokenizer) for text in texts)
+            add_texts(raw, texts, tokenizer)
             return raw
         if self.files is None:
             raw.add_sentences(self.sentences)

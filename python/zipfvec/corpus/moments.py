@@ -1,62 +1,117 @@
-"""The exact order of a cell that holds a time or a number."""
+"""The exact order of a column of times or numbers."""
 
 import re
-from datetime import date, datetime, time, timedelta, timezone
-from decimal import Decimal, InvalidOperation
-from functools import lru_cache
+from array import array
+from bisect import bisect
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-_FRACTION = re.compile(r"(?<=:\d\d)[.,](\d+)")
-_EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
-_NANOSECONDS = {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
+from zipfvec._extras import arrow, compute
+from zipfvec._types import Doubles
+from zipfvec.io.batches import Batch, Column, cells_of
+from zipfvec.io.headers import Name
+
+Moments = tuple[bool, Doubles, Doubles]
+"""Whether they are times; and for each, two floats whose exact sum gives its order."""
+
+_ISO = (
+    r"^(?:(?P<y>\d{4})[-/]?(?P<m>\d\d)[-/]?(?P<d>\d\d)(?:[Tt _]|$))?"
+    r"(?:(?P<H>\d\d?)(?::?(?P<M>\d\d))?(?::?(?P<S>\d\d)(?:[.,](?P<us>\d{1,6})(?P<rest>\d*))?)?)?"
+    r" ?(?:Z|UTC|(?P<zone>[+-]\d\d(?::?\d\d)?))?$"
+)
+_ISO_DEFAULTS = ("1970", "01", "01", "00", "00", "00", "0", "0", "+00")
+_DIGITS = {"%Y": r"\d{4}"} | dict.fromkeys(("%H", "%M", "%S", "%d", "%m", "%y"), r"\d\d?")
 
 
-def _nanoseconds(cell: Any) -> int:
-    if isinstance(cell, (np.datetime64, np.timedelta64)):
-        unit = np.datetime_data(cell.dtype)[0]
-        if unit not in _NANOSECONDS:
-            return _nanoseconds(cell.astype(f"{cell.dtype.kind}8[s]"))
-        return int(cell.astype(np.int64)) * _NANOSECONDS[unit]
-    if isinstance(cell, time):
-        cell = datetime.combine(_EPOCH, cell)
-    elif not isinstance(cell, (datetime, timedelta)):
-        cell = datetime.combine(cell, time())
-    if isinstance(cell, datetime):
-        cell = cell.replace(tzinfo=cell.tzinfo or timezone.utc) - _EPOCH
-    microseconds = (cell.days * 86_400 + cell.seconds) * 10**6 + cell.microseconds
-    return 1000 * microseconds + getattr(cell, "nanoseconds", 0)  # pandas has those.
+def _split(whole: Any, fraction: Any = 0.0) -> tuple[Doubles, Doubles]:
+    rounded = np.asarray(whole).astype(float).clip(max=2.0**63 - 1024)
+    return rounded, np.asarray(whole) - rounded.astype(np.int64) + fraction
 
 
-def _parsed(text: str, layout: str | None) -> int:
-    """Python reads only six digits of a second's fraction, so it is read here."""
-    fraction = _FRACTION.search(text)
-    digits = int(fraction[1][:9].ljust(9, "0")) if fraction else 0
+def _of_times(times: Column, digits: Column = None) -> Moments:
+    """In microseconds, so that most have no remainder. ``digits`` order those that are equal."""
+    times = times.cast("timestamp[s]") if arrow.types.is_date(times.type) else times
+    ticks = np.asarray(times.view(f"int{times.type.bit_width}"), np.int64)
+    ticks, nanoseconds = np.divmod(ticks, 1000) if times.type.unit == "ns" else (ticks, 0)
+    rest = nanoseconds / 1000
+    if digits is not None:
+        rest = np.asarray(compute.binary_join_element_wise("0.", digits, "").cast("double"))
+    return True, *_split(ticks * {"s": 10**6, "ms": 1000}.get(times.type.unit, 1), rest)
+
+
+def _of_iso(texts: Column) -> Moments:
+    """pyarrow reads one spelling at a time, so the others are rewritten."""
+    fields = compute.extract_regex(texts, _ISO)
+    if fields.null_count or compute.any(compute.utf8_is_decimal(texts)).as_py():
+        raise ValueError
+    year, month, day, hour, minute, second, micro, rest, zone = (
+        compute.if_else(compute.equal(field, ""), default, field)
+        for field, default in zip(fields.flatten(), _ISO_DEFAULTS, strict=True)
+    )
+    clock = compute.utf8_lpad(hour, 2, "0"), ":", minute, ":", second, ".", micro, zone
+    joined = compute.binary_join_element_wise(year, "-", month, "-", day, "T", *clock, "")
+    return _of_times(joined.cast(arrow.timestamp("us", "UTC")), rest)
+
+
+def _of_layout(texts: Column, layout: str) -> Moments:
+    """pyarrow's strptime has no %f, so those digits are taken out."""
+    if "%f" not in layout:
+        texts = compute.replace_substring_regex(texts, r"^(\d+)\.0$", r"\1")
+        return _of_times(compute.strptime(texts, layout, "s"))
+    start = re.sub("%.", lambda n: _DIGITS.get(n[0], ".+?"), re.escape(layout.partition("%f")[0]))
+    pattern = rf"^(?P<before>{start})(?P<digits>\d+)(?P<after>.*)"
+    before, digits, after = compute.extract_regex(texts, pattern).flatten()
+    joined = compute.binary_join_element_wise(before, after, "").fill_null("")
+    return _of_times(compute.strptime(joined, layout.replace("%f", ""), "s"), digits)
+
+
+def _moments(column: Column, layout: str | None) -> Moments:
+    if arrow.types.is_temporal(column.type):
+        return _of_times(column)
     if layout:
-        parsed = datetime.strptime(_FRACTION.sub(lambda mark: f"{mark[0][0]}0", text), layout)
-        return _nanoseconds(parsed) + digits
-    iso = _FRACTION.sub("", text).removesuffix(" UTC").replace("Z", "+00:00")
-    return _nanoseconds((time if ":" in iso[:3] else datetime).fromisoformat(iso)) + digits
+        return _of_layout(column.cast("string"), layout)
+    if arrow.types.is_floating(column.type):
+        fraction, whole = np.modf(column.cast("double"))
+        return False, whole, fraction
+    for kind in (arrow.int64(), arrow.timestamp("us"), arrow.timestamp("us", "UTC")):
+        with suppress(ValueError, NotImplementedError):
+            column[:1].cast(kind)  # A long cast that fails is slow.
+            cast = column.cast(kind)
+            return (False, *_split(cast)) if kind == arrow.int64() else _of_times(cast)
+    texts = column.cast("string")
+    with suppress(ValueError):
+        whole = np.trunc(texts.cast("double"))
+        exact = (c.cast(arrow.decimal256(70, 25), False) for c in (texts, arrow.array(whole)))
+        return False, whole, np.asarray(compute.subtract(*exact).cast("double"))
+    return _of_iso(texts)
 
 
-@lru_cache(1 << 12)
-def moment(cell: Any, layout: str | None) -> tuple[bool, float, float]:
-    """Whether it is a time, and two floats whose exact sum gives its order.
+class Order:
+    """The moments of a log's rows. Remainders take no memory while they are all zero."""
 
-    Raises ValueError if it is neither a time nor a number.
-    """
-    value: Any = cell
-    is_time = isinstance(cell, (date, time, timedelta, np.datetime64, np.timedelta64))
-    if is_time:
-        value = _nanoseconds(cell)
-    elif layout or not isinstance(cell, (int, float)):
-        text = str(cell).strip()
-        try:
-            value = None if layout else int(text) if text.isdecimal() else Decimal(text)
-        except InvalidOperation:
-            value = None
-        if is_time := value is None:
-            value = _parsed(text if ":" in text else text.removesuffix(".0"), layout)
-    rounded = float(value)
-    return is_time, rounded, float(value - type(value)(rounded))
+    def __init__(self, name: Name | None, layout: str | None) -> None:
+        self.times, self.remainders = array("d"), array("d")
+        self._name, self._layout, self._kinds = name, layout, set[bool]()
+
+    def _read(self, column: Column) -> Moments | None:
+        with suppress(ValueError, NotImplementedError):
+            found = _moments(column, self._layout)
+            return found if self._kinds <= {found[0]} else None
+        return None
+
+    def add(self, column: Column, batch: Batch) -> None:
+        if (found := self._read(column)) is None:
+            row = bisect(range(len(column)), False, key=lambda n: not self._read(column[: n + 1]))
+            self._kinds, cell = set(), next(cells_of(column[row:]))
+            expected = f"like {self._layout!r}" if self._layout else "a number or an ISO date"
+            advice = "give its layout as time_format or --time-format, such as '%d/%m/%Y %H:%M'"
+            is_sound = self._read(column[row : row + 1])
+            cause = "mixes numbers and times" if is_sound else f"is not {expected}: {advice}"
+            raise ValueError(f"{batch.place(row)}: {self._name} {cell!r:.60} {cause}")
+        self._kinds.add(found[0])
+        if found[2].any():
+            self.remainders.frombytes(bytes(8 * (len(self.times) - len(self.remainders))))
+            self.remainders.frombytes(found[2].tobytes())
+        self.times.frombytes(found[1].tobytes())

@@ -10,8 +10,11 @@ import numpy as np
 
 from zipfvec._types import Array, Location
 from zipfvec.corpus.markup import Visible, markup_of, page_text
+from zipfvec.corpus.prepared import note_of
 from zipfvec.io import frames
-from zipfvec.io.columns import TABLE_ENDINGS, read_columns
+from zipfvec.io.batches import cells_of, packed
+from zipfvec.io.columns import TABLE_ENDINGS, Layout, read_columns
+from zipfvec.io.headers import Name
 from zipfvec.io.paths import ending_of, expand, is_location, is_open, listed, name_of
 from zipfvec.io.reading import open_text, whole_text
 
@@ -38,12 +41,14 @@ def _is_like_a_file(text: Any) -> bool:
 def each_text(texts: Any) -> Iterator[Any]:
     """The items of a container of texts, which is known by its type."""
     if frames.is_table(texts):
-        raise TypeError(f"choose one of the table's columns: {frames.header_of(texts)!r:.300}")
+        raise TypeError(
+            f"choose one of the table's columns: {frames.of_frame(texts).header!r:.300}"
+        )
     if isinstance(texts, Mapping):
         raise TypeError("the texts are a mapping: pass its values()")
     if isinstance(texts, (str, bytes)):
         raise TypeError("expected a list of texts: for one text, pass [text]")
-    return frames.cells_of(texts)
+    return cells_of(texts)
 
 
 def raw_texts(texts: Any) -> Iterator[Any]:
@@ -106,24 +111,40 @@ def _lines(pieces: Iterable[str], whole: bool) -> Iterator[str]:
         yield last
 
 
-def _lines_of(location: Location, encoding: str | None, whole: bool) -> Iterator[str]:
+def _lines_of(location: Location, encoding: str | None, whole: bool) -> Iterator[Any]:
     name, ending = name_of(location), ending_of(location)
     if ending in TABLE_ENDINGS and not is_open(location):
         raise ValueError(f"{name} is a table: name the text's column with --column, or column=")
     with open_text(location, encoding) as text:
         start = text.read(PIECE)
         pieces = whole_text(name, chain([start], iter(lambda: text.read(PIECE), "")))
+        if (note := note_of(location)) and (note.keys or note.tokenizer is str.split):
+            yield from (
+                [note.keys.get(w, w) for w in line.split()] for line in _lines(pieces, True)
+            )
+            return
         kind = markup_of(start, ending)
         lines = _lines(page_text(pieces, kind == "xml") if kind else pieces, whole)
         yield from map(Visible, lines) if kind == "html" else lines  # XML may quote HTML.
 
 
+def packed_texts(source: Any, column: Name, layout: Layout) -> Iterator[Any]:
+    """As `texts_of`, for the built-in tokenizer, which takes a whole batch of strings as one."""
+    for (texts,), *_ in read_columns(source, [column], layout):
+        if len(texts) and str(getattr(texts, "type", "")) in ("string", "large_string"):
+            yield packed((texts.fill_null("") if texts.null_count else texts).cast("large_string"))
+        else:
+            yield from cells_of(texts)
+
+
 def texts_of(
-    source: Any, column: str | None, encoding: str | None = None, *, whole_lines: bool = False
+    source: Any, column: Name | None, layout: Layout = Layout(), *, whole_lines: bool = False
 ) -> Iterator[Any]:
     """Each line or row of what ``classified`` gave. A huge line is cut, unless ``whole_lines``."""
     if column is not None:
-        return (cells[0] for _, _, cells in read_columns(source, [column], encoding))
+        batches = read_columns(source, [column], layout)
+        return chain.from_iterable(cells_of(batch.columns[0]) for batch in batches)
     if isinstance(source, Files):
-        return chain.from_iterable(_lines_of(p, encoding, whole_lines) for p in expand(source))
+        files = expand(source)
+        return chain.from_iterable(_lines_of(f, layout.encoding, whole_lines) for f in files)
     return source

@@ -7,9 +7,10 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
+from zipfvec import _core
 from zipfvec._types import Key
 from zipfvec.corpus.markup import visible_text
-from zipfvec.io.frames import is_missing
+from zipfvec.io.batches import is_missing
 
 Tokenizer: TypeAlias = Callable[[str], Iterable[Key]]
 
@@ -179,3 +180,14 @@ def tokens_of(text: Any, tokenizer: Tokenizer) -> Any:
     if isinstance(tokens, str):
         raise TypeError("a tokenizer must return a list of tokens, not a string")
     return tokens if isinstance(tokens, list) else list(tokens)
+
+
+def add_texts(raw: _core.RawCorpus, texts: Iterable[Any], tokenizer: Tokenizer) -> None:
+    """Add `tokens_of` each. The core does the built-in tokenizer's work on whole blocks."""
+    if tokenizer is not tokenize:
+        return raw.add_sentences(tokens_of(text, tokenizer) for text in texts)
+
+    def without_markup(text: Any) -> Any:
+        return visible_text(text) if isinstance(text, str) else tokens_of(text, tokenize)
+
+    return raw.add_texts(texts, without_markup, _ASCII_WORDS, split_words)

@@ -66,6 +66,7 @@ def analogy(
     restrict_vocab: int | None = None,
     case_insensitive: bool = True,
     encoding: str | None = None,
+    separator: str | None = None,
 ) -> AnalogyResult:
     """Score analogies, for vectors or a model. Those with an unknown word are skipped and counted.
 
@@ -80,7 +81,8 @@ def analogy(
     """
     if method.lower() not in METHODS:
         raise ValueError(f"unknown method {method!r}: choose from {', '.join(METHODS)}")
-    sections, lookup = read_analogies(path, encoding), Lookup(wv, restrict_vocab, case_insensitive)
+    sections = read_analogies(path, encoding, separator)
+    lookup = Lookup(wv, restrict_vocab, case_insensitive)
     questions = [question for part in sections.values() for question in part]
     given = np.array([[lookup.row(word) for word in question[:3]] for question in questions])
     answers = [{lookup.row(word) for word in question.answers} - {-1} for question in questions]

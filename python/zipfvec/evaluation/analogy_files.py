@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zipfvec._types import Location
-from zipfvec.evaluation.layouts import Row, drop_row_numbers, pick, read_rows, split_header
+from zipfvec.evaluation.layouts import Row, Text, drop_row_numbers, pick, read_rows, split_header
 from zipfvec.io.paths import compression_of, ending_of, expand, is_folder, name_of
-from zipfvec.io.reading import Text
 
 _COLUMNS = (("word1",), ("word2",), ("word3",), ("target", "word4", "answer"))
 _MOST_PAIRS = 2000
@@ -73,12 +72,15 @@ def _read_file(path: Text, default_section: str, sections: dict[str, list[Questi
             row.refuse(f"expected four words, found {len(row.fields)}")
 
 
-def read_analogies(path: Location, encoding: str | None = None) -> dict[str, list[Question]]:
+def read_analogies(
+    path: Location, encoding: str | None = None, separator: str | None = None
+) -> dict[str, list[Question]]:
     """The questions of a file, or of a folder's ``.txt`` files, by section."""
     sections: dict[str, list[Question]] = defaultdict(list)
     for file in expand(path):
         if not is_folder(path) or ending_of(file) == ".txt":
-            _read_file(Text.of(file, encoding), _stem(file) if is_folder(path) else "", sections)
+            text = Text.of(file, encoding, separator)
+            _read_file(text, _stem(file) if is_folder(path) else "", sections)
     if not any(sections.values()):
         raise ValueError(f"{name_of(path)} holds no analogy questions")
     return dict(sections)

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from string import ascii_lowercase
 
-from zipfvec.evaluation.layouts import Row, drop_row_numbers, pick, read_rows, split_header
-from zipfvec.io.reading import Text
+from zipfvec.evaluation.layouts import Row, Text, drop_row_numbers, pick, read_rows, split_header
 
 _PROMPT = ("question", "stem", "sentence", "word", "prompt", "target")
 _ANSWER = ("answer", "correct", "solution", "key")

@@ -1,17 +1,23 @@
-"""Rows of fields, from the text files and spreadsheets that test sets come in."""
+"""Rows of fields, from the files that test sets come in."""
 
-import csv
+from __future__ import annotations
+
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NoReturn
 
 from zipfvec._types import Location
 from zipfvec._warnings import warn
-from zipfvec.corpus.sentences import split
-from zipfvec.io.reading import Text
+from zipfvec.corpus.ids import text_of
+from zipfvec.io.batches import rows_of
+from zipfvec.io.columns import JSON_ENDINGS, Layout, open_table
+from zipfvec.io.delimited import Dialect, Record
+from zipfvec.io.headers import HEAD_LINES, find_top
+from zipfvec.io.paths import ending_of, name_of
+from zipfvec.io.reading import HEAD_BYTES, decoded, is_columnar, open_bytes
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?")
 _COMMENT = re.compile(r'[" ]*(sep=|#+( |$))')
@@ -38,29 +44,53 @@ class Row:
         return next((self.names.index(name) for name in choices if name in self.names), None)
 
 
+def as_bytes(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
 def number(field: str) -> float | None:
     """The field as a number, whose decimal mark may be a comma."""
     return float(field.replace(",", ".")) if _NUMBER.fullmatch(field) else None
 
 
-def separator_of(lines: Collection[str]) -> str | None:
-    """The separator that most lines have, or None for spaces."""
-    for separator in "\t|;,":
-        # A comma between digits alone may be a decimal mark.
-        pattern = re.compile(r"(?<!\d),|,(?!\d)" if separator == "," else re.escape(separator))
-        if 2 * sum(bool(pattern.search(line)) for line in lines) > len(lines):
-            return separator
-    return None
+@dataclass(frozen=True)
+class Text:
+    """A small file, read once, for a parser that tries several layouts. It prints as its name."""
 
+    name: str
+    lines: list[str]
+    separator: str | None
 
-def _fields(line: str, separator: str | None) -> list[str]:
-    # Hand-made files mix tabs and spaces.
-    if separator is None or (separator == "\t" and separator not in line):
-        return [field.strip('"') if field[0] == field[-1] else field for field in split(line)]
-    cells = next(csv.reader([f"{line}\n"], delimiter=separator, skipinitialspace=True))
-    if cells[-1].endswith("\n"):
-        raise csv.Error("a quote is not closed on its line")
-    return [cell.strip() for cell in cells]
+    @classmethod
+    def of(
+        cls, source: Location | Text, encoding: str | None = None, separator: str | None = None
+    ) -> Text:
+        """A table with types becomes lines of CSV."""
+        if isinstance(source, Text):
+            return source
+        with open_bytes(source) as file:
+            if not (is_columnar(file.peek(HEAD_BYTES)) or ending_of(source) in JSON_ENDINGS):
+                with decoded(file, source, encoding) as text:
+                    return cls(name_of(source), text.read().lstrip("\ufeff").split("\n"), separator)
+            with open_table(file, (), Layout(encoding)) as table:
+                rows = [table.header or [], *rows_of(table.batches(table.header or [0]))]
+        quoted = ('","'.join(text_of(cell).replace('"', '""') for cell in row) for row in rows)
+        return cls(name_of(source), [f'"{line}"' for line in quoted], ",")
+
+    def __str__(self) -> str:
+        return self.name
+
+    def dialect(self, lines: Iterable[str]) -> Dialect:
+        head = [as_bytes(f"{line}\n") for line in islice(lines, HEAD_LINES)]
+        return find_top(self.name, head, (0, 1), self.separator).dialect
+
+    def rows(self, records: Iterable[Record]) -> list[Row]:
+        """Those that are not blank, without empty fields at their ends."""
+        rows = [Row(self.name, line, [cell.strip() for cell in cells]) for line, cells in records]
+        for row in rows:
+            while row.fields and not row.fields[-1]:
+                row.fields.pop()
+        return [row for row in rows if row.fields]
 
 
 def _without_comments(rows: list[Row], doubtful: Collection[int]) -> list[Row]:
@@ -77,26 +107,19 @@ def _without_comments(rows: list[Row], doubtful: Collection[int]) -> list[Row]:
     return kept
 
 
-def read_rows(source: Location | Text) -> list[Row]:
-    """The rows that are not blank or a ``#`` comment, without empty fields at their ends."""
-    path = Text.of(source)
+def read_rows(path: Text) -> list[Row]:
+    """A row on each line that is not a ``#`` comment."""
     numbered = enumerate(path.lines, 1)
     lines = {index: line for index, line in numbered if line.strip() and not _COMMENT.match(line)}
     doubtful = {index for index, line in lines.items() if _HASHTAG.match(line)}
     plain = [line for index, line in lines.items() if index not in doubtful and line[0] != ":"]
-    separator = separator_of(plain or lines.values())
-    rows = []
-    for index, line in lines.items():
-        try:
-            fields = _fields(line, separator)
-        except csv.Error as error:
-            if index not in doubtful:
-                raise ValueError(f"{path}, line {index}: {error}") from error
-            fields = [line]
-        while fields and not fields[-1]:
-            fields.pop()
-        if fields:
-            rows.append(Row(path.name, index, fields))
+    dialect, spaced = path.dialect(plain or lines.values()), Dialect(path.name, " ")
+
+    def record(index: int, line: str) -> Record:
+        own = spaced if dialect.separator == "\t" not in line else dialect  # Some files mix them.
+        return own.records(own.standard(as_bytes(line)), index, is_lenient=index in doubtful)[0][0]
+
+    rows = path.rows(record(*each) for each in lines.items())
     if not rows:
         raise ValueError(f"{path} holds no data")
     return _without_comments(rows, doubtful) if doubtful else rows

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from zipfvec._types import Doubles, Key
-from zipfvec.corpus.events import respelt
+from zipfvec.corpus.ids import respelt
 from zipfvec.evaluation.scores import Z_95, Accuracy
 from zipfvec.vectors.lookup import key_list
 

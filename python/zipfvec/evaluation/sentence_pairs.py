@@ -5,10 +5,8 @@ from typing import Any
 import numpy as np
 
 from zipfvec._types import Location
-from zipfvec.evaluation.layouts import Row, drop_row_numbers, number, separator_of, split_header
+from zipfvec.evaluation.layouts import Row, Text, as_bytes, drop_row_numbers, number, split_header
 from zipfvec.evaluation.word_similarity import SimilarityResult
-from zipfvec.io import delimited
-from zipfvec.io.reading import Text
 from zipfvec.vectors.access import query
 from zipfvec.vectors.embedding import Blanks
 from zipfvec.vectors.search import bounded, unit
@@ -34,17 +32,10 @@ def _columns(header: Row | None, rows: list[Row]) -> Any:
     return (1, 2, 0) if number(first[0]) is not None and number(first[-1]) is None else (0, 1, 2)
 
 
-def read_sentence_pairs(source: Location, encoding: str | None) -> list[tuple[str, str, float]]:
+def read_sentence_pairs(text: Text) -> list[tuple[str, str, float]]:
     """Two sentences and a score, under a header or none; or the STS benchmark's own layout."""
-    text = Text.of(source, encoding)
-    lines = [f"{line}\n" for line in text.lines]
-    separator = separator_of([line for line in lines if line.strip()]) or ","
-    rows = []
-    for line, cells in delimited.records(lines, separator, text.name):
-        fields = [cell.strip() for cell in cells]
-        while fields and not fields[-1]:
-            fields.pop()
-        rows += [Row(text.name, line, fields)] if fields else []
+    dialect = text.dialect(text.lines)
+    rows = text.rows(dialect.records(dialect.standard(as_bytes("\n".join(text.lines))), 1)[0])
     header, rows = split_header(rows, lambda row: row.column(*_COLUMNS[0]) is not None)
     if not rows:
         raise ValueError(f"{text} holds no sentence pairs")
@@ -60,14 +51,21 @@ def read_sentence_pairs(source: Location, encoding: str | None) -> list[tuple[st
 
 @query
 def sentence_similarity(
-    wv: Any, path: Location, *, encoding: str | None = None, **embedding: Any
+    wv: Any,
+    path: Location,
+    *,
+    encoding: str | None = None,
+    separator: str | None = None,
+    **embedding: Any,
 ) -> SimilarityResult:
     """Correlate the cosines of embedded sentences with ratings, from a row for each pair.
 
     ``embedding`` has options of `KeyedVectors.embed`. A pair with an empty vector has the cosine 0.
     """
     wv = getattr(wv, "wv", wv)
-    firsts, seconds, ratings = zip(*read_sentence_pairs(path, encoding), strict=True)
+    firsts, seconds, ratings = zip(
+        *read_sentence_pairs(Text.of(path, encoding, separator)), strict=True
+    )
     left, right = (
         unit(np.concatenate(list(wv.embed_in_batches(side, Blanks(), **embedding))))
         for side in (firsts, seconds)

@@ -39,7 +39,8 @@ class Task:
         if self.kind == "analogy":
             return analogy(wv, self.path, method=method, **options)
         if self.kind == "sentences":
-            return sentence_similarity(wv, self.path, encoding=options.get("encoding"))
+            layout = {name: options.get(name) for name in ("encoding", "separator")}
+            return sentence_similarity(wv, self.path, **layout)
         if self.kind == "synonyms":
             return synonyms(wv, self.path, self.answers, **options)
         return similarity(wv, self.path, **options)

@@ -4,9 +4,9 @@ from typing import Any
 
 from zipfvec._types import Location
 from zipfvec.evaluation.choices import read_lettered, read_table, with_answers
+from zipfvec.evaluation.layouts import Text
 from zipfvec.evaluation.lookup import Lookup
 from zipfvec.evaluation.scores import Accuracy, credit, of_unseen
-from zipfvec.io.reading import Text
 from zipfvec.vectors.access import query
 
 
@@ -19,12 +19,13 @@ def synonyms(
     restrict_vocab: int | None = None,
     case_insensitive: bool = True,
     encoding: str | None = None,
+    separator: str | None = None,
 ) -> Accuracy:
     """Score questions that ask for a word's synonym among some options.
 
     ``answers`` is their key, if the questions lack it. The rest is as for `analogy`.
     """
-    text = Text.of(path, encoding)
+    text = Text.of(path, encoding, separator)
     questions = read_lettered(text) or read_table(text)
     if answers is not None:
         questions = with_answers(questions, Text.of(answers, encoding))

@@ -11,10 +11,17 @@ from typing import Any
 import numpy as np
 
 from zipfvec._types import Doubles, Location
-from zipfvec.evaluation.layouts import Row, drop_row_numbers, number, pick, read_rows, split_header
+from zipfvec.evaluation.layouts import (
+    Row,
+    Text,
+    drop_row_numbers,
+    number,
+    pick,
+    read_rows,
+    split_header,
+)
 from zipfvec.evaluation.lookup import Lookup
 from zipfvec.evaluation.scores import Z_95, figures_of
-from zipfvec.io.reading import Text
 from zipfvec.vectors.access import query
 from zipfvec.vectors.search import bounded
 
@@ -149,6 +156,7 @@ def similarity(
     case_insensitive: bool = True,
     unknown_as_zero: bool = False,
     encoding: str | None = None,
+    separator: str | None = None,
 ) -> SimilarityResult:
     """Correlate the cosines of words with ratings, from a file with a pair and a rating a line.
 
@@ -156,7 +164,7 @@ def similarity(
     0. The rest is as for `analogy`.
     """
     lookup = Lookup(wv, restrict_vocab, case_insensitive)
-    pairs = read_pairs(Text.of(path, encoding))
+    pairs = read_pairs(Text.of(path, encoding, separator))
     rows = np.array([(lookup.row(first), lookup.row(second)) for first, second, _ in pairs])
     ratings, cosines = np.array([score for _, _, score in pairs]), np.zeros(len(pairs))
     known: Any = (rows >= 0).all(axis=1)

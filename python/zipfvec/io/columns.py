@@ -1,217 +1,171 @@
-"""Named columns of a table: CSV, TSV, JSON, Parquet, Feather or a data frame."""
+"""The one reader of tables. It hands out batches of columns, from files, folders and frames."""
 
-import io
-import json
+import codecs
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
 
-from zipfvec._extras import optional
-from zipfvec._suggestions import suggestion
+import numpy as np
+
+from zipfvec._extras import arrow, compute
 from zipfvec._types import Location
-from zipfvec.io import delimited, frames
+from zipfvec.io import frames
+from zipfvec.io.batches import Batch
+from zipfvec.io.delimited import LONE, Record
+from zipfvec.io.headers import HEAD_LINES, Name, Top, find_top, places_of
+from zipfvec.io.nested import Nested, json_objects
 from zipfvec.io.paths import ending_of, expand, is_folder, listed, local_path, name_of
-from zipfvec.io.reading import HEAD_BYTES, decoded, on_disk, open_bytes, whole_text
+from zipfvec.io.reading import HEAD_BYTES, as_utf8, is_columnar, on_disk, open_bytes
 
-_JSON, _DELIMITED = (".json", ".jsonl", ".ndjson"), (".csv", ".tsv")
+JSON_ENDINGS, _USUAL_SEPARATORS = (".json", ".jsonl", ".ndjson"), {".csv": ",", ".tsv": "\t"}
 _SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
-TABLE_ENDINGS = (*_JSON, *_DELIMITED, *_SPREADSHEETS, ".parquet", ".feather", ".arrow")
-PARQUET_START, _FEATHER = b"PAR1\x15", b"ARROW1\0\0"
-_JSON_START = re.compile(r'\s*\[?\s*\{\s*"')
-_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
-_NULLS = frozenset(
-    ("NULL", "null", "\\N", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NaT", "None")
+TABLE_ENDINGS = (
+    *JSON_ENDINGS,
+    *_USUAL_SEPARATORS,
+    *_SPREADSHEETS,
+    ".parquet",
+    ".feather",
+    ".arrow",
 )
-
-Rows: TypeAlias = Iterator[tuple[str, int, Sequence[Any]]]
-"""For each row: its place, as in "a.csv, line" and 7, and its cells."""
+_JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*\[?\s*\{\s*"')
 
 
-def _folded(name: object) -> str:
-    return " ".join(str(name).lower().split())
+class Layout(NamedTuple):
+    """What the user says of a file. What is None is found from the file."""
+
+    encoding: str | None = None
+    separator: str | None = None
 
 
-def _matches(wanted: str, header: Sequence[Any]) -> list[int]:
-    exact = [place for place, name in enumerate(header) if name == wanted]
-    return exact or [place for place, name in enumerate(header) if _folded(name) == _folded(wanted)]
+class Delimited:
+    """A text whose cells stand between separators."""
 
+    def __init__(self, file: IO[bytes], find: Callable[[list[bytes]], Top]) -> None:
+        start = b"".join(islice(file, HEAD_LINES)).removeprefix(codecs.BOM_UTF8)
+        self._file, self._lines = file, start.splitlines(True)
+        self.top = find(self._lines[:HEAD_LINES])
+        self.dialect, self.name = self.top.dialect, self.top.dialect.name
+        self.dialect.require_text(start)
+        self.first, cells = (self.top.rows or [(1, [])])[0]
+        self.header = cells if self.top.has_header else None
 
-def _places(table: str, names: Sequence[str], header: Sequence[Any]) -> list[int]:
-    found = [_matches(name, header) for name in names]
-    for name, places in zip(names, found, strict=True):
-        if not places:
-            own = ", ".join(f"{each!r:.40}" for each in header[:40] if each != "") or "none"
-            hint = suggestion(name, header)
-            raise ValueError(f"{table} has no column {name!r}: its columns are {own}{hint}")
-        if len(places) > 1:
-            raise ValueError(f"{table} has {len(places)} columns named {name!r}: rename one")
-    return [places[0] for places in found]
+    def _blocks(self, first: int) -> Iterator[tuple[bytes, int, list[Record]]]:
+        return self.dialect.blocks(b"".join(self._lines[first - 1 :]), first, self._file)
 
+    def records(self, first: int = 1) -> Iterator[Record]:
+        for block, line, found in self._blocks(first):
+            yield from found or self.dialect.records(block, line)[0]
 
-def _delimited(table: str, lines: Iterator[str], names: Sequence[str], usual: str) -> Rows:
-    head = list(islice(lines, delimited.HEAD_LINES))
-    header = delimited.find_header(head, lambda row: all(_matches(n, row) for n in names), usual)
-    if header is None:
-        if any(map(str.strip, head)):
-            raise ValueError(f"{table} has no header in its first {len(head)} lines")
-        return
-    separator, first, width = header.separator, header.index + 1, len(header.cells)
-    places = _places(f"{table}, whose header is on line {first},", names, header.cells)
-    below, is_quoted = header.below(), head[header.index].startswith('"')
-    is_wider = all(len(row) == width + 1 for row in below) and any(row[-1] for row in below)
-    if is_wider and (is_quoted or separator == "\t"):  # R's header leaves out the rows' names.
-        places, width = [place + 1 for place in places], width + 1
-    spaced, where = f"{separator} " in head[header.index], f"{table}, line"
-    rows = delimited.records(chain(head[header.index :], lines), separator, table, first, spaced)
-    for line, cells in islice(rows, 1, None):
-        if len(cells) != width:
-            if any(map(str.strip, cells[width:])):
+    def _filled(self, block: bytes, first: int, found: list[Record]) -> Iterator[Record]:
+        """Blank lines are passed over, unless the table has one column."""
+        width = self.dialect.width
+        for line, cells in found or self.dialect.records(block, first)[0]:
+            if len(cells) > width:  # MySQL and Hive escape a separator, and write no quotes.
+                joined = LONE.join(cells).replace(f"\\{LONE}", self.dialect.separator)
+                cells = joined.split(LONE) if joined.count(LONE) + 1 == width else cells
+            if len(cells) > width and any(map(str.strip, cells[width:])):
                 raise ValueError(
-                    f"{where} {line} has {len(cells)} cells under a header of {width}: a cell "
-                    f"with a {separator!r} in it needs quotes, and each column needs a name"
+                    f"{self.name}, line {line} has {len(cells)} cells in a table of {width}: a "
+                    f"cell with {self.dialect.separator!r} in it needs quotes, and a column a name"
                 )
-            if width > 1 and len(cells) < 2 and not "".join(cells).strip():
-                continue
-            cells += [""] * width
-        yield where, line, [cells[place] for place in places]
+            if width == 1 or len(cells) > 1 or "".join(cells).strip():
+                yield line, cells + [""] * (width - len(cells))
+
+    def _place(self, block: tuple[Any, ...], row: int) -> str:
+        return f"{self.name}, line {list(self._filled(*block))[row][0]}"
+
+    def batches(self, names: Sequence[Name]) -> Iterator[Batch]:
+        """Of several columns, a row that repeats their names is passed over."""
+        if not b"".join(self._lines).strip():
+            return
+        dialect, line, first = self.dialect, self._lines[self.first - 1], self.first
+        header, *below = [cells for _, cells in self.top.rows[:30]] or [[]]
+        gap = dialect.separator.encode()
+        dialect.is_spaced = gap + b" " in line or gap == b" "
+        table = f"{self.name}, whose header is on line {first},"
+        if self.header or not all(str(name).isdecimal() for name in names):
+            first += len(f"{''.join(header)}.".encode().splitlines())
+            starts = (self._lines[n - 1].rstrip(b"\r\n") for n, _ in self.top.rows[1:30])
+            is_wider = {len(row) for row in below} == {len(header) + 1} and not all(
+                each.endswith(gap) for each in starts
+            )
+            if is_wider and (
+                line.startswith(b'"') or gap == b"\t"
+            ):  # R has no name for rows' names.
+                header = ["", *header]
+        else:
+            header, table = list(range(max(map(len, [header, *below])))), self.name
+        places, dialect.width = places_of(table, names, header), len(header)
+        for block in self._blocks(first):
+            if not (columns := [] if block[2] else dialect.columns(block[0], places)):
+                rows = [cells for _, cells in self._filled(*block)]
+                columns = [arrow.array([row[at] for row in rows], "large_string") for at in places]
+            batch = Batch(columns, partial(self._place, block), True)
+            if self.header and len(places) > 1 and header[places[0]].encode() in block[0]:
+                cells = zip((compute.utf8_trim(c, " \ufeff") for c in columns), places, strict=True)
+                is_name = [compute.equal(column, header[at].strip()) for column, at in cells]
+                batch = batch.take(np.flatnonzero(~np.all(is_name, axis=0)))
+            yield batch
 
 
-def _fields(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """An inner object's fields are named ``outer.inner``."""
-    for name, value in record.items():
-        is_inner = isinstance(value, dict)
-        yield from _fields(value, f"{prefix}{name}.") if is_inner else [(prefix + name, value)]
+Table = Delimited | Nested | frames.Typed
 
 
-def _objects(table: str, lines: Iterator[str]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Those of JSON Lines, or of an array, with their lines."""
-    text, at, line, open_arrays, decode = "", 0, 1, 0, json.JSONDecoder(strict=False).raw_decode
-    while True:
-        gap = _BETWEEN_OBJECTS.match(text, at)[0]  # type: ignore[index]
-        at, line = at + len(gap), line + gap.count("\n")
-        open_arrays += gap.count("[") - gap.count("]")
-        try:
-            record, end = decode(text, at)
-        except (RecursionError, ValueError):
-            record, text, at = None, text[at:], 0
-            fresh: list[str] = []
-            size = len(text) if len(text) < delimited.MOST_CHARACTERS_IN_CELL else -1
-            while size >= 0 and (piece := next(lines, "")):  # Doubling keeps the time linear.
-                fresh.append(piece)
-                size -= len(piece)
-            text += "".join(fresh)
-            if fresh:
-                continue
-            if not (text or open_arrays):
-                return
-        if not isinstance(record, dict):
-            raise ValueError(f"{table}, line {line} is not a JSON object, or is cut short")
-        yield line, dict(_fields(record))
-        at, line = end, line + text.count("\n", at, end)
-
-
-def _json(table: str, lines: Iterator[str], names: Sequence[str]) -> Rows:
-    """A record may leave out any field, so a column is missing only if none has it."""
-    header: dict[str, None] = {}
-    fields, where = list(names), f"{table}, line"
-    for line, record in _objects(table, lines):
-        if not record.keys() <= header.keys():
-            known = list(header := header | dict.fromkeys(record))
-            fields = [next((known[at] for at in _matches(n, known)), n) for n in names]
-        yield where, line, [record.get(field) for field in fields]
-    if header:
-        _places(table, names, list(header))
-
-
-def _arrow(table: str, file: IO[bytes], is_parquet: bool, names: Sequence[str]) -> Iterator[Any]:
-    arrow = optional("pyarrow")
-    try:
-        opened = (
-            optional("pyarrow.parquet").ParquetFile(file)
-            if is_parquet
-            else arrow.ipc.open_file(file)
-        )
-    except ValueError as error:
-        raise ValueError(f"{table} is cut short or damaged: {error}") from error
-    header = (opened.schema_arrow if is_parquet else opened.schema).names
-    fields = [header[place] for place in _places(table, names, header)]
-    if is_parquet:
-        batches = opened.iter_batches(1 << 14, columns=list(dict.fromkeys(fields)))
-    else:
-        batches = map(opened.get_batch, range(opened.num_record_batches))
-    for batch in batches:
-        yield from frames.rows_of(arrow.Table.from_batches([batch]), fields)
-
-
-def _numbered(table: str, rows: Iterable[Sequence[Any]]) -> Rows:
-    where = f"{table}, row"
-    return ((where, number, cells) for number, cells in enumerate(rows, 1))
-
-
-def _of_file(path: Location, names: Sequence[str], encoding: str | None, nulls: bool) -> Rows:
+@contextmanager
+def open_table(
+    path: Location, names: Sequence[Name], layout: Layout, known: Container[str] = ()
+) -> Iterator[Table]:
+    """``names`` and ``known``, which has likely first cells, help to find the header."""
     table, ending = name_of(path), ending_of(path)
     if ending in _SPREADSHEETS:
         raise ValueError(f"{table} is a spreadsheet: save it as CSV, or pass pandas.read_excel's")
     with open_bytes(path) as file:
-        if (head := file.peek(HEAD_BYTES)).startswith((PARQUET_START, _FEATHER)):
+        if is_columnar(head := file.peek(HEAD_BYTES)):
             with on_disk(file) as stored:
-                yield from _numbered(
-                    table, _arrow(table, stored, head.startswith(PARQUET_START), names)
-                )
+                try:
+                    yield frames.of_file(stored, head, table)
+                except (arrow.ArrowException, OSError, UnicodeError) as error:
+                    raise ValueError(f"{table} is cut short or damaged: {error}") from error
             return
-        with decoded(file, path, encoding, newline="") as text:
-            start = text.read(HEAD_BYTES).removeprefix("\ufeff")
-            if ending in _JSON or (ending not in _DELIMITED and _JSON_START.match(start)):
-                pieces = chain([start], iter(lambda: text.read(1 << 16), ""))
-                yield from _json(table, whole_text(table, pieces), names)
-                return
-            lines = chain(io.StringIO(start + text.readline(), newline=""), text)
-            rows = _delimited(
-                table, whole_text(table, lines), names, "\t" if ending == ".tsv" else ","
-            )
-            for where, line, cells in rows:
-                has_nulls = nulls and not _NULLS.isdisjoint(cells)
-                yield (
-                    where,
-                    line,
-                    [None if c in _NULLS else c for c in cells] if has_nulls else cells,
-                )
+        with as_utf8(file, path, layout.encoding) as text:
+            usual = _USUAL_SEPARATORS.get(ending)
+            if ending in JSON_ENDINGS or (not usual and _JSON_START.match(text.peek(HEAD_BYTES))):
+                yield Nested(table, json_objects(table, text))
+            else:
+                hints = names, layout.separator, usual, known
+                yield Delimited(text, lambda head: find_top(table, head, *hints))
 
 
-def _of_folder(folder: Location, names: Sequence[str], encoding: str | None, nulls: bool) -> Rows:
+def _of_file(path: Location, names: Sequence[Name], layout: Layout) -> Iterator[Batch]:
+    with open_table(path, names, layout) as table:
+        yield from table.batches(names)
+
+
+def _of_folder(folder: Location, names: Sequence[Name], layout: Layout) -> Iterator[Batch]:
     """As Spark and Hive write one: ``_SUCCESS`` is no part, and ``day=1/`` gives a column."""
     for path in expand(folder):
         parts = Path(path).relative_to(local_path(folder) or "").parts
         if any(part.startswith("_") and "=" not in part for part in parts):
             continue
         keys = [[unquote(s) for s in part.split("=", 1)] for part in parts[:-1] if "=" in part]
-        fixed = {
-            name: None if value == "__HIVE_DEFAULT_PARTITION__" else value
-            for name in names
-            for key, value in keys
-            if _matches(name, [key])
-        }
-        stored = [name for name in names if name not in fixed]
-        for where, number, cells in _of_file(path, stored, encoding, nulls):
-            named = fixed and fixed | dict(zip(stored, cells, strict=True))
-            yield where, number, [named[name] for name in names] if named else cells
+        fixed = {n: value for n in names for key, value in keys if str(n).lower() == key.lower()}
+        stored = [name for name in names if name not in fixed] or [0]
+        for batch in _of_file(path, stored, layout):
+            columns = dict(zip(stored, batch.columns, strict=True))
+            for name, value in fixed.items():
+                cell = value.replace("__HIVE_DEFAULT_PARTITION__", "")
+                columns[name] = arrow.repeat(cell, len(batch.columns[0]))
+            yield batch._replace(columns=[columns[name] for name in names])
 
 
-def read_columns(
-    source: Any, names: Sequence[str], encoding: str | None = None, *, nulls: bool = False
-) -> Rows:
-    """Stream these columns from files, folders or a data frame.
-
-    With ``nulls``, what a database writes into CSV for a missing value is None.
-    """
+def read_columns(source: Any, names: Sequence[Name], layout: Layout = Layout()) -> Iterator[Batch]:
+    """Stream these columns from files, folders or a data frame."""
     if frames.is_table(source):
-        header = frames.header_of(source)
-        fields = [header[place] for place in _places("the table", names, header)]
-        return _numbered("the table", frames.rows_of(source, fields))
-    return chain.from_iterable(
-        (_of_folder if is_folder(path) else _of_file)(path, names, encoding, nulls)
-        for path in listed(source)
-    )
+        return frames.of_frame(source).batches(names)
+    readers = ((_of_folder if is_folder(p) else _of_file)(p, names, layout) for p in listed(source))
+    return chain.from_iterable(readers)

@@ -12,6 +12,7 @@ _MARKUP = re.compile(
     r"[\\`*\[\]<>|~$]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|@", re.IGNORECASE
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_FORMULA = re.compile(r"(?![-+][0-9]+(\.[0-9]+)?\Z)'*(\s*[=+@-]|[\t\r])")
 
 
 def printable(text: object) -> str:
@@ -40,3 +41,12 @@ def _valid(value: Any) -> Any:
 def to_json(value: Any, indent: int | None = 2) -> str:
     """Strict JSON: a figure that does not exist is null, and stray bytes are spelt out."""
     return json.dumps(_valid(value), indent=indent, default=str)
+
+
+def as_text_cell(cell: str) -> str:
+    """With an apostrophe before what a spreadsheet would run, or `from_text_cell` would change."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def from_text_cell(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell

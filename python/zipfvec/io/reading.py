@@ -1,7 +1,5 @@
 """The one place where a file is opened for reading."""
 
-from __future__ import annotations
-
 import io
 import lzma
 import os
@@ -11,7 +9,6 @@ import tempfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
 from typing import IO, Any
 
 import webencodings
@@ -151,7 +148,7 @@ def decoded(
     encoding: str | None,
     errors: str = "strict",
     newline: str | None = None,
-) -> Iterator[IO[str]]:
+) -> Iterator[io.TextIOWrapper]:
     """Without an encoding it is UTF-8 or what a BOM says, and stray bytes survive as surrogates.
 
     An encoding may name its way with errors, as in ``utf-8:replace``.
@@ -170,6 +167,14 @@ def decoded(
         raise ValueError(f"{name_of(location)} is not in the encoding given: {error}") from error
     finally:
         text.detach()
+
+
+@contextmanager
+def as_utf8(file: io.BufferedReader, location: Location, encoding: str | None) -> Iterator[Any]:
+    """The bytes of what `decoded` gives. Those of UTF-8 come as they are, with any BOM."""
+    with decoded(file, location, encoding, newline="") as text:
+        is_plain = not encoding and text.encoding == "utf-8-sig"
+        yield file if is_plain else _borrowed(text, name_of(location))
 
 
 @contextmanager
@@ -195,9 +200,8 @@ def open_utf8(
     return _transcoded(location, encoding, errors, may_grow)
 
 
-def whole_text(name: str, pieces: Iterable[str]) -> Iterator[str]:
+def whole_text(name: str, pieces: Iterable[str], line: int = 1) -> Iterator[str]:
     """Refuses stray bytes, which would split words."""
-    line = 1
     for piece in pieces:
         try:
             piece.isascii() or piece.encode()
@@ -220,21 +224,3 @@ def read_lines(location: Location, encoding: str | None = None) -> Iterator[str]
     with open_text(location, encoding, may_grow=True) as text:
         while line := text.readline():
             yield line
-
-
-@dataclass(frozen=True)
-class Text:
-    """A small file, read once, for a parser that tries several layouts. It prints as its name."""
-
-    name: str
-    lines: list[str]
-
-    @classmethod
-    def of(cls, source: Location | Text, encoding: str | None = None) -> Text:
-        if isinstance(source, Text):
-            return source
-        with open_text(source, encoding) as text:
-            return cls(name_of(source), text.read().removeprefix("\ufeff").split("\n"))
-
-    def __str__(self) -> str:
-        return self.name

@@ -187,7 +187,7 @@ class NNLM(Trainable):
         if checkpoint is not None:
             require_writable(checkpoint)
         source = self._input(sentences, corpus_file)
-        self.wv.tokenizer = self.wv.tokenizer or getattr(source.sentences, "tokenizer", None)
+        self.wv.tokenizer = self.wv.tokenizer or source.tokenizer
         held_out = None if validation is None else self._input(validation, None)
         corpus = self._choose_words(source) if self.hidden is None else self._encode(source)
         checked = None if held_out is None else self._encode(held_out)

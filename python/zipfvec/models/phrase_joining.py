@@ -9,7 +9,7 @@ from typing import Any
 
 from zipfvec._types import Sentences
 from zipfvec.corpus import Corpus
-from zipfvec.io.frames import is_missing
+from zipfvec.io.batches import is_missing
 from zipfvec.vectors.lookup import key_list
 
 
@@ -69,7 +69,7 @@ class PhraseJoining:
         """A sentence with its phrases joined, or a whole corpus, lazily. A Corpus gives another."""
         if isinstance(sentence, Corpus):
             joined = Corpus.read(_Transformed(self, sentence), min_count=1)
-            return replace(joined, tokenizer=sentence.tokenizer)
+            return replace(joined, tokenizer=sentence.tokenizer, groups=sentence.groups)
         items = sentence if isinstance(sentence, Iterator) else iter(sentence)
         start = list(islice(items, 1))
         if items is sentence:

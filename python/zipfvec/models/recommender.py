@@ -11,7 +11,7 @@ import numpy as np
 from zipfvec._errors import NothingToTrainError
 from zipfvec._types import Key, Sentences
 from zipfvec.corpus import Corpus
-from zipfvec.corpus.events import respelt
+from zipfvec.corpus.ids import respelt
 from zipfvec.corpus.raw_text import each_text
 from zipfvec.io.model_file import Stored
 from zipfvec.models.base import Saveable

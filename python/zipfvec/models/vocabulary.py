@@ -69,8 +69,7 @@ class Choice:
         self._take(words, least, totals.sentences, places)
         model.corpus_count = max(totals.sentences, words.line_ends)
         model.corpus_total_words = totals.tokens
-        if encoded and encoded.tokenizer:
-            model.wv.tokenizer = encoded.tokenizer
+        model.wv.tokenizer = (encoded or source).tokenizer or model.wv.tokenizer
         logger.info("%d words from %d tokens of %s", len(model.wv), totals.tokens, source.name)
         return corpus
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zipfvec._types import Array, Floats
-from zipfvec.corpus.events import respelt
+from zipfvec.corpus.ids import respelt
 from zipfvec.vectors.lookup import key_list
 from zipfvec.vectors.search import weighted_sums
 

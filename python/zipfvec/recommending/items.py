@@ -7,7 +7,7 @@ import numpy as np
 
 from zipfvec import _core
 from zipfvec._types import Array, Key
-from zipfvec.corpus.events import respelt
+from zipfvec.corpus.ids import respelt
 from zipfvec.recommending.tags import Tags
 from zipfvec.vectors.declared import KEYS, declare
 from zipfvec.vectors.lookup import key_list

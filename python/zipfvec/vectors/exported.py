@@ -2,24 +2,29 @@
 
 import io
 import json
+import re
+from collections import Counter
 from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 
-from zipfvec._extras import optional
+from zipfvec._extras import arrow, compute, parquet
 from zipfvec._types import Array, Key, Location
 from zipfvec.io import model_file
-from zipfvec.io.columns import PARQUET_START
+from zipfvec.io.batches import cells_of
+from zipfvec.io.columns import Layout, open_table
+from zipfvec.io.figures import from_text_cell
 from zipfvec.io.outputs import write_text
 from zipfvec.io.paths import compression_of, ending_of, is_folder, local_path, name_of, plain_path
-from zipfvec.io.reading import HEAD_BYTES, exists, on_disk, open_bytes
+from zipfvec.io.reading import HEAD_BYTES, PARQUET_START, exists, on_disk, open_bytes
 from zipfvec.vectors import embedding
 
 METADATA = {"format": "pt"}
 IN_FOLDER = "model.safetensors"
 _NPY = b"\x93NUMPY"
 _TENSORS = json.dumps({"__metadata__": METADATA})[:-1].encode()
+_TABLE_START = re.compile(rb'(\xef\xbb\xbf)?"?key"?[,;\t]"?v0\b')
 
 
 def _is_matrix(head: bytes) -> bool:
@@ -27,7 +32,7 @@ def _is_matrix(head: bytes) -> bool:
 
 
 def is_export(head: bytes) -> bool:
-    return _is_matrix(head) or head.startswith(PARQUET_START)
+    return _is_matrix(head) or head.startswith(PARQUET_START) or bool(_TABLE_START.match(head))
 
 
 def file_of(location: Location) -> Location:
@@ -67,15 +72,14 @@ def write_keys(matrix: Location, keys: list[Key]) -> None:
 
 
 def _read_parquet(file: Any, name: str) -> tuple[list[Any], Array, Array | None]:
-    arrow = optional("pyarrow")
     with model_file.blamed(f"{name} is cut short or damaged", arrow.ArrowException, OSError):
-        opened = optional("pyarrow.parquet").ParquetFile(file)
+        opened = parquet.ParquetFile(file)
         has_columns = {"key", "vector"} <= set(opened.schema_arrow.names)
         table = opened.read() if has_columns else None
     if table is None:
         raise ValueError(f"{name} is a Parquet table without the columns key and vector")
     keys = table["key"].to_pylist()
-    compute, column = optional("pyarrow.compute"), table["vector"]
+    column = table["vector"]
     with model_file.blamed(f"{name} is not a table of vectors", arrow.ArrowException):
         if "is_integer" in table.column_names:
             pairs = zip(keys, table["is_integer"].to_pylist(), strict=True)
@@ -86,6 +90,20 @@ def _read_parquet(file: Any, name: str) -> tuple[list[Any], Array, Array | None]
         size = sizes[0] if sizes else getattr(column.type, "list_size", 0)
         numbers = np.array(compute.list_flatten(column).to_numpy())
         return keys, numbers.reshape(len(keys), size), None
+
+
+def table_header(size: int) -> list[str]:
+    return ["key", *(f"v{column}" for column in range(size))]
+
+
+def _read_table(file: Any, name: str) -> tuple[list[Any], Array, Array | None]:
+    keys, parts = list[str | None](), list[Array]()
+    with open_table(file, ["key"], Layout()) as table:
+        for batch in table.batches(header := table.header or []):
+            keys += (from_text_cell(key) or None for key in cells_of(batch.columns[0]))
+            with model_file.blamed(f"{name} is not a table of vectors"):
+                parts.append(np.transpose([each.cast("float") for each in batch.columns[1:]]))
+    return keys, np.concatenate([np.zeros((0, len(header) - 1), np.float32), *parts]), None
 
 
 def _read_matrix(file: Any, location: Location, mmap: Any) -> tuple[list[Any], Array, Array | None]:
@@ -112,10 +130,11 @@ def _hashable(key: Any) -> Any:
 
 def read(file: io.BufferedReader, location: Location, mmap: str | None) -> model_file.Stored:
     """Only model2vec's folder has counts. Elsewhere the rows' order stands in for them."""
-    name, is_matrix = name_of(location), _is_matrix(file.peek(HEAD_BYTES))
+    name, head = name_of(location), file.peek(HEAD_BYTES)
     with on_disk(file) as whole:
+        reader = _read_parquet if head.startswith(PARQUET_START) else _read_table
         keys, rows, counts = (
-            _read_matrix(whole, location, mmap) if is_matrix else _read_parquet(whole, name)
+            _read_matrix(whole, location, mmap) if _is_matrix(head) else reader(whole, name)
         )
     is_numeric = rows.ndim == 2 and rows.dtype.kind in "iuf"
     if not (is_numeric and isinstance(keys, list) and len(keys) == len(rows)):
@@ -124,6 +143,10 @@ def read(file: io.BufferedReader, location: Location, mmap: str | None) -> model
         rows = rows.astype(np.float32, copy=False)
     if None in keys or (rows.size and not np.isfinite([rows.min(), rows.max()]).all()):
         raise ValueError(f"{name} has a missing key, or a value that is not finite")
-    state = {"keys": list(map(_hashable, keys)), "attributes": {}}
+    if len(set(keys := list(map(_hashable, keys)))) < len(keys):
+        raise ValueError(
+            f"{name} has several rows for the key {Counter(keys).most_common(1)[0][0]!r:.80}"
+        )
+    state = {"keys": keys, "attributes": {}}
     counts = np.arange(len(keys), 0, -1) if counts is None else counts
     return model_file.Stored("KeyedVectors", state, {"vectors": rows, "attribute.count": counts})

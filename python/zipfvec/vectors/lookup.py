@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from zipfvec._types import Array, Floats, Key
-from zipfvec.corpus.events import respelt
+from zipfvec.corpus.ids import respelt
 from zipfvec.corpus.tokenizer import LostTokenizer, Tokenizer, keeping_whole
 from zipfvec.vectors.access import query
 from zipfvec.vectors.deferred import made

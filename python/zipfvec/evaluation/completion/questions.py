@@ -15,7 +15,7 @@ from zipfvec.evaluation.choices import (
     read_table,
     with_answers,
 )
-from zipfvec.io.reading import Text
+from zipfvec.evaluation.layouts import Text
 
 _BLANK = re.compile(r"_{2,}|(?<!\S)_(?!\S)")
 _MACHINE = re.compile(r"(\d+)[a-h]\)\s+(.*)\[(.+)\](.*)", re.IGNORECASE)
@@ -114,11 +114,14 @@ def _check_named_answers(choices: list[Choice], lines: list[tuple[int, str]], pa
 
 
 def read_questions(
-    questions: Location, answers: Location | None = None, encoding: str | None = None
+    questions: Location,
+    answers: Location | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
 ) -> list[Question]:
     """Read questions in any layout of the MSR set. ``answers`` is their key, if they lack it."""
     key = None if answers is None else Text.of(answers, encoding)
-    return _questions_of(Text.of(questions, encoding), key)
+    return _questions_of(Text.of(questions, encoding, separator), key)
 
 
 def _questions_of(questions: Text, answers: Text | None) -> list[Question]:

@@ -225,6 +225,7 @@ def evaluate(
     part: str = "all",
     *,
     encoding: str | None = None,
+    separator: str | None = None,
 ) -> CompletionResult:
     """Score a model on a file of questions, or on a list. Every question is answered.
 
@@ -239,7 +240,7 @@ def evaluate(
     """
     asked: Any = questions
     if isinstance(asked, (str, os.PathLike)) or is_open(asked):
-        asked = read_questions(asked, answers, encoding)
+        asked = read_questions(asked, answers, encoding, separator)
     half = len(asked) // 2
     parts = {"all": asked, "development": asked[:half], "test": asked[half:]}
     if not parts.get(part):

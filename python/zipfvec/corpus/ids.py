@@ -1,0 +1,89 @@
+"""Which cells of a column are one id, and how it is spelt."""
+
+import numbers
+import re
+from array import array
+from collections.abc import Container
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from zipfvec import _core
+from zipfvec._extras import arrow, compute
+from zipfvec._types import Array, Key
+from zipfvec.io.batches import Column, cells_of, decoded, is_missing, packed
+
+NULLS = ("", "NULL", "null", "\\N", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NaT", "None")
+"""What programs write into CSV for a missing value."""
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,80}")
+
+
+def text_of(cell: Any) -> str:
+    """A float keeps its point, and no number gets an exponent that it need not have."""
+    is_whole = isinstance(cell, (float, np.floating)) and cell.is_integer()
+    shown = f"{cell:.1f}" if is_whole else f"{cell:f}" if isinstance(cell, Decimal) else cell
+    return "" if is_missing(cell) else str(decoded(shown)).strip()
+
+
+def respelt(key: Any, known: Container[Any]) -> Any:
+    """7, 7.0 and "7" are one id. This gives the one that is known, or else the key itself."""
+    if key in known:
+        return key
+    text = key.strip() if isinstance(key, str) else text_of(key).removesuffix(".0")
+    others = (text, int(text)) if _INTEGER.fullmatch(text) else ()
+    return next((other for other in others if other in known), key)
+
+
+def spelt(column: Column) -> tuple[Column, Any]:
+    """`text_of` each cell; and whether each, or all, are numbers."""
+    kind = str(getattr(column, "type", ""))
+    if kind in ("string", "large_string"):
+        return compute.utf8_trim_whitespace(column.cast("large_string").fill_null("")), False
+    if kind == "double" and np.array_equal(v := np.asarray(column), v.clip(-9e18, 9e18) // 1, True):
+        digits = arrow.array(v, "int64", from_pandas=True).cast("string")  # pandas' gaps do this.
+        return spelt(compute.binary_join_element_wise(digits, ".0", ""))[0], True
+    if re.fullmatch(r"u?int\d+|decimal.*, 0\)", kind):
+        return column.cast("large_string").fill_null(""), True
+    cells = list(cells_of(column))
+    texts = [text_of(cell).encode(errors="surrogateescape") for cell in cells]
+    return arrow.array(texts, "large_binary"), np.array(
+        [isinstance(c, numbers.Number) for c in cells], bool
+    )
+
+
+class Ids:
+    """Numbers the ids of a column in the order that they come."""
+
+    def __init__(self) -> None:
+        self._index, self._numbers, self._are_numbers = _core.Numbering(), array("I"), bytearray()
+
+    def add(self, texts: Column, are_numbers: Any) -> None:
+        found = self._index.add(packed(texts))
+        self._numbers.frombytes(found.tobytes())
+        self._are_numbers += bytes(len(self._index) - len(self._are_numbers))
+        np.frombuffer(self._are_numbers, bool)[found[are_numbers]] = True
+
+    def finish(self) -> Array:
+        """Each cell's number. 7.0 is 7 only in a column that has nothing but whole numbers."""
+        buffers = [None, *map(arrow.py_buffer, self._index.distinct())]
+        self.texts = arrow.Array.from_buffers(arrow.large_binary(), len(self._index), buffers)
+        del self._index
+        found, has = np.asarray(self._numbers), compute.match_substring_regex
+        if np.any(has(self.texts, r"\.0+$")) and np.all(has(self.texts, r"^([-+]?\d+(\.0+)?)?$")):
+            merged = compute.replace_substring_regex(self.texts, r"\.0+$", "").dictionary_encode()
+            self.texts, new = merged.dictionary, np.asarray(merged.indices).view(np.uint32)
+            found[:], self._are_numbers = (
+                new[found],
+                bytearray(np.bincount(new, self._are_numbers) > 0),
+            )
+        return found
+
+    def keys(self) -> list[Key]:
+        """By their numbers. An id that came as a whole number is an integer."""
+        _, ends, data = self.texts.buffers()
+        texts: Any = _core.unpack_keys(
+            np.frombuffer(data, np.uint8), np.frombuffer(ends, np.uint64, len(self.texts), 8)
+        )
+        pairs = zip(texts, self._are_numbers, strict=True)
+        return [int(text) if flag and _INTEGER.fullmatch(text) else text for text, flag in pairs]

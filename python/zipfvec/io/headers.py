@@ -1,0 +1,151 @@
+"""Where a table begins in a text, what separates its cells, and which columns a user means."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Sequence
+from itertools import zip_longest
+from statistics import mode
+from typing import Any, NamedTuple, TypeAlias
+
+from zipfvec._suggestions import suggestion
+from zipfvec.io.delimited import LONE, Dialect, Record
+
+Name: TypeAlias = str | int
+"""A column's name, or its place where no column has that name."""
+
+HEAD_LINES = 230
+_SEPARATORS = ("\t", "::", ";", ",", "|", " ")
+_NOTE = re.compile(rb'"?(sep=|[#%]+( |$))')
+_NUMBER = re.compile(r"\s*[-+]?\d[\d.,:/TZ +-]*")
+_DECIMAL_COMMA = re.compile(r"[^,]* -?\d+,\d+")
+_USUAL_NAME = re.compile(
+    r"(\w+[ _])?(user|customer|session|item|product|sku|name|title|text|body|label|tags?|date"
+    r"|time|timestamp|source|target|\w*id)"
+)
+
+
+def _folded(name: object) -> str:
+    return " ".join(str(name).lower().split())
+
+
+def matches(wanted: Name, header: Sequence[Any]) -> list[int]:
+    exact = [place for place, name in enumerate(header) if name == wanted]
+    found = exact or [at for at, name in enumerate(header) if _folded(name) == _folded(wanted)]
+    return found or ([int(wanted)] if str(wanted).isdecimal() and int(wanted) < len(header) else [])
+
+
+def places_of(table: str, names: Sequence[Name], header: Sequence[Any]) -> list[int]:
+    found = [matches(name, header) for name in names]
+    for name, places in zip(names, found, strict=True):
+        if not places:
+            own = ", ".join(f"{each!r:.40}" for each in header[:40] if each != "") or "none"
+            hint = suggestion(name, header)
+            raise ValueError(f"{table} has no column {name!r}: its columns are {own}{hint}")
+        if len(places) > 1:
+            raise ValueError(f"{table} has {len(places)} columns named {name!r}: rename one")
+    return [places[0] for places in found]
+
+
+def stem_of(cells: Sequence[Any]) -> str | None:
+    """What they share, if they are numbered alike, as V1 and V2 are."""
+    stems = {re.sub(r"\d+$", "#", _folded(cell)) for cell in cells if cell != ""}
+    return stems.pop() if len(stems) == 1 and min(stems).endswith("#") else None
+
+
+def _is_header(rows: Sequence[Record]) -> bool:
+    """Whether the first has usual or numbered names, or words above all columns of digits."""
+
+    def digits(cell: str) -> int:
+        return 2 if _NUMBER.fullmatch(cell) else any(map(str.isdigit, cell))
+
+    others = (row for n, (_, row) in enumerate(rows[:30]) if n == 0 or row != rows[0][1])
+    cells = zip_longest(*(map(_folded, row) for row in others), fillvalue="")
+    columns = [(name, list(filter(None, below))) for name, *below in cells if name]
+    names = [name for name, _ in columns]
+    if (stem := stem_of(names)) and len(names) > 1 and re.fullmatch(r"\D*0|\D+1", names[0]):
+        is_pandas = names == list(map(str, range(len(names)))) and len(rows[0][1]) > 2
+        is_apart = (below and stem not in (stem_of([c]) for c in below) for _, below in columns)
+        return any(is_apart) or (is_pandas and len({len(row) for _, row in rows}) == 1)
+    least = [(digits(name), min(map(digits, below), default=0)) for name, below in columns]
+    usual = sum(bool(_USUAL_NAME.fullmatch(name)) and name not in below for name, below in columns)
+    is_worded = {own < below for own, below in least if below} == {True}
+    return 2 not in map(digits, names) and (is_worded or 2 * usual > len(names))
+
+
+class Top(NamedTuple):
+    dialect: Dialect
+    rows: list[Record]
+    """From the header or the first row of data on, without blank lines."""
+    has_header: bool
+
+
+def _top(dialect: Dialect, head: list[bytes], words: list[Name], usual: str | None) -> Top:
+    """A title has another shape than the table, or a blank line and a header follow it."""
+    found, _ = dialect.records(dialect.standard(b"".join(head)), 1, len(head) < HEAD_LINES, True)
+    rows = [(line, cells) for line, cells in found if len(cells) > 1 or "".join(cells).strip()]
+    named = [at for at, row in enumerate(rows) if words and all(matches(w, row[1]) for w in words)]
+    notes = {number for number, line in enumerate(head, 1) if _NOTE.match(line)}
+    width = mode(
+        [len(cells) for line, cells in rows[::-1] if cells[1:] and line not in notes] or [1]
+    )
+
+    def is_row(line: int, cells: list[str]) -> bool:
+        lacks_row_names = len(cells) == width - 1 > 1 and dialect.separator in "\t "
+        is_even = (len(cells) == width or lacks_row_names) and all(cells[1:2])
+        has_numbers = len(cells) > 1 and not named and any(map(_NUMBER.fullmatch, cells))
+        return (is_even or has_numbers) and line not in notes
+
+    def is_later_header(at: int) -> bool:
+        (line, cells), above = rows[at], rows[first][1]
+        is_apart = not head[line - 2].strip() and not any(map(_NUMBER.fullmatch, cells))
+        is_wider = len(above) < len(cells) and (dialect.separator == usual or first not in named)
+        below = {len(row) for _, row in rows[at + 1 : at + 6]}
+        is_even = first not in named or (below == {len(cells)} and len(cells) > 1)
+        is_other = cells != above and all(cells[1:2]) and (is_apart or is_wider) and is_even
+        return is_other and (at in named if named else _is_header(rows[at:]))
+
+    first = next((at for at, row in enumerate(rows) if at in named or is_row(*row)), 0)
+    last = len(rows) if named and first not in named else min(first + 5, len(rows))
+    start = next(filter(is_later_header, range(first + 1, last)), first)
+    return Top(dialect, rows[start:], start in named or _is_header(rows[start:]))
+
+
+def find_top(
+    table: str,
+    head: list[bytes],
+    names: Sequence[Name],
+    separator: str | None,
+    usual: str | None = None,
+    known: Container[str] = (),
+) -> Top:
+    """Reads the head under each separator, and takes the reading that is most like a table.
+
+    ``usual`` is the one that the file's ending promises, and ``known`` has likely first cells.
+    """
+    words = [name for name in names if not str(name).isdecimal() or int(name) > 999]
+
+    def merit(top: Top) -> tuple[float, ...]:
+        mark, (start, first) = top.dialect.separator, (top.rows or [(0, [""])])[0]
+        rows = [cells for _, cells in top.rows] or [first]
+        evenness = max(Counter(map(len, rows)).values()) / len(rows)
+        wide = sum(len(row) > 1 and not _DECIMAL_COMMA.fullmatch(mark.join(row)) for row in rows)
+        is_common = 3 * wide > len(rows) or (wide > 0 and mark == usual and len(names) > 1)
+        found = sum(bool(matches(name, first if words else max(rows, key=len))) for name in names)
+        return (
+            mark != " " or evenness >= 0.5 or not usual or bool(known),
+            found == len(names) and bool(words),
+            sum(row[0].strip() in known for row in rows),
+            found,
+            is_common and mark != " " and (len(first) > 1 or not words),
+            mark == (" " if len(names) > 1 else LONE),
+            evenness,
+            -start,
+            len(first),
+        )
+
+    separator = "\t" if separator in ("\\t", "tab") else separator
+    if separator is not None and not re.fullmatch(r'[^"\r\n]+', separator):
+        raise ValueError(f"{separator!r} cannot separate cells")
+    marks = [separator] if separator else [s for s in _SEPARATORS if s.encode() in b"".join(head)]
+    marks += [LONE] * (not separator)
+    return max((_top(Dialect(table, mark), head, words, usual) for mark in marks), key=merit)
