@@ -154,6 +154,10 @@ def test_the_ids_of_rows_and_of_groups():
         command(*embed, *options)
         assert pd.read_parquet("d.parquet").key.tolist() == keys
     assert "several rows for the key 7" in command("neighbours", "d.parquet")[2]
+    for name in ("d.npy", "d.tsv"):
+        command(*embed[:-1], name, *["--id", "no"] * (name == "d.npy"))
+    assert "other ids" in command(*embed[:-1], "d.npy")[2]
+    assert "without keys" in command("neighbours", "d.tsv")[2]
     assert "--id needs --column" in command("embed", "v", "t.parquet", "--id", "no")[2]
 
 

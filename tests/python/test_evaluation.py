@@ -38,6 +38,9 @@ def write(text, name="file"):
         "man,woman,7.5\nking,queen,8\nman,apple,1\n#NAME?,man,2\n",
         "man::woman::7.5\nking::queen::8\nman::apple::1\nman::zebra::2\n",
         "man woman 7,5\nking queen 8,0\nman apple 1,0\nman zebra 2,0\n",
+        "Word 1,Word 2,Human (mean),1\nman,woman,7.5,1\nking,queen,8,2\n"
+        "man,apple,1,3\nman,zebra,2,4",
+        '"w1" "w2" "sim"\n"1" man woman 7.5\n"2" king queen 8\n"3" man apple 1\n"4" man zebra 2',
         "0,man,woman,7.5\n1,king,queen,8\n2,man,apple,1\n3,man,zebra,2\n",
         "man-n woman-n N 7.5\nking-n queen-n N 8\nman-n apple-n N 1\nman-n zebra-n N 2\n",
     ],
@@ -115,6 +118,7 @@ def test_blocks_agree_with_single_queries(monkeypatch, method):
     ("text", "key"),
     [
         ("king | queen | apple | pear\nman | apple | pear\nman | zebra | pear\n", None),
+        ("king,apple,queen,queen\nman,apple,pear,pear\nman,zebra,pear,zebra\n", None),
         ("answer,question,a,b\nb,king,apple,queen\npear,man,apple,pear\na,man,zebra,pear\n", None),
         (
             "1.\tking\na.\tapple\nb.\tqueen\n\n2. man\na. apple\nb. pear\n3. man\na. zebra\nb. "

@@ -1,14 +1,16 @@
 """Event logs: which cells are one id, and in what order."""
 
 from collections import Counter
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import partial
 from itertools import product
 from pathlib import Path
+from uuid import UUID
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -60,6 +62,8 @@ BIG = 1_700_000_000_000_000_000
         ["9999-12-31 00:00:00 UTC", "20240101T100000", "1500-01-01 00:00:00,123456789"],
         [date(2024, 1, 3), date(2024, 1, 2), date(1, 1, 1)],
         [1e20, -0.25, -0.5],
+        ["1e300", "1", "1e-99999999"],
+        ["2024-02", "2024-01", "2023-12"],
     ],
 )
 def test_order_is_exact(times):
@@ -108,7 +112,9 @@ def test_each_item_in_an_array_is_an_event():
         (np.array([2**64 - 1, 3], np.uint64), [2**64 - 1, 3]),
         ([Decimal(10**30 + 1), Decimal("0E-10")], [10**30 + 1, 0]),
         ([12345678901.0, 2.0], [12345678901, 2]),
-        ([250.0, 250.01], ["250.0", "250.01"]),
+        ([250.0, 250.01], [250, "250.01"]),
+        (pd.period_range("2024-01", periods=2, freq="M"), ["2024-01", "2024-02"]),
+        (pd.cut([1, 7], [0, 5, 9]), ["(0, 5]", "(5, 9]"]),
         ([" a ", "NA"], ["a", "NA"]),
         (pd.Categorical([3, 1]), [3, 1]),
     ],
@@ -161,12 +167,30 @@ def test_sparks_times(times):
             ["1.1.2024 10:00 +0000", "1.1.2024 11:00 +02:00", "31.12.2023 23:00 +0000"],
             "%d.%m.%Y %H:%M %z",
         ),
+        (["2024-10-1", "2024-02-7", "2024-02-1"], "%G-%V-%u"),
+        ([20240101100003.0, 20240101100002.0, 20240101100001.0], "%Y%m%d%H%M%S"),
         ([20240301.0, 20240201.0, 20240131.0], "%Y%m%d"),
     ],
 )
 def test_times_in_a_layout(times, layout):
     log = pd.DataFrame({"u": 1, "i": list("cba"), "t": times})
     assert list(Corpus.from_events(log, "i", "u", "t", time_format=layout)) == [["a", "b", "c"]]
+
+
+@pytest.mark.parametrize(("time", "layout"), [("10-05", None), ("Z", None), ("1/1/99", "%d/%m/%Y")])
+def test_what_is_no_time_is_refused(time, layout):
+    log = pd.DataFrame({"u": 1, "i": ["a", "b"], "t": time})
+    with pytest.raises(ValueError, match=f"row 1: t '{time}' is not"):
+        Corpus.from_events(log, "i", "u", "t", time_format=layout)
+
+
+def test_objects_keep_their_meaning():
+    one, two = UUID(int=1), UUID(int=2)
+    log = pl.DataFrame({"u": [1] * 3, "i": pl.Series([one, two, UUID(int=1)], dtype=pl.Object)})
+    assert list(Corpus.from_events(log, "i", "u")) == [[str(one), str(two), str(one)]]
+    spans = pd.Series([timedelta(days=10), timedelta(days=2)], dtype=object)
+    log = pd.DataFrame({"u": 1, "i": ["b", "a"], "t": spans})
+    assert list(Corpus.from_events(log, "i", "u", "t")) == [["a", "b"]]
 
 
 def test_numbers_and_times_do_not_mix():
@@ -197,6 +221,7 @@ def test_sessions_are_those_of_a_plain_sort(rows, spell, block, min_count):
         expected[f"u{user}"] += [f"i{item}"] * (counts[item] >= min_count)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "BLOCK", block)
+        patch.setattr(columns, "BLOCK", block)
         patch.setattr(columns, "HEAD_LINES", 3)
         read = partial(Corpus.from_events, "log.csv", "item", "user", "time")
         for corpus in (read(min_count=min_count), Corpus.read(read(), min_count=min_count)):

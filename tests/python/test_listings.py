@@ -44,6 +44,7 @@ def test_tags_in_any_layout(text):
         "Red hat\nHat, red\n2\n",
         'product\r\nRed hat\r\n"Hat, red"\r\n\r\n2\r\n',
         'units,sku\n1,Red hat\n1,"Hat, red"\n1,2\n',
+        pd.Series(["Red hat", "Hat, red", "2"]).to_csv(),
         "Red hat\t1\nHat, red\t1\n2\t1\n",
     ],
 )
@@ -64,6 +65,13 @@ def test_a_file_that_names_no_item_is_refused(text, cause):
         read_items(written(text), ["sku", "tags"], Layout(), KNOWN)
 
 
+def test_the_items_may_stand_in_any_column():
+    assert read_items(written("2::1::red::5\n1::9::silk::6\n"), [1, 2], Layout(), KNOWN) == {
+        "1": ["red"],
+        "9": ["silk"],
+    }
+
+
 BASKETS = [["oat milk", "tea", "jam"], ["sea salt"], ["tea", "oat milk"]]
 
 
@@ -74,6 +82,8 @@ BASKETS = [["oat milk", "tea", "jam"], ["sea salt"], ["tea", "oat milk"]]
         "oat milk,tea,jam\nsea salt\ntea, oat milk\n",
         "Item 1;Item 2;Item 3\noat milk;tea;jam\nsea salt;;\ntea;oat milk;NA\n",
         pd.DataFrame(BASKETS).to_csv(),
+        "Item(s),Item 1,Item 2,Item 3\n3,oat milk,tea,jam\n1,sea salt,,\n2,tea,oat milk,\n",
+        "sep=,\n# March\nOur baskets,,\n,,\noat milk,tea,jam\nsea salt\ntea,oat milk\n",
     ],
 )
 def test_a_basket_on_each_row(name, text):

@@ -46,6 +46,7 @@ def r_csv(path, rows, separator):
 
 def r_table(path, rows, separator):
     """``write.table`` has no name above the rows' names. R itself cannot read its backslashes."""
+    rows[1][-1] = 'The "Blue" Door'  # It shows the escapes, and that the last column is in use.
     assume(len(rows[0]) > 1)
     rows[:] = [[cell.replace("\\", "/") for cell in row] for row in rows]
     named = [rows[0], *([str(number), *row] for number, row in enumerate(rows[1:], 1))]
@@ -88,7 +89,11 @@ def test_what_is_read_is_what_was_written(write, rows, names, separator, block):
         columns.HEAD_LINES if block < delimited.BLOCK else 0
     )  # It is one block.
     table = [names, *(row[: len(names)] for row in head + rows)]
+    # Such rows can be the very bytes of a table that knows no quoting.
+    is_joined = any({"\n", separator} <= {*"".join(row)} for row in table[1:])
+    assume(separator not in "\t " or not is_joined)
     write(path := Path("t.tsv" if separator == "\t" else "t.csv"), table, separator)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "BLOCK", block)
+        patch.setattr(columns, "BLOCK", block)
         assert list(map(list, rows_of(columns.read_columns(path, names)))) == table[1:]

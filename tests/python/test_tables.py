@@ -109,6 +109,8 @@ def test_a_field_that_only_a_late_record_has():
         ("t.json", '[{"body": "a"},\n', "cut short"),
         ("t", "1,a\n2,b\n", "no column 'body'"),
         ("t", "PAR1\x15 and no more", "cut short or damaged"),
+        ("t", "id,text\n" + "1,a b\n" * 9 + "2,a body\n3,a b\n", "its columns are 'id', 'text'"),
+        ("t", '"body" "time"\n"a" 2024-01-01 10:00:01\n', "line 2 has 3 cells"),
         ("t.xlsx", "PK\3\4", "spreadsheet"),
     ],
 )
@@ -147,6 +149,10 @@ def test_columns_by_place(text):
         ("0,1\n1,2\n", "0"),
         ("0,1\nbob,elm\n", "bob"),
         ("0,1,2\n7,8,9\n", "7"),
+        ("david,android\nbob,elm\n", "david"),
+        ("ham,hello there\nspam,win 100\n", "ham"),
+        ("neg,,one\npos,a,b\npos,c,d\n", "neg"),
+        ("userName,itemName\nbob,elm\n", "bob"),
         ("u1,i1\nu2,i2\n", "u1"),
         ("7,NULL\n8,9\n", "7"),
         ("7,2020-01-01 10:00\n8,2020-01-01 11:00\n", "7"),
@@ -159,6 +165,35 @@ def test_a_first_row_of_data_is_data(text, first):
     assert next(rows_of(read_columns("t", [0, 1])))[0] == first
 
 
+@pytest.mark.parametrize(
+    ("text", "bodies"),
+    [
+        ('id::body\n1::"so bad\n2::fine\n3::12"\n', ['"so bad', "fine", '12"']),
+        ('id\tbody\n1\t" great\n2\tsay ""\n3\t15"\n', ['" great', 'say ""', '15"']),
+        ('id,body\n1,"a, C:\\d\\"\n2,b\n3,15"\n', ["a, C:\\d\\", "b", '15"']),
+        ('id,body\n1,a\\, b\n2,c\\\nd 5"\n3,\\N\n', ["a, b", 'c\nd 5"', "\\N"]),
+        ("id,body\n1,C:\\\n2,D:\\\n", ["C:\\", "D:\\"]),
+        ('"id","body"\n"1","aa",""\n"2","bb",""\n', ["aa", "bb"]),
+        ("# id body time\n1 oak 5\n2 elm 6\n", ["oak", "elm"]),
+        ('{"body": "a", "x": []}\n{"body": []}', ["a", ""]),
+    ],
+)
+def test_no_row_is_joined_or_shifted(text, bodies):
+    Path("t").write_text(text)
+    assert cells("t") == bodies
+
+
+def test_each_object_in_an_array_is_a_row():
+    Path("t").write_text('{"data": [{"text": "A cat."}, null, {"text": "Dogs"}]}')
+    assert list(Corpus.from_text("t", "data.text")) == [["a", "cat"], ["dogs"]]
+
+
+def test_a_doubtful_header_is_named():
+    Path("t").write_text("guest,home\n7,oak\n")
+    with pytest.warns(UserWarning, match="line 1 is taken for a header"):
+        assert cells("t", 1) == ["oak"]
+
+
 def test_the_user_overrules_the_separator():
     Path("t").write_text('a,b<>c\nd,e<>"f<>g"\n')
     assert cells("t", 1) == ["b<>c", 'e<>"f<>g"']
@@ -167,7 +202,9 @@ def test_the_user_overrules_the_separator():
         Corpus.from_text("t", 1, separator='"')
 
 
-@pytest.mark.parametrize("row", ['{}\t"oak\t5"\t"elm', '{}\t"oak\tx\ty', '{}\tx"\ty\t"oak'])
+@pytest.mark.parametrize(
+    "row", ['{}\t"oak\t5"\t"elm', '{}\t"oak\tx\ty', '{}\tx"\ty\t"oak', '{}\t\\"a\\"\tb\tc']
+)
 def test_stray_quotes_in_every_row_take_a_few_passes(monkeypatch, row):
     lines, reader = [], csv.reader
     monkeypatch.setattr(

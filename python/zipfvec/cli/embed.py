@@ -18,10 +18,11 @@ from zipfvec.io.batches import rows_of
 from zipfvec.io.columns import read_columns
 from zipfvec.io.outputs import atomic_output
 from zipfvec.io.paths import ending_of
+from zipfvec.io.reading import exists
 from zipfvec.models.keyedvectors import load_vectors
 from zipfvec.vectors.embedding import WEIGHTS, Blanks
 from zipfvec.vectors.export import write_matrix, write_npy_header
-from zipfvec.vectors.exported import table_header
+from zipfvec.vectors.exported import keys_file, table_header
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -79,6 +80,10 @@ def run(arguments: argparse.Namespace) -> None:
     output, ending = arguments.output, ending_of(arguments.output)
     require_format(output, (".parquet", ".npy", ".csv", ".tsv"))
     check_outputs([output], [arguments.vectors, *arguments.texts])
+    if ending == ".npy" and arguments.id is None and exists(keys_file(output)):
+        raise ValueError(
+            f"{keys_file(output)} would give these rows other ids: delete it, or give --id"
+        )
     wv, ids, blanks = load_vectors(arguments.vectors), deque[Any](), Blanks()
     texts, has_ids = _texts(arguments, ids), arguments.id is not None
     batches = wv.embed_in_batches(texts, blanks, arguments.weights, arguments.whiten)

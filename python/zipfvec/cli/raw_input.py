@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -11,7 +12,7 @@ from zipfvec.corpus import Corpus
 from zipfvec.corpus.events import sessions
 from zipfvec.corpus.raw_text import Files, texts_of
 from zipfvec.corpus.tokenizer import tokenize, tokens_of
-from zipfvec.io.paths import expand
+from zipfvec.io.paths import expand, stamp_of
 from zipfvec.recommending import listings
 
 _NEEDS = {"group_by": "column", "order_by": "group_by", "time_format": "order_by"}
@@ -71,6 +72,23 @@ def listed_sessions(
         return None
     are_baskets = bool(getattr(arguments, "baskets", False))
     return chain(*(listings.read_sessions(file, layout, known, are_baskets) for file in files))
+
+
+def add_item_column(parser: argparse.ArgumentParser, option: str) -> None:
+    text = f"The items' column in {option} (default: named as --column, or item)"
+    adder(parser)("--item-column NAME", text)
+
+
+def listed_items(
+    arguments: argparse.Namespace, path: str, keys: Iterable[Any], *tags: str
+) -> dict[Any, Any]:
+    """A file beside the log need not have the log's separator."""
+    names = [arguments.item_column or named(arguments.column, "item"), *tags]
+    known, layout = set(map(str, keys)), common.layout(arguments)
+    if layout.separator and stamp_of(path):
+        with suppress(ValueError):
+            return listings.read_items(path, names, layout, known)
+    return listings.read_items(path, names, layout._replace(separator=None), known)
 
 
 def corpus(arguments: argparse.Namespace, min_count: int, has_items: bool = False) -> Corpus:

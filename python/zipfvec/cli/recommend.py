@@ -9,9 +9,7 @@ from zipfvec.cli import common, raw_input
 from zipfvec.cli.outputs import TABLE_ENDINGS, check_outputs, require_format, write_rows
 from zipfvec.cli.parser import adder
 from zipfvec.corpus.tokenizer import tokens_of
-from zipfvec.io.columns import Layout
 from zipfvec.models.recommender import Recommender
-from zipfvec.recommending.listings import read_items
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_output(parser, "By its ending: .csv, .jsonl, or else TSV")
     add("-n --topn N", "For each group (default 10)", int, default=10)
     add("--candidates FILE", "The items in stock: one a line, or a table with their column")
+    raw_input.add_item_column(parser, "--candidates")
     common.add_encoding(parser)
     raw_input.add_arguments(parser)
 
@@ -43,7 +42,7 @@ def run(arguments: argparse.Namespace) -> None:
     shop, item_column = Recommender.load(arguments.model), raw_input.named(arguments.column, "item")
     known, stock = set(map(str, shop.wv.index_to_key)), None
     if arguments.candidates:
-        stock = read_items(arguments.candidates, [item_column], Layout(arguments.encoding), known)
+        stock = raw_input.listed_items(arguments, arguments.candidates, known)
     groups = _groups(arguments, known)
 
     def batches() -> Iterator[list[Any]]:

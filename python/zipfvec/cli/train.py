@@ -13,16 +13,13 @@ from zipfvec.cli import common, raw_input
 from zipfvec.cli.convert import is_binary
 from zipfvec.cli.outputs import MODEL_ENDINGS, check_outputs, is_terminal, require_format
 from zipfvec.cli.parser import adder
-from zipfvec.corpus import Corpus
 from zipfvec.corpus.sentences import LineSentence
-from zipfvec.io.columns import Layout
 from zipfvec.io.outputs import write_together
 from zipfvec.io.paths import ending_of
 from zipfvec.models.fasttext import FastText, save_facebook_model
 from zipfvec.models.nnlm import NNLM
 from zipfvec.models.recommender import Recommender
 from zipfvec.models.word2vec import Word2Vec
-from zipfvec.recommending.listings import read_items
 from zipfvec.training.mpi import ranks_of
 from zipfvec.training.settings import SUBWORDS
 
@@ -38,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--model", choices=("word2vec", "fasttext", "nnlm", "recommender"), default="word2vec")
     add("--tags FILE", "With --model recommender: the items' tags")
     add("--tag-column NAME", "The column of that file which has them (default tags)")
+    raw_input.add_item_column(parser, "--tags")
     add("--baskets", "With --model recommender: a group's items have no order", default=None)
     add("--vectors FILE", f"Write the vectors: {formats}")
     add("--save FILE", "Write the whole model")
@@ -88,16 +86,11 @@ def _check_options(arguments: argparse.Namespace) -> None:
         foreign |= {"mpi", "checkpoint", "initial_vectors", "save_corpus", "preset"}
         foreign |= {"plot_loss", "plot_positions"}
     else:
-        foreign |= {"tags", "tag_column", "baskets"}
+        foreign |= {"tags", "tag_column", "item_column", "baskets"}
     if arguments.model != "fasttext":
         foreign |= {*SUBWORDS, "save_fasttext"}
     for name in common.given(arguments, sorted(foreign)):
         raise ValueError(f"{common.flag(name)} does not go with --model {arguments.model}")
-
-
-def _tags(arguments: argparse.Namespace, corpus: Corpus) -> Any:
-    names = [raw_input.named(arguments.column, "item"), arguments.tag_column or "tags"]
-    return read_items(arguments.tags, names, Layout(arguments.encoding), {*map(str, corpus.keys)})
 
 
 def _train(arguments: argparse.Namespace, comm: Any) -> Any:
@@ -115,7 +108,8 @@ def _train(arguments: argparse.Namespace, comm: Any) -> Any:
         return NNLM(corpus_file=arguments.corpus, **settings)
     if arguments.model == "recommender":
         corpus = raw_input.corpus(arguments, 1, has_items=True)
-        tags = arguments.tags and _tags(arguments, corpus)
+        tags, column = arguments.tags, arguments.tag_column or "tags"
+        tags = tags and raw_input.listed_items(arguments, tags, corpus.keys, column)
         return Recommender(corpus, tags, ordered=not arguments.baskets, **settings)
     kind = FastText if arguments.model == "fasttext" else Word2Vec
     if not (arguments.save_corpus or is_raw):

@@ -1,5 +1,6 @@
 """An event log as sessions: its rows grouped by one column, and ordered by another."""
 
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -47,11 +48,14 @@ def sessions(
 ) -> tuple[list[Key], Numbered]:
     """The groups, in the order of their first rows, and their items. Ties keep the rows' order."""
     names = [name for name in (column, group_by, order_by) if name is not None]
-    items, groups, order = Ids(), Ids(), Order(order_by, time_format)
+    shown = [f"column {name}" if str(name).isdecimal() else str(name) for name in names]
+    items, groups, order = Ids(), Ids(), Order(shown[-1], time_format)
     left_out, spellings = 0, set[str]()
     for batch in map(_with_one_item_a_row, read_columns(source, names, layout)):
         cells, is_gap = list(map(spelt, batch.columns[:2])), np.zeros(len(batch.columns[0]), bool)
         for times in batch.columns[2:]:
+            if _first_of(times, (timedelta,)) is not None:
+                times = arrow.array(times, from_pandas=True)
             is_typed = not isinstance(times, np.ndarray) and arrow.types.is_primitive(times.type)
             cells.append((times, False) if is_typed else spelt(times))
         for texts, _ in cells:
@@ -71,7 +75,7 @@ def sessions(
             for times, _ in cells[2:]:
                 order.add(times, batch)
     if left_out:
-        empty, spelling = " or ".join(map(str, names)), ", ".join(sorted(spellings - {""}))
+        empty, spelling = " or ".join(shown), ", ".join(sorted(spellings - {""}))
         also = spelling and f", or one spelt {spelling}"
         warn(f"{left_out:,} rows are left out, for an empty {empty}{also}")
     numbers = items.finish(), groups.finish(), len(groups.texts)

@@ -20,9 +20,9 @@ _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,80}")
 
 
 def text_of(cell: Any) -> str:
-    """A float keeps its point, and no number gets an exponent that it need not have."""
+    """A whole float is its integer, and a decimal gets no exponent."""
     is_whole = isinstance(cell, (float, np.floating)) and cell.is_integer()
-    shown = f"{cell:.1f}" if is_whole else f"{cell:f}" if isinstance(cell, Decimal) else cell
+    shown = int(cell) if is_whole else f"{cell:f}" if isinstance(cell, Decimal) else cell
     return "" if is_missing(cell) else str(decoded(shown)).strip()
 
 
@@ -41,8 +41,7 @@ def spelt(column: Column) -> tuple[Column, Any]:
     if kind in ("string", "large_string"):
         return compute.utf8_trim_whitespace(column.cast("large_string").fill_null("")), False
     if kind == "double" and np.array_equal(v := np.asarray(column), v.clip(-9e18, 9e18) // 1, True):
-        digits = arrow.array(v, "int64", from_pandas=True).cast("string")  # pandas' gaps do this.
-        return spelt(compute.binary_join_element_wise(digits, ".0", ""))[0], True
+        return spelt(arrow.array(v, "int64", from_pandas=True))  # A gap makes pandas use floats.
     if re.fullmatch(r"u?int\d+|decimal.*, 0\)", kind):
         return column.cast("large_string").fill_null(""), True
     cells = list(cells_of(column))

@@ -21,10 +21,9 @@ _WITHIN_WORDS = frozenset([*_INLINE.split(), "s", "hi", "emph", "italic", "bold"
 _SWITCH = "allowfullscreen|async|autoplay|checked|controls|defer|disabled|hidden|nowrap|selected"
 # Other attributes need a value, or `a<b and c>d` would hold a tag.
 _ATTRIBUTE = rf"""[ \t]+(?:[\w:.-]+ ?= ?(?:"[^"\n]*"|'[^'\n]*'|[^\s"'<>]+)|{_SWITCH})"""
-TAG, INLINE_TAG = (
-    re.compile(rf"</?(?:{'|'.join(names.split())})(?:{_ATTRIBUTE}){{0,50}}[ \t]*/?>", re.I)
-    for names in (_ELEMENTS, _INLINE)
-)
+_TAG = rf"</?(?:%s)(?:{_ATTRIBUTE}){{0,50}}[ \t]*/?>"
+TAG = re.compile(_TAG % "|".join(_ELEMENTS.split()), re.I)
+INLINE_TAG = re.compile(_TAG % "|".join(_INLINE.split()) + "(?:(?<!</a>)|(?!<a))", re.I)
 ENTITY = re.compile(r"&#?\w{1,32};")
 
 _PREAMBLE = r"\s*(?:(?:<!--(?:(?!-->).)*-->|<\?[^<>]*>)\s*)*"
@@ -34,7 +33,7 @@ _PAGE_START = re.compile(
     rf"{_PREAMBLE}{_ROOT}|[^<]{{1,2000}}{_ROOT}\s*<(?:html|head|body|!--)", re.I | re.S
 )
 _FIRST_TAG = re.compile(
-    rf"""{_PREAMBLE}<[a-z][\w:-]*(?:\s(?:[^<>"']|"[^"]*"|'[^']*')*)?/?>""", re.I | re.S
+    rf"""{_PREAMBLE}<([a-z][\w:-]*)(?:\s(?:[^<>"']|"[^"]*"|'[^']*')*)?/?>""", re.I | re.S
 )
 _LAST_TAG = re.compile(r"</[a-z][\w:-]*\s*>\s*(?:<!--[^<>]*-->\s*)*", re.I)
 
@@ -48,14 +47,17 @@ class _Page(HTMLParser):
         super().__init__()
         self.seen: list[str] = []
         self._is_xml, self._is_hidden, self._follows_tag = is_xml, False, False
+        if is_xml:  # It has no elements whose content is raw text.
+            vars(self).update(CDATA_CONTENT_ELEMENTS=(), RCDATA_CONTENT_ELEMENTS=())
 
     def handle_starttag(self, tag: str, attrs: object) -> None:
         self.handle_endtag(tag)
-        self._is_hidden = tag in ("script", "style")
+        self._is_hidden = tag in ("script", "style") and not self._is_xml
 
     def handle_endtag(self, tag: str) -> None:
-        """In XML, elements that touch are fields of a record, whatever their names."""
-        is_inline = tag in _WITHIN_WORDS and not (self._is_xml and self._follows_tag)
+        """Links and sentences that touch another tag are apart, and so are all elements of XML."""
+        is_apart = self._follows_tag and (self._is_xml or tag in ("a", "s"))
+        is_inline = tag in _WITHIN_WORDS and not is_apart
         self.seen.append("" if is_inline else " ")
         self._is_hidden, self._follows_tag = False, True
 
@@ -65,7 +67,7 @@ class _Page(HTMLParser):
 
     def parse_html_declaration(self, i: int) -> int:
         """A browser takes ``<![`` for a comment, where Python's parser may raise."""
-        if self._is_xml and self.rawdata.startswith("<![CDATA[", i):
+        if self.rawdata.startswith("<![CDATA[", i):
             if (end := self.rawdata.find("]]>", i)) < 0:
                 return -1
             self.handle_data(self.rawdata[i + len("<![CDATA[") : end])
@@ -98,7 +100,13 @@ def visible_text(text: str) -> str:
         return text
     if "<" in text:
         kind = markup_of(text, "")
-        if kind or (_FIRST_TAG.match(text) and _LAST_TAG.fullmatch(text, text.rfind("</"))):
+        if (
+            not kind
+            and _LAST_TAG.fullmatch(text, text.rfind("</"))
+            and (tag := _FIRST_TAG.match(text))
+        ):
+            kind = "html" if "-" in tag[1] or TAG.match(f"<{tag[1]}>") else "xml"
+        if kind:
             return "".join(page_text([text], kind == "xml"))
         text = TAG.sub(" ", INLINE_TAG.sub("", text))
     return ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text

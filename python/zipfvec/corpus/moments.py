@@ -4,24 +4,28 @@ import re
 from array import array
 from bisect import bisect
 from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 import numpy as np
 
 from zipfvec._extras import arrow, compute
 from zipfvec._types import Doubles
+from zipfvec.corpus.ids import spelt
 from zipfvec.io.batches import Batch, Column, cells_of
-from zipfvec.io.headers import Name
 
 Moments = tuple[bool, Doubles, Doubles]
 """Whether they are times; and for each, two floats whose exact sum gives its order."""
 
 _ISO = (
-    r"^(?:(?P<y>\d{4})[-/]?(?P<m>\d\d)[-/]?(?P<d>\d\d)(?:[Tt _]|$))?"
+    r"^(?:(?P<y>\d{4})[-/]?(?P<m>\d\d)(?:[-/]?(?P<d>\d\d))?(?:[Tt _-]|$))?"
     r"(?:(?P<H>\d\d?)(?::?(?P<M>\d\d))?(?::?(?P<S>\d\d)(?:[.,](?P<us>\d{1,6})(?P<rest>\d*))?)?)?"
     r" ?(?:Z|UTC|(?P<zone>[+-]\d\d(?::?\d\d)?))?$"
 )
+_ISO_START = r"^(\d{4}[-/]\d\d([-/]\d\d|$)|\d{8}[Tt _-]|\d\d?:\d\d)"
 _ISO_DEFAULTS = ("1970", "01", "01", "00", "00", "00", "0", "0", "+00")
+_YEAR_100 = -5.9e16
+"""In microseconds. pyarrow takes two digits for %Y, where Python does not."""
 _DIGITS = {"%Y": r"\d{4}"} | dict.fromkeys(("%H", "%M", "%S", "%d", "%m", "%y"), r"\d\d?")
 
 
@@ -44,7 +48,7 @@ def _of_times(times: Column, digits: Column = None) -> Moments:
 def _of_iso(texts: Column) -> Moments:
     """pyarrow reads one spelling at a time, so the others are rewritten."""
     fields = compute.extract_regex(texts, _ISO)
-    if fields.null_count or compute.any(compute.utf8_is_decimal(texts)).as_py():
+    if fields.null_count or not np.all(compute.match_substring_regex(texts, _ISO_START)):
         raise ValueError
     year, month, day, hour, minute, second, micro, rest, zone = (
         compute.if_else(compute.equal(field, ""), default, field)
@@ -56,7 +60,9 @@ def _of_iso(texts: Column) -> Moments:
 
 
 def _of_layout(texts: Column, layout: str) -> Moments:
-    """pyarrow's strptime has no %f, so those digits are taken out."""
+    """pyarrow's strptime ignores weeks and zones' names. It has no %f, so those digits go apart."""
+    if re.search("%[GUVWZjuw]", layout):
+        return _of_times(arrow.array([datetime.strptime(t, layout) for t in texts.to_pylist()]))
     if "%f" not in layout:
         texts = compute.replace_substring_regex(texts, r"^(\d+)\.0$", r"\1")
         return _of_times(compute.strptime(texts, layout, "s"))
@@ -71,7 +77,10 @@ def _moments(column: Column, layout: str | None) -> Moments:
     if arrow.types.is_temporal(column.type):
         return _of_times(column)
     if layout:
-        return _of_layout(column.cast("string"), layout)
+        found = _of_layout(spelt(column)[0].cast("string"), layout)
+        if found[1].min() < _YEAR_100:
+            raise ValueError
+        return found
     if arrow.types.is_floating(column.type):
         fraction, whole = np.modf(column.cast("double"))
         return False, whole, fraction
@@ -83,6 +92,8 @@ def _moments(column: Column, layout: str | None) -> Moments:
     texts = column.cast("string")
     with suppress(ValueError):
         whole = np.trunc(texts.cast("double"))
+        if np.any(compute.match_substring_regex(texts, r"[eE][-+]?\d{3}")):  # Decimals would crash.
+            return _moments(texts.cast("double"), None)
         exact = (c.cast(arrow.decimal256(70, 25), False) for c in (texts, arrow.array(whole)))
         return False, whole, np.asarray(compute.subtract(*exact).cast("double"))
     return _of_iso(texts)
@@ -91,7 +102,7 @@ def _moments(column: Column, layout: str | None) -> Moments:
 class Order:
     """The moments of a log's rows. Remainders take no memory while they are all zero."""
 
-    def __init__(self, name: Name | None, layout: str | None) -> None:
+    def __init__(self, name: str, layout: str | None) -> None:
         self.times, self.remainders = array("d"), array("d")
         self._name, self._layout, self._kinds = name, layout, set[bool]()
 

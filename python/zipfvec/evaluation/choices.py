@@ -67,16 +67,21 @@ def _is_header(row: Row) -> bool:
 
 
 def read_table(path: Text) -> list[Choice]:
-    """A table with named columns; or without a header, the prompt, the answer, then the rest."""
+    """A table with named columns; or without a header, the prompt, the answer, then the rest.
+
+    The answer may instead be repeated at the end of each row.
+    """
     header, rows = split_header(read_rows(path), _is_header)
     if header is None:
         drop_row_numbers(rows, 3)
         for row in rows:
             if len(row.fields) < 3 or not all(row.fields):
                 row.refuse("expected a word, its answer, and the other options")
-        return [
-            Choice(str(n), row.fields[0], tuple(row.fields[1:]), 0) for n, row in enumerate(rows, 1)
-        ]
+        if all(row.fields[-1] in row.fields[1:-1] for row in rows):
+            for row in rows:
+                row.fields.insert(1, row.fields.pop())
+        lists = enumerate((row.fields for row in rows), 1)
+        return [Choice(str(n), word, tuple(dict.fromkeys(rest)), 0) for n, (word, *rest) in lists]
     prompt, answer, name = header.column(*_PROMPT), header.column(*_ANSWER), header.column("id")
     if prompt is None:
         header.refuse("name the column of the questions 'question'")

@@ -19,7 +19,7 @@ from zipfvec.io.headers import HEAD_LINES, find_top
 from zipfvec.io.paths import ending_of, name_of
 from zipfvec.io.reading import HEAD_BYTES, decoded, is_columnar, open_bytes
 
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?")
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?")
 _COMMENT = re.compile(r'[" ]*(sep=|#+( |$))')
 # A spreadsheet's error value, such as the "#NAME?" that it makes of "-ism", is no comment.
 _HASHTAG = re.compile(r'[" ]*#(?!N/A|[A-Z/0]+[!?])')
@@ -74,6 +74,8 @@ class Text:
                     return cls(name_of(source), text.read().lstrip("\ufeff").split("\n"), separator)
             with open_table(file, (), Layout(encoding)) as table:
                 rows = [table.header or [], *rows_of(table.batches(table.header or [0]))]
+        if any(isinstance(cell, list) for cell in rows[-1]):
+            raise ValueError(f"{name_of(source)} has lists in its cells: give each word a column")
         quoted = ('","'.join(text_of(cell).replace('"', '""') for cell in row) for row in rows)
         return cls(name_of(source), [f'"{line}"' for line in quoted], ",")
 
@@ -134,7 +136,9 @@ def split_header(
     """
     for index, row in enumerate(rows[:10]):
         if is_header(row):
-            return row, [later for later in rows[index + 1 :] if later.fields != row.fields]
+            below = [later for later in rows[index + 1 :] if later.fields != row.fields]
+            drop_row_numbers(below, len(row.fields))  # R has no name for them.
+            return row, below
     titles = takewhile(lambda row: len(row.fields) == 1 and row.fields[0][0] != ":", rows[:-1])
     return None, list(rows[len(list(titles)) :])
 

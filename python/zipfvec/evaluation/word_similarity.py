@@ -102,7 +102,8 @@ class SimilarityResult:
 
 
 def _is_header(row: Row) -> bool:
-    return row.column(*_FIRST) is not None and all(number(field) is None for field in row.fields)
+    has_no_score = all(number(field) is None for field in row.fields[:3])
+    return row.column(*_FIRST) is not None and has_no_score
 
 
 def _named_columns(header: Row, first: Row) -> list[int]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
@@ -14,12 +14,22 @@ import numpy as np
 
 from zipfvec._extras import arrow, compute
 from zipfvec._types import Location
+from zipfvec._warnings import warn
 from zipfvec.io import frames
 from zipfvec.io.batches import Batch
-from zipfvec.io.delimited import LONE, Record
-from zipfvec.io.headers import HEAD_LINES, Name, Top, find_top, places_of
+from zipfvec.io.delimited import BLOCK, MOST_BYTES_IN_CELL, Record
+from zipfvec.io.headers import (
+    HEAD_LINES,
+    Name,
+    Top,
+    find_top,
+    has_usual_name,
+    places_of,
+    words_among,
+)
 from zipfvec.io.nested import Nested, json_objects
 from zipfvec.io.paths import ending_of, expand, is_folder, listed, local_path, name_of
+from zipfvec.io.quoting import line_ends
 from zipfvec.io.reading import HEAD_BYTES, as_utf8, is_columnar, on_disk, open_bytes
 
 JSON_ENDINGS, _USUAL_SEPARATORS = (".json", ".jsonl", ".ndjson"), {".csv": ",", ".tsv": "\t"}
@@ -46,11 +56,17 @@ class Delimited:
     """A text whose cells stand between separators."""
 
     def __init__(self, file: IO[bytes], find: Callable[[list[bytes]], Top]) -> None:
-        start = b"".join(islice(file, HEAD_LINES)).removeprefix(codecs.BOM_UTF8)
-        self._file, self._lines = file, start.splitlines(True)
+        start = file.read(BLOCK)
+        while (
+            line_ends(start) <= HEAD_LINES
+            and len(start) < MOST_BYTES_IN_CELL
+            and (more := file.read(len(start)))
+        ):
+            start += more
+        self._file, self._lines = file, start.removeprefix(codecs.BOM_UTF8).splitlines(True)
         self.top = find(self._lines[:HEAD_LINES])
         self.dialect, self.name = self.top.dialect, self.top.dialect.name
-        self.dialect.require_text(start)
+        self.dialect.require_text(b"".join(self._lines[:HEAD_LINES]))
         self.first, cells = (self.top.rows or [(1, [])])[0]
         self.header = cells if self.top.has_header else None
 
@@ -65,9 +81,6 @@ class Delimited:
         """Blank lines are passed over, unless the table has one column."""
         width = self.dialect.width
         for line, cells in found or self.dialect.records(block, first)[0]:
-            if len(cells) > width:  # MySQL and Hive escape a separator, and write no quotes.
-                joined = LONE.join(cells).replace(f"\\{LONE}", self.dialect.separator)
-                cells = joined.split(LONE) if joined.count(LONE) + 1 == width else cells
             if len(cells) > width and any(map(str.strip, cells[width:])):
                 raise ValueError(
                     f"{self.name}, line {line} has {len(cells)} cells in a table of {width}: a "
@@ -79,27 +92,36 @@ class Delimited:
     def _place(self, block: tuple[Any, ...], row: int) -> str:
         return f"{self.name}, line {list(self._filled(*block))[row][0]}"
 
+    def _aligned(self, header: list[str], below: list[list[str]]) -> list[str]:
+        """R has no name above its rows' names, and a header may stand behind a comment's mark."""
+        extra, gap = {len(row) - len(header) for row in below}, self.dialect.separator
+        if extra == {-1} and header[0] in ("#", "%"):
+            return header[1:]
+        is_like_r = gap == "\t" or self._lines[self.first - 1].startswith(b'"')
+        has_names = len({row[0] for row in below}) == len(below) and any(
+            r[-1].strip() for r in below
+        )
+        is_split = gap == " " and any(re.fullmatch(r"\d\d:[\d:.]+", cell) for cell in chain(*below))
+        return (
+            ["", *header] if extra == {1} and is_like_r and has_names and not is_split else header
+        )
+
     def batches(self, names: Sequence[Name]) -> Iterator[Batch]:
         """Of several columns, a row that repeats their names is passed over."""
         if not b"".join(self._lines).strip():
             return
         dialect, line, first = self.dialect, self._lines[self.first - 1], self.first
-        header, *below = [cells for _, cells in self.top.rows[:30]] or [[]]
-        gap = dialect.separator.encode()
-        dialect.is_spaced = gap + b" " in line or gap == b" "
-        table = f"{self.name}, whose header is on line {first},"
-        if self.header or not all(str(name).isdecimal() for name in names):
-            first += len(f"{''.join(header)}.".encode().splitlines())
-            starts = (self._lines[n - 1].rstrip(b"\r\n") for n, _ in self.top.rows[1:30])
-            is_wider = {len(row) for row in below} == {len(header) + 1} and not all(
-                each.endswith(gap) for each in starts
-            )
-            if is_wider and (
-                line.startswith(b'"') or gap == b"\t"
-            ):  # R has no name for rows' names.
-                header = ["", *header]
-        else:
+        header, *below = [cells for _, cells in self.top.rows[:30]] or [[""]]
+        dialect.is_spaced = f"{dialect.separator} ".encode() in line or dialect.separator == " "
+        is_by_place = not words_among(names)
+        if is_by_place and self.header and not has_usual_name(header):
+            warn(f"{self.name}, line {first} is taken for a header: {', '.join(header)!r:.80}")
+        if is_by_place and not self.header:
             header, table = list(range(max(map(len, [header, *below])))), self.name
+        else:
+            table = f"{self.name}, whose header is on line {first},"
+            first += 1 + line_ends("".join(header).encode())
+            header = self._aligned(header, below)
         places, dialect.width = places_of(table, names, header), len(header)
         for block in self._blocks(first):
             if not (columns := [] if block[2] else dialect.columns(block[0], places)):

@@ -1,37 +1,30 @@
 """The records of CSV and its kin. pyarrow parses them, but for ragged rows and stray quotes."""
 
 import csv
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO, Any, TypeAlias
 
-import numpy as np
-
 from zipfvec._extras import arrow, arrow_csv
+from zipfvec.io.quoting import line_ends, sound_start, with_doubled_quotes, with_quotes
 from zipfvec.io.reading import whole_text
 
 MOST_BYTES_IN_CELL = 1 << 26
 BLOCK = 1 << 19
 LONE = "\uffff"
 """The separator of a table with one column, whose cells need no quotes for a comma."""
-_ESCAPED_CELL = re.compile(rb'"[^"\\]*(?:\\.[^"\\]*)*"', re.S)
-_ESCAPE = re.compile(rb'\\(["\\\r\n])')
-_QUOTE, _TAB, _LF, _CR = b'"\t\n\r'
+_ALWAYS_QUOTING = ",;|"
+"""Many files with another separator know no quoting."""
 
 Record: TypeAlias = tuple[int, list[Any]]
 """The number of its first line, and its cells."""
 
 
-def _unescaped(cell: re.Match[bytes]) -> bytes:
-    return _ESCAPE.sub(lambda escape: escape[1].replace(b'"', b'""'), cell[0])
-
-
-def _are_rows(lines: list[str], width: int) -> bool:
-    """Whether the lines of one quoted TSV record are whole rows, with stray quotes in them."""
+def _are_rows(lines: list[str], mark: str, width: int) -> bool:
+    """Whether the lines of one quoted record are whole rows, with stray quotes in them."""
     is_evident = width > 2 or len(lines) > 2 or all(line[0].isdigit() for line in lines)
-    is_stray = re.search(r'(^|\t)"[^\s"]', lines[0]) and '""' not in "".join(lines)
-    return bool(is_evident and is_stray) and {line.count("\t") + 1 for line in lines} == {width}
+    rows = sum(len(line.split(mark.strip(" ") or None)) == width > 1 for line in lines)
+    return mark not in _ALWAYS_QUOTING and is_evident and rows > 0.8 * len(lines)
 
 
 @dataclass
@@ -44,22 +37,9 @@ class Dialect:
     has_escapes: bool = False
     width: int = 0
 
-    def _sound(self, block: bytes, avoids_tabs: bool = False) -> int:
-        """The bytes of the first records whose quotes are in order. pyarrow would not check."""
-        data = np.frombuffer(b"\n%b\0" % block, np.uint8)
-        quotes, edges = (
-            np.flatnonzero(data == _QUOTE),
-            [*f'"\r\n{self.separator}'.encode("ascii", "ignore")],
-        )
-        tabs = np.flatnonzero(data == _TAB) if avoids_tabs else quotes[:0]
-        faults = (
-            quotes[::2][~np.isin(data[quotes[::2] - 1], edges + [ord(" ")] * self.is_spaced)],
-            quotes[1::2][~np.isin(data[quotes[1::2] + 1], edges)],
-            tabs[quotes.searchsorted(tabs) % 2 == 1],
-        )
-        data = data[: np.concatenate(faults).min(initial=len(data))]
-        ends = np.flatnonzero((data == _LF) | (data == _CR))
-        return int(ends[quotes.searchsorted(ends) % 2 == 0][-1])
+    @property
+    def _gaps(self) -> bytes:
+        return self.separator.encode("ascii", "ignore") + b" " * self.is_spaced
 
     def require_text(self, block: bytes, first: int = 1) -> None:
         try:
@@ -68,13 +48,13 @@ class Dialect:
             next(whole_text(self.name, [block.decode(errors="surrogateescape")], first))
 
     def standard(self, block: bytes) -> bytes:
-        """With quotes doubled. Backslashes are escapes if more records are then in order."""
-        if b"\\" not in block or not (self.has_escapes or b'\\"' in block):
+        """Without backslash escapes, and with as many lines."""
+        if b"\\" not in block:
             return block
-        both = block, _ESCAPED_CELL.sub(_unescaped, block)
-        plain, escaped = (len(each[self._sound(each + b"\n") :].splitlines()) for each in both)
-        self.has_escapes = self.has_escapes if plain == escaped else escaped < plain
-        return both[self.has_escapes]
+        if self.has_escapes or b'\\"' in block:
+            block, self.has_escapes = with_doubled_quotes(block, self._gaps, self.has_escapes)
+        is_sign = self.separator in (*_ALWAYS_QUOTING, "\t") and not self.has_escapes
+        return with_quotes(block, self.separator.encode()) if is_sign else block
 
     def records(
         self, block: bytes, first: int, is_last: bool = True, is_lenient: bool = False
@@ -97,14 +77,14 @@ class Dialect:
             try:
                 for cells in rows:
                     end, width = start + rows.line_num, self.width or len(cells)
-                    is_joined = end > at + 1 and mark == "\t" and _are_rows(lines[at:end], width)
+                    is_joined = end > at + 1 and _are_rows(lines[at:end], mark, width)
                     found += unquoted(end) if is_joined else [(first + at, cells)]
                     at = end
             except csv.Error as error:
-                is_endless = len(lines) > at + 999 and _are_rows(lines[at : at + 999], self.width)
-                if "end of data" in str(error) and not (is_last or (mark == "\t" and is_endless)):
+                is_cut = "end of data" in str(error) and not is_last
+                if is_cut and not _are_rows(lines[at + 999 : at + 1099], mark, self.width):
                     break
-                if mark in ",;|" and not is_lenient:  # Many other files know no quoting.
+                if mark in _ALWAYS_QUOTING and not is_lenient:
                     raise ValueError(
                         f"{self.name}, line {first + at}: a quoted cell does not end as it should "
                         f"({error}); within one, a quote is written twice"
@@ -119,28 +99,31 @@ class Dialect:
         self, rest: bytes, first: int, file: IO[bytes]
     ) -> Iterator[tuple[bytes, int, list[Record]]]:
         """Standard blocks of whole records. Each has its first line, and any records parsed."""
-        while given := rest + (more := file.read(max(BLOCK, len(rest))) + file.readline()):
-            self.require_text(given, first)
-            given += b"" if given.endswith((b"\r", b"\n")) else b"\n"
-            block, found = self.standard(given), list[Record]()
-            size = self._sound(block, self.separator == "\t") if b'"' in block else len(block)
+        while given := rest + (more := file.read(max(BLOCK, len(rest)))):
+            if len(rest) > MOST_BYTES_IN_CELL:
+                raise ValueError(f"{self.name}, line {first}: the row, or a quote, runs over 64 MB")
+            given += b"" if more or given.endswith((b"\r", b"\n")) else b"\n"
+            end = max(given.rfind(b"\n"), given.rfind(b"\r", 0, -1)) + 1 if more else len(given)
+            self.require_text(lines := given[:end], first)
+            block, found = self.standard(lines), list[Record]()
+            size = (
+                sound_start(block, self._gaps, self.separator == "\t")[0]
+                if b'"' in block
+                else len(block)
+            )
             if 2 * size < len(block):
-                found, count = self.records(
-                    block, first, not more or len(block) > MOST_BYTES_IN_CELL
-                )
+                found, count = self.records(block, first, not more)
                 size = sum(map(len, block.splitlines(True)[:count]))
-            whole = block[:size]
-            count = int(np.count_nonzero(np.frombuffer(whole, np.uint8) == _LF))
-            count += whole.count(b"\r") - whole.count(b"\r\n") if b"\r" in whole else 0
-            yield whole, first, found
-            rest = block[size:] if block is given else b"".join(given.splitlines(True)[count:])
-            first += count
+            yield (whole := block[:size]), first, found
+            first += (count := line_ends(whole))
+            rest = given[size:] if block is lines else b"".join(given.splitlines(True)[count:])
 
     def columns(self, block: bytes, places: Sequence[int]) -> list[Any]:
         """Empty for a block that pyarrow would refuse, or read otherwise than `records`."""
         gap, names = self.separator.encode(), list(map(str, range(self.width)))
         odd = [b"  ", b"\t", b"\n "] if gap == b" " else [gap + b" ", b' "'] * self.is_spaced
-        if any(each in block for each in odd + [b'"'] * (len(self.separator) > 1)):
+        odd += [b'"'] * (self.separator not in (*_ALWAYS_QUOTING, "\t", LONE))
+        if any(each in block for each in odd):
             return []
         data = block.replace(gap, b"\x1f") if len(gap) > 1 else block
         wanted = dict.fromkeys((names[place] for place in places), arrow.large_string())

@@ -1,9 +1,12 @@
 """Tables whose columns have types: data frames, Parquet, and Arrow's own files."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import IO, Any, NamedTuple
+
+import numpy as np
 
 from zipfvec._extras import arrow, parquet
 from zipfvec.io.batches import ROWS_AT_ONCE, Batch, Column, rows_of
@@ -22,6 +25,10 @@ def _plain(column: Column) -> Column:
     column = column.combine_chunks() if isinstance(column, arrow.ChunkedArray) else column
     if isinstance(column, arrow.DictionaryArray):
         return _plain(column.dictionary).take(column.indices)
+    if isinstance(
+        column, (arrow.BinaryViewArray, arrow.RunEndEncodedArray)
+    ):  # No `take` has these.
+        return arrow.array(column.to_pylist())
     return column.cast("large_string") if isinstance(column, arrow.StringViewArray) else column
 
 
@@ -49,24 +56,29 @@ class Typed(NamedTuple):
         return f"{self.name}, row {first + row}"
 
 
-def _of_pandas(series: Any) -> Column:
-    with suppress(arrow.ArrowException, TypeError, UnicodeError):
-        return arrow.array(series, arrow.large_string() if series.dtype == object else None)
-    return series.to_numpy(object)
+def _of_series(series: Any) -> Column:
+    """Of pandas or polars. Arrow would turn some types into their numbers, or into addresses."""
+    kind = repr(series.dtype).lower()
+    if not re.search("period|interval|int128|^object", kind):
+        with suppress(arrow.ArrowException, TypeError, UnicodeError):
+            if hasattr(series, "to_arrow"):
+                return series.to_arrow()
+            return arrow.array(series, arrow.large_string() if kind == "dtype('o')" else None)
+    return np.fromiter(series.to_list(), object)
 
 
 def of_frame(frame: Any, name: str = "the table") -> Typed:
     """Through Arrow's streams, pandas and polars would convert the columns that are not asked."""
     if hasattr(type(frame), "iloc"):
-        return Typed(name, list(frame), lambda at: [[_of_pandas(frame.iloc[:, n]) for n in at]])
+        return Typed(name, list(frame), lambda at: [[_of_series(frame.iloc[:, n]) for n in at]])
     if not hasattr(type(frame), "collect_schema"):
         return _of_stream(
             name, (stream := arrow.RecordBatchReader.from_stream(frame)).schema, stream
         )
 
     def pieces(places: list[int]) -> Iterator[list[Column]]:
-        table = frame.lazy().select({header[place] for place in places}).collect().to_arrow()
-        yield [table[header[place]] for place in places]
+        table = frame.lazy().select({header[place] for place in places}).collect()
+        yield [_of_series(table[header[place]]) for place in places]
 
     return Typed(name, header := frame.collect_schema().names(), pieces)
 

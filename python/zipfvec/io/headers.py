@@ -19,13 +19,26 @@ _NOTE = re.compile(rb'"?(sep=|[#%]+( |$))')
 _NUMBER = re.compile(r"\s*[-+]?\d[\d.,:/TZ +-]*")
 _DECIMAL_COMMA = re.compile(r"[^,]* -?\d+,\d+")
 _USUAL_NAME = re.compile(
-    r"(\w+[ _])?(user|customer|session|item|product|sku|name|title|text|body|label|tags?|date"
-    r"|time|timestamp|source|target|\w*id)"
+    r"(\w+[ _])?(id|name|title|text|body|label|tags?|date|time|timestamp|source|target"
+    r"|(user|customer|visitor|session|order|item|product|movie|sku)[ _]?(id|name|no|\d+|\(s\))?)"
 )
 
 
 def _folded(name: object) -> str:
     return " ".join(str(name).lower().split())
+
+
+def is_note(line: str) -> bool:
+    return bool(_NOTE.match(line.encode()))
+
+
+def words_among(names: Sequence[Name]) -> list[Name]:
+    """Those that are no places. A number such as 2024 is a name."""
+    return [name for name in names if not str(name).isdecimal() or int(name) > 999]
+
+
+def has_usual_name(cells: Sequence[str]) -> bool:
+    return any(_USUAL_NAME.fullmatch(_folded(cell[:80])) for cell in cells)
 
 
 def matches(wanted: Name, header: Sequence[Any]) -> list[int]:
@@ -46,30 +59,39 @@ def places_of(table: str, names: Sequence[Name], header: Sequence[Any]) -> list[
     return [places[0] for places in found]
 
 
-def stem_of(cells: Sequence[Any]) -> str | None:
-    """What they share, if they are numbered alike, as V1 and V2 are."""
-    stems = {re.sub(r"\d+$", "#", _folded(cell)) for cell in cells if cell != ""}
-    return stems.pop() if len(stems) == 1 and min(stems).endswith("#") else None
+def stem_of(cell: str) -> str | None:
+    """What stands before the number that it ends in, as in V1."""
+    stem = cell.rstrip("0123456789")
+    return _folded(stem) if stem != cell else None
 
 
 def _is_header(rows: Sequence[Record]) -> bool:
-    """Whether the first has usual or numbered names, or words above all columns of digits."""
+    """Whether the first has usual or numbered names, or words above all columns of ids."""
 
     def digits(cell: str) -> int:
-        return 2 if _NUMBER.fullmatch(cell) else any(map(str.isdigit, cell))
+        return 2 if _NUMBER.fullmatch(cell) else " " not in cell and any(map(str.isdigit, cell))
 
     others = (row for n, (_, row) in enumerate(rows[:30]) if n == 0 or row != rows[0][1])
-    cells = zip_longest(*(map(_folded, row) for row in others), fillvalue="")
+    cells = zip_longest(*([_folded(cell[:80]) for cell in row] for row in others), fillvalue="")
     columns = [(name, list(filter(None, below))) for name, *below in cells if name]
-    names = [name for name, _ in columns]
-    if (stem := stem_of(names)) and len(names) > 1 and re.fullmatch(r"\D*0|\D+1", names[0]):
-        is_pandas = names == list(map(str, range(len(names)))) and len(rows[0][1]) > 2
-        is_apart = (below and stem not in (stem_of([c]) for c in below) for _, below in columns)
-        return any(is_apart) or (is_pandas and len({len(row) for _, row in rows}) == 1)
+    names, has_index = [name for name, _ in columns], bool(rows) and rows[0][1][0] == ""
+    is_counted = [name[len(name.rstrip("0123456789")) :] for name in names[:2]]
+    if len(stems := {*map(stem_of, names)}) == 1 and is_counted in (
+        ["0", "1"],
+        ["1", "2"],
+        ["0"] * has_index,
+    ):
+        is_pandas = (
+            names[0] == "0"
+            and (has_index or len(names) > 2)
+            and len({len(r) for _, r in rows}) == 1
+        )
+        return is_pandas or any(b and stems.isdisjoint(map(stem_of, b)) for _, b in columns)
+    if any(digits(name) == 2 or name in below for name, below in columns):
+        return False
     least = [(digits(name), min(map(digits, below), default=0)) for name, below in columns]
-    usual = sum(bool(_USUAL_NAME.fullmatch(name)) and name not in below for name, below in columns)
     is_worded = {own < below for own, below in least if below} == {True}
-    return 2 not in map(digits, names) and (is_worded or 2 * usual > len(names))
+    return is_worded or 2 * sum(has_usual_name([name]) for name in names) > len(names)
 
 
 class Top(NamedTuple):
@@ -91,9 +113,10 @@ def _top(dialect: Dialect, head: list[bytes], words: list[Name], usual: str | No
 
     def is_row(line: int, cells: list[str]) -> bool:
         lacks_row_names = len(cells) == width - 1 > 1 and dialect.separator in "\t "
-        is_even = (len(cells) == width or lacks_row_names) and all(cells[1:2])
+        is_full = all(cells[1:2]) or (not named and any(cells[1:]))
         has_numbers = len(cells) > 1 and not named and any(map(_NUMBER.fullmatch, cells))
-        return (is_even or has_numbers) and line not in notes
+        is_even = len(cells) == width or lacks_row_names
+        return ((is_even and is_full) or has_numbers) and line not in notes
 
     def is_later_header(at: int) -> bool:
         (line, cells), above = rows[at], rows[first][1]
@@ -122,7 +145,7 @@ def find_top(
 
     ``usual`` is the one that the file's ending promises, and ``known`` has likely first cells.
     """
-    words = [name for name in names if not str(name).isdecimal() or int(name) > 999]
+    words = words_among(names)
 
     def merit(top: Top) -> tuple[float, ...]:
         mark, (start, first) = top.dialect.separator, (top.rows or [(0, [""])])[0]
@@ -131,8 +154,11 @@ def find_top(
         wide = sum(len(row) > 1 and not _DECIMAL_COMMA.fullmatch(mark.join(row)) for row in rows)
         is_common = 3 * wide > len(rows) or (wide > 0 and mark == usual and len(names) > 1)
         found = sum(bool(matches(name, first if words else max(rows, key=len))) for name in names)
+        is_late = sum(not _NOTE.match(line) for line in head[:start]) > 6
+        is_in_text = mark == " " and words and (is_late or re.search(rb"[,;|\t]", head[start - 1]))
+        needs_evenness = (words and is_late) or (mark == " " and (words or usual))
         return (
-            mark != " " or evenness >= 0.5 or not usual or bool(known),
+            bool(known) or not (is_in_text or (needs_evenness and evenness < 0.5)),
             found == len(names) and bool(words),
             sum(row[0].strip() in known for row in rows),
             found,

@@ -4,7 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import IO, Any
 
 import numpy as np
@@ -18,16 +18,31 @@ _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]]*")
 _RECORDS_AT_ONCE = 1 << 12
 
 
+class _Each(list[Any]):
+    """A field of each object in an array."""
+
+
 def _fields(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """An inner field is named ``outer.inner``. In an array of objects, it gives an array."""
+    """An inner field is named ``outer.inner``."""
     for name, value in record.items():
         if isinstance(value, dict):
             yield from _fields(value, f"{prefix}{name}.")
-        elif isinstance(value, (list, np.ndarray)) and all(isinstance(v, dict) for v in value):
-            inner = [dict(_fields(each, f"{prefix}{name}.")) for each in value]
-            yield from ((n, [each.get(n) for each in inner]) for n in dict.fromkeys(chain(*inner)))
+        elif isinstance(value, (list, np.ndarray)) and any(isinstance(v, dict) for v in value):
+            inner = [dict(_fields(v, f"{prefix}{name}.")) for v in value if isinstance(v, dict)]
+            yield from ((n, _Each(v.get(n) for v in inner)) for n in dict.fromkeys(chain(*inner)))
         else:
             yield f"{prefix}{name}", value
+
+
+def _spread(cells: Sequence[Any]) -> Iterator[Sequence[Any]]:
+    """A row for each object in an array."""
+    if _Each not in map(type, cells):
+        yield cells
+        return
+    arrays = [cell if type(cell) is _Each else repeat(cell) for cell in cells]
+    if len({len(cell) for cell in cells if type(cell) is _Each}) > 1:
+        raise ValueError(f"{cells[0]}: the columns lie in different arrays")
+    yield from chain.from_iterable(map(_spread, zip(*arrays, strict=False)))
 
 
 def json_objects(table: str, file: IO[bytes]) -> Iterator[tuple[str, Any]]:
@@ -70,9 +85,11 @@ class Nested:
 
     def batches(self, names: Sequence[Name]) -> Iterator[Batch]:
         while self._some:
-            places, rows = zip(*self._some, strict=True)
-            own = [next((self.header[at] for at in matches(n, self.header)), n) for n in names]
-            columns = [np.fromiter((row.get(name) for row in rows), object) for name in own]
+            own: list[Any] = [
+                next((self.header[at] for at in matches(n, self.header)), n) for n in names
+            ]
+            rows = chain.from_iterable(_spread([at, *map(row.get, own)]) for at, row in self._some)
+            places, *columns = (np.fromiter(cells, object) for cells in zip(*rows, strict=True))
             yield Batch(columns, places.__getitem__)
             self._some = self._next()
         if self.header:

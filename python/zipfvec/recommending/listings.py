@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from typing import Any
 
 import numpy as np
@@ -12,13 +12,13 @@ from zipfvec._types import Key, Location
 from zipfvec.corpus.ids import NULLS, Ids, spelt, text_of
 from zipfvec.corpus.prepared import note_of
 from zipfvec.io.batches import rows_of
-from zipfvec.io.columns import TABLE_ENDINGS, Delimited, Layout, open_table
+from zipfvec.io.columns import TABLE_ENDINGS, Delimited, Layout, Table, open_table
 from zipfvec.io.delimited import LONE
-from zipfvec.io.headers import Name, matches, stem_of
+from zipfvec.io.headers import Name, is_note, matches, places_of, stem_of
 from zipfvec.io.paths import ending_of, stamp_of
 
 _WRITTEN_LIST = re.compile(r"(?s)\[(.*)\]|\{(.*)\}|c?\((\s*['\"].*)\)")
-_LISTED = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|(\d+(?=[\d\s]*$)|[^,\s][^,]*)""")
+_LISTED = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|([^,\s][^,]*)""")
 
 
 def _parts(cell: Any) -> list[Any]:
@@ -27,7 +27,8 @@ def _parts(cell: Any) -> list[Any]:
         return cell if isinstance(cell, list) else [cell]
     if not (written := _WRITTEN_LIST.fullmatch(cell.strip())):
         return re.split("[|,;]", cell)
-    found = _LISTED.findall(written[written.lastindex or 0])
+    inner = written[written.lastindex or 0]
+    found = _LISTED.findall(",".join(inner.split()) if re.fullmatch(r"[\d\s]*", inner) else inner)
     return [plain or re.sub(r"\\(['\"\\])", r"\1", quoted[1:-1]) for quoted, plain in found]
 
 
@@ -42,32 +43,45 @@ def _keys(rows: Iterable[Any], known: Container[str] = ()) -> list[list[Key]]:
     return [[keys[n] for n in islice(numbers, len(row)) if keys[n] != ""] for row in rows]
 
 
+def _rows(table: Table, names: Sequence[Name], known: Container[str]) -> list[list[Any]]:
+    if isinstance(table, Delimited) and (not table.header or table.header[0].strip() in known):
+        item, *tags = (int(name) if str(name).isdecimal() else None for name in names)
+        rest = (
+            slice(tags[0], tags[0] + 1)
+            if tags and tags[0] is not None
+            else slice((item or 0) + 1, None)
+        )
+        return [[row[item or 0], *row[rest]] for _, row in table.records() if row[item or 0 :]]
+    header = table.header or []
+    only = [place for place, name in enumerate(header) if name != ""][: 2 * (len(names) == 1)]
+    column = next(
+        (n for n in (names[0], "item") if matches(n, header)), only[0] if len(only) == 1 else None
+    )
+    if column is None:
+        places_of(f"{table.name}, for which --item-column is needed,", names[:1], header)
+    return list(map(list, rows_of(table.batches([column or 0, *names[1:]]))))
+
+
 def read_items(
     path: Location, names: Sequence[Name], layout: Layout, known: Container[str]
 ) -> dict[Key, list[Key]]:
     """Each item of the first column named, with the tags in the second.
 
-    Without a header, a row is an item and then its tags.
+    Without a header or places, a row is an item and then its tags.
     """
     with open_table(path, names, layout, known) as table:
-        if isinstance(table, Delimited) and (not table.header or table.header[0].strip() in known):
-            rows = [cells for _, cells in table.records() if cells]
-            if names[1:] and str(names[1]).isdecimal():
-                rows = [[row[0], *row[int(names[1]) :][:1]] for row in rows]
-        else:
-            header = table.header or []
-            if len(header) == 1 or (not matches(names[0], header) and matches("item", header)):
-                names = [0 if len(header) == 1 else "item", *names[1:]]
-            rows = list(map(list, rows_of(table.batches(names))))
+        rows = _rows(table, names, known)
+    if len(rows) == len(names) == 1 and len(rows[0]) > 2:
+        raise ValueError(
+            f"{table.name} has one row of several cells: put each item on its own line"
+        )
     items, found = _keys((row[:1] for row in rows), known), dict[Key, list[Key]]()
     tags = _keys([part for cell in row[1:] for part in _parts(cell)] for row in rows)
     for own, row, listed in zip(items, rows, tags, strict=True):
         if own and (row[1:] or str(own[0]) in known):  # Else it is a title.
             found.setdefault(own[0], []).extend(listed)
     if not any(str(item) in known for item in found):
-        raise ValueError(
-            f"{table.name} names no known item, in its first column or under {names[0]!r}"
-        )
+        raise ValueError(f"{table.name} names no known item: give their column as --item-column")
     return found
 
 
@@ -90,17 +104,23 @@ def read_sessions(
         if not isinstance(table, Delimited):
             raise ValueError(f"{table.name} is a table: {advice}")
         first, *rows = [cells for _, cells in table.top.rows] or [[""]]
-        is_numbered = bool(table.header and stem_of(first))
+        stems = [stem_of(cell) for cell in first] if table.header else []
+        numbered = [
+            at for at, stem in enumerate(stems) if stem is not None and stems.count(stem) > 1
+        ]
         is_even = {*map(len, rows)} == {len(first)} != {1} and table.dialect.separator != " "
-        is_log = (table.header or (is_even and not are_baskets)) and not is_numbered
+        is_log = (table.header or (is_even and not are_baskets)) and not numbered
         if is_log and not (layout.separator or first[0] in known):
             raise ValueError(
                 f"{table.name} looks like an event log: {advice}. If each row lists a session's "
-                "items, give --separator"
+                "items, with no header, give --separator"
             )
-        has_index = is_numbered and not first[0]
-        records = table.records(table.first + 1 if is_numbered else 1)
-        return iter(_keys((cells[has_index:] for _, cells in records), known))
+        records = (cells for _, cells in table.records(table.first + 1 if numbered else 1))
+        if numbered:
+            return iter(_keys(([c[at] for at in numbered if at < len(c)] for c in records), known))
+        lists = _keys(dropwhile(lambda cells: is_note("".join(cells)), records), known)
+    is_titled = are_baskets and [len(each) for each in lists[:2]] == [1, 0]
+    return iter(lists[2 * is_titled :])
 
 
 def sessions_in(cells: Iterable[Any], known: Container[str] = ()) -> list[list[Key]]:

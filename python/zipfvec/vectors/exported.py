@@ -24,7 +24,7 @@ METADATA = {"format": "pt"}
 IN_FOLDER = "model.safetensors"
 _NPY = b"\x93NUMPY"
 _TENSORS = json.dumps({"__metadata__": METADATA})[:-1].encode()
-_TABLE_START = re.compile(rb'(\xef\xbb\xbf)?"?key"?[,;\t]"?v0\b')
+_TABLE_START = re.compile(rb"(?i)\W{0,4}key\W{0,2}[,;\t]\W{0,3}v0\b")
 
 
 def _is_matrix(head: bytes) -> bool:
@@ -46,29 +46,29 @@ def _stem(matrix: Location) -> str:
     return name[: len(name) - len(ending_of(matrix) + compression_of(matrix))]
 
 
-def _keys_file(matrix: Location) -> str:
+def keys_file(matrix: Location) -> str:
     return f"{_stem(matrix)}.keys.json"
 
 
 def _key_texts(matrix: Location) -> bytes:
-    with open_bytes(_keys_file(matrix)) as file:
+    with open_bytes(keys_file(matrix)) as file:
         return file.read()
 
 
 def write_keys(matrix: Location, keys: list[Key]) -> None:
     """It refuses to change the keys of another matrix with the same stem."""
     text, path = json.dumps(keys), local_path(matrix)
-    if path and exists(_keys_file(matrix)) and _key_texts(matrix) != text.encode():
+    if path and exists(keys_file(matrix)) and _key_texts(matrix) != text.encode():
         for other in path.parent.iterdir():
             if other == path or _stem(other) != _stem(path) or not other.is_file():
                 continue
             with open_bytes(other) as file:
                 if _is_matrix(file.peek(HEAD_BYTES)):
                     raise ValueError(
-                        f"{_keys_file(matrix)} holds the keys of {other}, which differ from "
+                        f"{keys_file(matrix)} holds the keys of {other}, which differ from "
                         "these: choose another name, or delete that file"
                     )
-    write_text(_keys_file(matrix), text)
+    write_text(keys_file(matrix), text)
 
 
 def _read_parquet(file: Any, name: str) -> tuple[list[Any], Array, Array | None]:
@@ -99,18 +99,20 @@ def table_header(size: int) -> list[str]:
 def _read_table(file: Any, name: str) -> tuple[list[Any], Array, Array | None]:
     keys, parts = list[str | None](), list[Array]()
     with open_table(file, ["key"], Layout()) as table:
-        for batch in table.batches(header := table.header or []):
-            keys += (from_text_cell(key) or None for key in cells_of(batch.columns[0]))
+        names = [each for each in table.header or [] if re.fullmatch(r"(?i) *v\d+ *", each)]
+        for (own, *columns), *_ in table.batches(["key", *names]):
+            keys += (from_text_cell(key) or None for key in cells_of(own))
             with model_file.blamed(f"{name} is not a table of vectors"):
-                parts.append(np.transpose([each.cast("float") for each in batch.columns[1:]]))
-    return keys, np.concatenate([np.zeros((0, len(header) - 1), np.float32), *parts]), None
+                numbers = (compute.replace_substring(each, ",", ".") for each in columns)
+                parts.append(np.transpose([each.cast("float") for each in numbers]))
+    return keys, np.concatenate([np.zeros((0, len(names)), np.float32), *parts]), None
 
 
 def _read_matrix(file: Any, location: Location, mmap: Any) -> tuple[list[Any], Array, Array | None]:
     name = name_of(location)
-    if not exists(_keys_file(location)):
-        raise ValueError(f"{name} is a matrix, whose keys should be in {_keys_file(location)}")
-    with model_file.blamed(f"{_keys_file(location)} is damaged"):
+    if not exists(keys_file(location)):
+        raise ValueError(f"{name} is a matrix, whose keys should be in {keys_file(location)}")
+    with model_file.blamed(f"{keys_file(location)} is damaged"):
         keys = json.loads(_key_texts(location))
     with model_file.blamed(f"{name} is cut short or damaged", EOFError, SyntaxError, TokenError):
         is_npy = file.read(len(_NPY)) == _NPY

@@ -1,11 +1,13 @@
 """Vectors by key, and the other names that gensim's module has."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
 
 from zipfvec._types import Floats, Location
 from zipfvec.compat import files
+from zipfvec.io.paths import name_of
 from zipfvec.io.reading import HEAD_BYTES, open_bytes
 from zipfvec.models.keyedvectors.plain import KeyedVectors
 from zipfvec.models.keyedvectors.subwords import FastTextKeyedVectors
@@ -16,11 +18,14 @@ __all__ = ["FastTextKeyedVectors", "KeyedVectors", "Word2VecKeyedVectors", "load
 
 REAL = np.float32
 Word2VecKeyedVectors = KeyedVectors
+_ONLY_NUMBERS = re.compile(rb"-?\d\.\d{6,}(e-\d+)?[\t,]-?\d")
 
 
 def load_vectors(path: Location) -> KeyedVectors:
     """Open any vector file: a model, an export, or gensim's, fastText's, word2vec's or GloVe's."""
     with open_bytes(path := exported.file_of(path)) as file:
+        if _ONLY_NUMBERS.match(file.peek(HEAD_BYTES)):
+            raise ValueError(f"{name_of(path)} has vectors without keys: give `embed` an --id")
         if not files.is_saved(file.peek(HEAD_BYTES)):
             return vector_files.in_any_layout(file, path, KeyedVectors.load_word2vec_format)
         with files.contents(file, path, KeyedVectors.LOADS) as stored:
