@@ -25,7 +25,7 @@ struct Source {
 /// What a corpus keeps of raw text or of an event log. Both are empty for a text of tokens.
 struct Origin {
   std::string tokenizer;  ///< The name of what split the raw text.
-  std::string groups;     ///< The sentences' ids, as a JSON array.
+  std::string groups;     ///< What is known of the sessions, as JSON.
 };
 
 struct SavedCorpus {

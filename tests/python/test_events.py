@@ -117,6 +117,7 @@ def test_each_item_in_an_array_is_an_event():
         (pd.cut([1, 7], [0, 5, 9]), ["(0, 5]", "(5, 9]"]),
         ([" a ", "NA"], ["a", "NA"]),
         (pd.Categorical([3, 1]), [3, 1]),
+        ([-(2**63), 2**63 - 1, 0], [-(2**63), 2**63 - 1, 0]),
     ],
 )
 def test_an_id_leaves_as_it_came(cells, keys):

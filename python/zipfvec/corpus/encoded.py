@@ -252,14 +252,16 @@ class Corpus(Numbered):
                 file.fileno(), name_of(path), workers
             )
         with blamed(f"{name_of(path)} is damaged"):
-            named = json.loads(groups or "null")
-        return cls(words, ids, min_count, sources, tokenizer_named(tokenizer), named)
+            log = json.loads(groups or "{}")
+            return cls(
+                words, ids, min_count, sources, tokenizer_named(tokenizer), log.get("groups")
+            )
 
     def save(self, path: Location) -> None:
         """Write the corpus, so that later runs need not read the text."""
         with atomic_output(path) as file:
             parts = self.vocabulary, self.ids, self.min_count, self.sources
-            groups = "" if self.groups is None else json.dumps(self.groups)
+            groups = "" if self.groups is None else json.dumps({"groups": self.groups})
             _core.save_corpus(*parts, name_of_tokenizer(self.tokenizer), groups, file.write)
 
     def __reduce__(self) -> tuple[Any, ...]:

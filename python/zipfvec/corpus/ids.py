@@ -36,13 +36,15 @@ def respelt(key: Any, known: Container[Any]) -> Any:
 
 
 def spelt(column: Column) -> tuple[Column, Any]:
-    """`text_of` each cell; and whether each, or all, are numbers."""
+    """`text_of` each cell, or else integers; and whether each, or all, are numbers."""
     kind = str(getattr(column, "type", ""))
     if kind in ("string", "large_string"):
         return compute.utf8_trim_whitespace(column.cast("large_string").fill_null("")), False
     if kind == "double" and np.array_equal(v := np.asarray(column), v.clip(-9e18, 9e18) // 1, True):
         return spelt(arrow.array(v, "int64", from_pandas=True))  # A gap makes pandas use floats.
-    if re.fullmatch(r"u?int\d+|decimal.*, 0\)", kind):
+    if re.fullmatch(r"int\d+|uint(8|16|32)", kind):
+        return column, True
+    if re.fullmatch(r"uint64|decimal.*, 0\)", kind):
         return column.cast("large_string").fill_null(""), True
     cells = list(cells_of(column))
     texts = [text_of(cell).encode(errors="surrogateescape") for cell in cells]
@@ -58,7 +60,7 @@ class Ids:
         self._index, self._numbers, self._are_numbers = _core.Numbering(), array("I"), bytearray()
 
     def add(self, texts: Column, are_numbers: Any) -> None:
-        found = self._index.add(packed(texts))
+        found = self._index.add(np.asarray(texts) if "int" in str(texts.type) else packed(texts))
         self._numbers.frombytes(found.tobytes())
         self._are_numbers += bytes(len(self._index) - len(self._are_numbers))
         np.frombuffer(self._are_numbers, bool)[found[are_numbers]] = True
