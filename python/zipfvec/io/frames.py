@@ -58,7 +58,8 @@ class Typed(NamedTuple):
 
 def _of_series(series: Any) -> Column:
     """Of pandas or polars. Arrow would turn some types into their numbers, or into addresses."""
-    kind = repr(series.dtype).lower()
+    categories = getattr(series.dtype, "categories", None)
+    kind = f"{series.dtype!r}{getattr(categories, 'dtype', '')}".lower()
     if not re.search("period|interval|int128|^object", kind):
         with suppress(arrow.ArrowException, TypeError, UnicodeError):
             if hasattr(series, "to_arrow"):
