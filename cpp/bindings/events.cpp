@@ -59,14 +59,13 @@ class Numbering {
   std::vector<WordId> of_small_;
 };
 
-Array<WordId> sessions(const Array<WordId>& items, const Array<WordId>& groups, std::size_t count,
-                       const Array<double>& times, const Array<double>& remainders) {
+py::tuple sessions(const Array<WordId>& items, const Array<WordId>& groups, std::size_t count,
+                   const Array<double>& times, const Array<double>& remainders, double pause) {
   const std::size_t size = span_of(items).size() + count;
   Array<WordId> ids(static_cast<py::ssize_t>(size));
   const std::span room(ids.mutable_data(), size);
   const Events events{span_of(items), span_of(groups), span_of(times), span_of(remainders)};
-  without_gil([&] { order_sessions(events, room); });
-  return ids;
+  return py::make_tuple(ids, without_gil([&] { return order_sessions(events, pause, room); }));
 }
 
 }  // namespace

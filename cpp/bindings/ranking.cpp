@@ -38,6 +38,7 @@ void bind_ranking(py::module_& module) {
   module.def(
       "add_pairs",
       [](const Array<std::int32_t>& ids, Array<std::int32_t>& partners, Array<float>& weights,
+         const std::tuple<std::size_t, float, float, float>& reach, const Array<float>& scales,
          int threads) {
         if (partners.ndim() != 2 || partners.shape(1) == 0 || weights.size() != partners.size())
           throw Error("the pairs' tables do not match");
@@ -45,9 +46,17 @@ void bind_ranking(py::module_& module) {
         const PairTable table{static_cast<std::size_t>(partners.shape(1)),
                               {partners.mutable_data(), size},
                               {weights.mutable_data(), size}};
-        without_gil([&] { add_pairs(span_of(ids), table, python_pool(threads)); });
+        const auto [farthest, fading, backwards, least] = reach;
+        const PairRule rule{farthest, fading, backwards, least, span_of(scales)};
+        without_gil([&] { add_pairs(span_of(ids), table, rule, python_pool(threads)); });
       },
-      "ids"_a, "partners"_a.noconvert(), "weights"_a.noconvert(), "threads"_a);
+      "ids"_a, "partners"_a.noconvert(), "weights"_a.noconvert(), "rule"_a, "scales"_a,
+      "threads"_a);
+  module.def("repeats_in", [](const Array<std::int32_t>& ids) {
+    Array<bool> marks(ids.size());
+    mark_repeats(span_of(ids), {marks.mutable_data(), span_of(ids).size()});
+    return marks;
+  });
 }
 
 }  // namespace zipfvec

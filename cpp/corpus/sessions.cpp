@@ -10,7 +10,7 @@
 
 namespace zipfvec {
 
-void order_sessions(const Events& events, std::span<WordId> ids) {
+std::vector<WordId> order_sessions(const Events& events, double pause, std::span<WordId> ids) {
   const std::size_t rows = events.items.size();
   if (ids.size() >= kSentenceEnd) throw Error("a log may have up to 2,000,000,000 rows");
   if (events.groups.size() != rows || ids.size() < rows) throw Error("the columns do not match");
@@ -27,13 +27,21 @@ void order_sessions(const Events& events, std::span<WordId> ids) {
     };
     return std::tuple(at(events.times), at(events.remainders), row);
   };
+  const auto is_pause = [&](WordId later, WordId earlier) {
+    return std::get<0>(moment(later)) - std::get<0>(moment(earlier)) > pause;
+  };
+  std::vector<WordId> last_visits;
   for (std::size_t start = 0; const std::size_t end : next) {
     const std::span session = ids.subspan(start, end - start);
     if (!std::ranges::is_sorted(session, {}, moment)) std::ranges::sort(session, {}, moment);
+    const auto first = std::adjacent_find(session.rbegin(), session.rend(), is_pause);
+    last_visits.push_back(static_cast<WordId>(first - session.rbegin()) +
+                          (first != session.rend() ? 1 : 0));
     ids[end] = kSentenceEnd;
     start = end + 1;
   }
   for (WordId& id : ids) id = id == kSentenceEnd ? id : events.items[id];
+  return last_visits;
 }
 
 }  // namespace zipfvec

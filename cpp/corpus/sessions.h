@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "base/limits.h"
 
@@ -16,7 +17,8 @@ struct Events {
 };
 
 /// Writes each group's items in order, and then kSentenceEnd. `ids` has room for one more for each
-/// group than there are rows.
-void order_sessions(const Events& events, std::span<WordId> ids);
+/// group than there are rows. Returns the rows of each group's last visit, which begins after its
+/// last pause of more than `pause`.
+std::vector<WordId> order_sessions(const Events& events, double pause, std::span<WordId> ids);
 
 }  // namespace zipfvec

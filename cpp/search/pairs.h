@@ -14,8 +14,21 @@ struct PairTable {
   std::span<float> weights;
 };
 
+/// Which pairs count, and which are kept.
+struct PairRule {
+  std::size_t farthest;           ///< Places between the two.
+  float fading;                   ///< A pair weighs its distance to the power of minus this.
+  float backwards;                ///< And this share, if the partner came first.
+  float least;                    ///< A lighter pair is not kept.
+  std::span<const float> scales;  ///< If any: the partners that are heaviest by these are kept.
+};
+
 /// Adds the pairs of some sessions, at a cost that follows their size. `ids` has a negative number
-/// after each session. A pair weighs less with distance, and half as much backwards.
-void add_pairs(std::span<const std::int32_t> ids, const PairTable& table, const ThreadPool& pool);
+/// after each session.
+void add_pairs(std::span<const std::int32_t> ids, const PairTable& table, const PairRule& rule,
+               const ThreadPool& pool);
+
+/// Marks each item that its session has had before.
+void mark_repeats(std::span<const std::int32_t> ids, std::span<bool> marks);
 
 }  // namespace zipfvec

@@ -81,8 +81,8 @@ class Numbering:
     def distinct(self) -> tuple[Array, bytes]: ...
 
 def order_sessions(
-    items: Array, groups: Array, count: int, times: Array, remainders: Array, /
-) -> Array: ...
+    items: Array, groups: Array, count: int, times: Array, remainders: Array, pause: float, /
+) -> tuple[Array, list[int]]: ...
 
 class TextReader:
     def __init__(self, corpus: RawCorpus, /) -> None: ...
@@ -202,7 +202,15 @@ def rank_items(
     threads: int,
     /,
 ) -> tuple[Array, Floats, Floats]: ...
-def add_pairs(ids: Array, partners: Array, weights: Floats, threads: int) -> None: ...
+def add_pairs(
+    ids: Array,
+    partners: Array,
+    weights: Floats,
+    rule: tuple[int, float, float, float],
+    scales: Floats,
+    threads: int,
+) -> None: ...
+def repeats_in(ids: Array, /) -> Array: ...
 
 class TableShape:
     name: str

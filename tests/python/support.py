@@ -26,6 +26,13 @@ def planted_sentences(count=1500, seed=0):
     ]
 
 
+def sessions_of(count, first=0, seed=0):
+    """Each item is followed by one of the three after it, in a ring of 200."""
+    steps = np.random.default_rng(seed).integers(1, 4, (count, 6))
+    steps[:, 0] = np.arange(count)
+    return (first + steps.cumsum(axis=1) % 200).tolist()
+
+
 def topic_purity(wv):
     """The share of words whose three nearest neighbours are all of their own topic."""
     words = [key for key in wv.index_to_key if str(key).startswith("t")]

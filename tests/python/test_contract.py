@@ -135,7 +135,13 @@ SUBJECTS = {
     "Recommender": Subject(
         lambda: Recommender(TEXT, {OTHER: ["toys"]}, weight_decay=0.01, negative=2, **SMALL),
         OF_SHOPS,
-        [*OF_VECTORS[:2], "it.recommend([KNOWN, 'new0'], 99)", "it.recommend([], 2, [7, OTHER])"],
+        [
+            *OF_VECTORS[:2],
+            "it.recommend([KNOWN, 'new0'], 99)",
+            "it.recommend([], 2, [7, OTHER])",
+            "it.similar_items(KNOWN, 99)",
+            "it.explain([KNOWN, 'new0'], KNOWN)",
+        ],
     ),
     "Phrases": Subject(
         lambda: Phrases(TEXT, min_count=1, threshold=0.5),

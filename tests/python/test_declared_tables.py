@@ -171,7 +171,7 @@ def test_a_table_that_nobody_declared_is_not_dropped_at_load(model, name):
             lambda table: table[:, :2],
         ),
         (Recommender, "partners", None),
-        (Recommender, "remembered", None),
+        (Recommender, "company", lambda table: table[:, :3]),
         (Recommender, "nearness", lambda table: table[:, :3]),
         (Recommender, "nearness", np.float64),
     ],

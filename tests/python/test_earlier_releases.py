@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from support import through_a_file
 from zipfvec import NNLM, Corpus, FastText, KeyedVectors, Recommender, Word2Vec, noise
 
 FIXTURES = Path(__file__).resolve().with_name("fixtures") / "171e953"
@@ -218,4 +219,11 @@ def test_the_third_releases_pickles_under_the_patch(gensim, third):
 def test_format_4_has_the_tags_as_a_table():
     shop = Recommender.load(FIXTURES.with_name("recommender-4.zipfvec"))
     assert shop.weights["tags"][shop.wv.get_index("beer")] == ["drink", 1]
+    answers = shop.recommend(["beer"]), shop.similar_items("beer")
+    assert shop.weights["buyers"].max() == 20 and "remembered" in through_a_file(shop).weights
+    shop.forget_sessions()
+    shop = through_a_file(shop)
+    assert "remembered" not in shop.weights
+    for each in (shop, Recommender.load(FIXTURES.with_name("recommender-4-company.zipfvec"))):
+        assert (each.recommend(["beer"]), each.similar_items("beer")) == answers
     assert shop.recommend(["beer"]) == Recommender.load(THIRD / "shop.zipfvec").recommend(["beer"])

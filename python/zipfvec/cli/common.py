@@ -5,6 +5,7 @@ import logging
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, redirect_stdout
 from typing import Any
 
 from zipfvec._suggestions import suggestion
@@ -60,6 +61,12 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 def show(arguments: argparse.Namespace, figures: Any, text: str) -> None:
     print(to_json(figures) if arguments.json else text)
+
+
+def beside_results(outputs: Iterable[str | None]) -> AbstractContextManager[Any]:
+    """What is printed within goes to standard error, if a result goes to standard output."""
+    is_printed = not {"-", "/dev/stdout", "/dev/fd/1"}.isdisjoint(outputs)
+    return redirect_stdout(sys.stderr if is_printed else sys.stdout)
 
 
 def add_encoding(parser: argparse.ArgumentParser) -> None:

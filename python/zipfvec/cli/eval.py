@@ -1,21 +1,26 @@
-"""Score vectors on analogies, word similarity and synonym selection."""
+"""Score vectors on analogies, word similarity and synonyms, or a recommender on a log."""
 
 import argparse
 from collections.abc import Iterator
 from dataclasses import replace
 
-from zipfvec.cli import common
+from zipfvec.cli import common, raw_input, shop
 from zipfvec.cli.parser import adder
+from zipfvec.datasets import CATALOGUE
 from zipfvec.evaluation import Accuracy, AnalogyResult, SimilarityResult
 from zipfvec.evaluation.analogies import METHODS
 from zipfvec.io.figures import table
-from zipfvec.models.keyedvectors import load_vectors
+from zipfvec.models.recommender import Recommender
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = adder(parser)
     add("vectors", "Any vector or model file")
-    add("names", "Test sets by name (default google, ws353, men, rw and simlex999)", nargs="*")
+    add(
+        "names",
+        "Logs, or test sets by name (default google, ws353, men, rw and simlex999)",
+        nargs="*",
+    )
     common.add_tasks(parser)
     add("--answers FILE", "The key for a synonym file that has none")
     add("--method", "For analogies", type=str.lower, choices=METHODS, default=METHODS[0])
@@ -23,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--case-sensitive", "Match words exactly")
     add("--sections", "Show each section of an analogy set")
     common.add_encoding(parser)
-    common.add_separator(parser)
+    raw_input.add_arguments(parser)
     common.add_json(parser)
 
 
@@ -46,8 +51,15 @@ def _rows(name: str, result: Accuracy | SimilarityResult, sections: bool) -> Ite
 
 
 def run(arguments: argparse.Namespace) -> None:
-    tasks = common.named_tasks(arguments, arguments.names)
-    wv = load_vectors(arguments.vectors)
+    model, logs = (
+        shop.load(arguments.vectors),
+        [n for n in arguments.names if n.lower() not in CATALOGUE],
+    )
+    if isinstance(model, Recommender) and logs:
+        return shop.evaluate(arguments, model, logs)
+    if raw_input.is_asked(arguments):
+        raise ValueError("the options for logs need a recommender, and a log")
+    tasks, wv = common.named_tasks(arguments, arguments.names), getattr(model, "wv", model)
     tasks = tasks or common.default_tasks(common.are_words(wv.index_to_key, wv.tokenizer))
     tasks = [replace(task, answers=arguments.answers) for task in tasks]
     options = {
@@ -58,4 +70,6 @@ def run(arguments: argparse.Namespace) -> None:
     results = {task.name: task.run(wv, arguments.method, **options) for task in tasks}
     rows = [row for n, result in results.items() for row in _rows(n, result, arguments.sections)]
     text = table(("set", "measure", "percent", "95% interval", "answered"), rows)
-    common.show(arguments, {name: result.as_dict() for name, result in results.items()}, text)
+    return common.show(
+        arguments, {name: result.as_dict() for name, result in results.items()}, text
+    )

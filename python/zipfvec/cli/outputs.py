@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from zipfvec._extras import arrow, parquet
 from zipfvec.io.figures import as_text_cell, printable, to_json
 from zipfvec.io.outputs import atomic_output, require_writable
 from zipfvec.io.paths import ending_of, expand, is_standard_stream, local_path
@@ -17,7 +18,7 @@ _FORMATS = """
     .safetensors .svg .tsv .xls .xlsx .xml .zip .zipfvec
 """.split()  # noqa: SIM905
 MODEL_ENDINGS = (".zipfvec", ".safetensors")
-TABLE_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson")
+TABLE_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet")
 
 
 def require_format(output: str | None, offered: Collection[str] = ()) -> None:
@@ -50,8 +51,29 @@ def is_terminal(output: str) -> bool:
     return output == "/dev/tty" or (is_stream and os.isatty(2 if output == "/dev/stderr" else 1))
 
 
+def _column(cells: Sequence[Any]) -> Any:
+    """A column has one type, so ids of several are spelt out."""
+    try:
+        return arrow.array(cells)
+    except (arrow.ArrowException, OverflowError):
+        return arrow.array([None if cell is None else str(cell) for cell in cells])
+
+
+def _write_parquet(output: str, header: Sequence[str], batches: Iterable[Iterable[Any]]) -> None:
+    parts = [list(map(_column, zip(*rows, strict=True))) for rows in batches if rows]
+    columns = []
+    for chunks in zip(*parts, strict=True) if parts else [()] * len(header):
+        kinds = {chunk.type for chunk in chunks} - {arrow.null()}
+        kind = kinds.pop() if len(kinds) == 1 else arrow.string()
+        columns.append(arrow.chunked_array([chunk.cast(kind) for chunk in chunks], kind))
+    with atomic_output(output) as file:
+        parquet.write_table(arrow.table(columns, list(header)), file)
+
+
 def write_rows(output: str, header: Sequence[str], batches: Iterable[Iterable[Any]]) -> None:
-    """As JSON Lines, CSV or TSV. No cell acts in a spreadsheet or on a terminal."""
+    """As Parquet, JSON Lines, CSV or TSV. No cell acts in a spreadsheet or on a terminal."""
+    if ending_of(output) == ".parquet":
+        return _write_parquet(output, header, batches)
     ending, spell = ending_of(output), printable if is_terminal(output) else str
 
     def inert(cell: Any) -> Any:
@@ -70,6 +92,7 @@ def write_rows(output: str, header: Sequence[str], batches: Iterable[Iterable[An
     texts = map(as_json, batches) if is_json else map(as_cells, chain([[header]], batches))
     with atomic_output(output, text=True) as file:
         file.writelines(text.encode("utf-8", "surrogateescape") for text in texts)
+    return None
 
 
 class _Lines(io.StringIO):

@@ -28,10 +28,15 @@ def run(arguments: argparse.Namespace) -> None:
     if raw_input.is_asked(arguments):
         if arguments.paragraphs or arguments.lossy:
             raise ValueError("--paragraphs and --lossy do not go with --raw or --column")
-        sentences = raw_input.sentences(arguments, arguments.inputs)
-        tokenizer = str.split if arguments.group_by else tokenize
         shown = printable if is_terminal(arguments.output) else str
-        prepared.write(sentences, arguments.output, tokenizer, shown)
+        if arguments.group_by:
+            (log,) = raw_input.event_log(arguments, arguments.inputs)
+            prepared.write(
+                filter(None, log.items), arguments.output, str.split, log.items.timing, shown
+            )
+        else:
+            sentences = raw_input.sentences(arguments, arguments.inputs)
+            prepared.write(sentences, arguments.output, tokenize, None, shown)
     else:
         options = common.given(arguments, ("paragraphs", "unicode", "encoding", "lossy"))
         prepare(arguments.inputs, arguments.output, **options)

@@ -9,13 +9,14 @@ from typing import Any
 from zipfvec.cli import common
 from zipfvec.cli.parser import adder
 from zipfvec.corpus import Corpus
-from zipfvec.corpus.events import sessions
+from zipfvec.corpus.events import Sessions, sessions
 from zipfvec.corpus.raw_text import Files, texts_of
-from zipfvec.corpus.tokenizer import tokenize, tokens_of
+from zipfvec.corpus.tokenizer import Tokenizer, tokenize, tokens_of
 from zipfvec.io.paths import expand, stamp_of
 from zipfvec.recommending import listings
 
 _NEEDS = {"group_by": "column", "order_by": "group_by", "time_format": "order_by"}
+_NEEDS |= {"after": "order_by", "until": "order_by"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--group-by NAME", "Make a sentence of the --column cells that agree in this column")
     add("--order-by NAME", "Order each group by these numbers or times")
     add("--time-format FORMAT", "Their layout if it is not ISO, as in %%d/%%m/%%Y")
+    add("--after DATE", "Take only the events later than this time or number")
+    add("--until DATE", "And only those that are no later than this one")
     common.add_separator(parser)
 
 
@@ -44,9 +47,17 @@ def _events(arguments: argparse.Namespace) -> dict[str, Any]:
     return common.given(arguments, ("column", *_NEEDS))
 
 
+def event_log(
+    arguments: argparse.Namespace, paths: list[str], periods: Any = None
+) -> list[Sessions]:
+    options = _events(arguments)
+    own = [(options.pop("after", None), options.pop("until", None))]
+    return sessions(paths, **options, layout=common.layout(arguments), periods=periods or own)
+
+
 def groups(arguments: argparse.Namespace, paths: list[str]) -> Iterator[tuple[Any, list[Any]]]:
-    events = sessions(paths, **_events(arguments), layout=common.layout(arguments))
-    return zip(*events, strict=True)
+    (log,) = event_log(arguments, paths)
+    return (pair for pair in zip(log.groups, log.items, strict=True) if pair[1])
 
 
 def texts(arguments: argparse.Namespace, paths: list[str], **options: Any) -> Iterator[Any]:
@@ -91,7 +102,12 @@ def listed_items(
     return listings.read_items(path, names, layout._replace(separator=None), known)
 
 
-def corpus(arguments: argparse.Namespace, min_count: int, has_items: bool = False) -> Corpus:
+def corpus(
+    arguments: argparse.Namespace,
+    min_count: int,
+    has_items: bool = False,
+    tokenizer: Tokenizer = tokenize,
+) -> Corpus:
     """The command's corpus, raw or not."""
     options: dict[str, Any] = common.reading(arguments) | {"min_count": min_count}
     if has_items and (listed := listed_sessions(arguments, arguments.corpus)) is not None:
@@ -101,4 +117,6 @@ def corpus(arguments: argparse.Namespace, min_count: int, has_items: bool = Fals
     options["separator"] = arguments.separator
     if arguments.group_by:
         return Corpus.from_events(arguments.corpus, **_events(arguments), **options)
-    return Corpus.from_text(Files(arguments.corpus), arguments.column, **options)
+    return Corpus.from_text(
+        Files(arguments.corpus), arguments.column, tokenizer=tokenizer, **options
+    )

@@ -5,59 +5,60 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from zipfvec.cli import common, raw_input
+from zipfvec.cli import common, raw_input, shop
 from zipfvec.cli.outputs import TABLE_ENDINGS, check_outputs, require_format, write_rows
 from zipfvec.cli.parser import adder
-from zipfvec.corpus.tokenizer import tokens_of
 from zipfvec.models.recommender import Recommender
+from zipfvec.recommending.lists import Ranked, unknown_ids
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = adder(parser)
     add("model", "What `zipfvec train --model recommender` wrote")
     add("log", "Event logs, or a history on each line", nargs="+")
-    common.add_output(parser, "By its ending: .csv, .jsonl, or else TSV")
+    common.add_output(parser, "By its ending: .csv, .jsonl, .parquet, or else TSV")
     add("-n --topn N", "For each group (default 10)", int, default=10)
     add("--candidates FILE", "The items in stock: one a line, or a table with their column")
-    raw_input.add_item_column(parser, "--candidates")
+    add("--exclude FILE", "Items to leave out, in the same form")
+    add("--explain", "Add the earlier item that speaks most for each")
+    raw_input.add_item_column(parser, "those files")
     common.add_encoding(parser)
     raw_input.add_arguments(parser)
 
 
-def _groups(arguments: argparse.Namespace, known: set[str]) -> Iterator[tuple[Any, list[Any]]]:
-    if raw_input.is_asked(arguments) and arguments.group_by:
-        return raw_input.groups(arguments, arguments.log)
-    if arguments.raw:
-        raise ValueError("name the log's columns with --column and --group-by")
-    listed = raw_input.listed_sessions(arguments, arguments.log, known)
-    if listed is None:
-        lines = raw_input.texts(arguments, arguments.log, whole_lines=True)
-        listed = (tokens_of(line, str.split) for line in lines)
-    return enumerate(listed, 1)
+def _rows(model: Recommender, name: Any, history: Any, best: Ranked, explains: bool) -> list[Any]:
+    rows = [(name, rank, item, round(score, 4)) for rank, (item, score) in enumerate(best, 1)]
+    if not explains:
+        return rows
+    reasons = model.explain_all(history, [item for item, _ in best])
+    return [(*row, own[0][0] if own else None) for row, own in zip(rows, reasons, strict=True)]
 
 
 def run(arguments: argparse.Namespace) -> None:
     require_format(arguments.output, TABLE_ENDINGS)
-    check_outputs([arguments.output], [arguments.model, *arguments.log, arguments.candidates])
-    shop, item_column = Recommender.load(arguments.model), raw_input.named(arguments.column, "item")
-    known, stock = set(map(str, shop.wv.index_to_key)), None
-    if arguments.candidates:
-        stock = raw_input.listed_items(arguments, arguments.candidates, known)
-    groups = _groups(arguments, known)
+    files = arguments.candidates, arguments.exclude
+    check_outputs([arguments.output], [arguments.model, *arguments.log, *files])
+    model = Recommender.load(arguments.model)
+    keys = [*model.wv.index_to_key, *model.retired]
+    stock, barred = (path and list(raw_input.listed_items(arguments, path, keys)) for path in files)
+    groups = shop.histories(arguments, arguments.log, keys)
 
     def batches() -> Iterator[list[Any]]:
+        knows_any, example = False, None
         while batch := list(islice(groups, 10_000)):
-            lists = shop.recommend_batch([items for _, items in batch], arguments.topn, stock)
-            yield [
-                (name, rank, item, round(score, 4))
-                for (name, _), best in zip(batch, lists, strict=True)
-                for rank, (item, score) in enumerate(best, 1)
-            ]
+            # A batch of new customers is no fault, so the whole log is judged below.
+            known = [[item for item in items if item in model.wv] for _, items in batch]
+            knows_any, example = (
+                knows_any or any(known),
+                example or next((i[0] for _, i in batch if i), None),
+            )
+            lists = model.recommend_batch(known, arguments.topn, stock, barred)
+            each = zip((name for name, _ in batch), known, lists, strict=True)
+            yield [row for one in each for row in _rows(model, *one, arguments.explain)]
+        if not knows_any:
+            empty = ValueError("the log has no events")
+            raise empty if example is None else unknown_ids("the log", example, model.weights)
 
-    header = (
-        raw_input.named(arguments.group_by, "group" if arguments.group_by else "line"),
-        "rank",
-        item_column,
-        "score",
-    )
-    write_rows(arguments.output, header, batches())
+    group = raw_input.named(arguments.group_by, "group" if arguments.group_by else "line")
+    header = [group, "rank", raw_input.named(arguments.column, "item"), "score"]
+    write_rows(arguments.output, header + ["because"] * arguments.explain, batches())

@@ -3,15 +3,16 @@
 import argparse
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 from zipfvec import plots
 from zipfvec._types import Key
-from zipfvec.cli import common
+from zipfvec.cli import common, shop
 from zipfvec.cli.outputs import check_outputs
 from zipfvec.cli.parser import adder
 from zipfvec.corpus.sentences import split
 from zipfvec.io.figures import printable, to_json
-from zipfvec.models.keyedvectors import KeyedVectors, load_vectors
+from zipfvec.models.keyedvectors import KeyedVectors
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,9 +37,12 @@ def _terms(wv: KeyedVectors, words: list[str], analogy: bool) -> list[tuple[Key,
     ]
 
 
-def _answer(arguments: argparse.Namespace, wv: KeyedVectors, words: list[str]) -> None:
-    terms = _terms(wv, words, arguments.analogy)
-    found = wv.most_similar(terms, topn=arguments.topn)
+def _answer(arguments: argparse.Namespace, model: Any, words: list[str]) -> None:
+    terms = _terms(wv := getattr(model, "wv", model), words, arguments.analogy)
+    if model is not wv and [sign for _, sign in terms] == [1]:
+        found = model.similar_items(terms[0][0], arguments.topn)
+    else:
+        found = wv.most_similar(terms, topn=arguments.topn)
     if arguments.json:
         print(to_json([{"word": w, "cosine": cosine} for w, cosine in found], None), flush=True)
     else:
@@ -61,12 +65,12 @@ def _queries() -> Iterator[list[str]]:
 
 def run(arguments: argparse.Namespace) -> None:
     check_outputs([arguments.plot], [arguments.vectors])
-    wv = load_vectors(arguments.vectors)
+    model = shop.load(arguments.vectors)
     if arguments.words:
-        _answer(arguments, wv, arguments.words)
+        _answer(arguments, model, arguments.words)
         return
     for words in _queries():
         try:
-            _answer(arguments, wv, words)
+            _answer(arguments, model, words)
         except (KeyError, ValueError) as error:
             print(f"zipfvec: {common.describe(error)}", file=sys.stderr)

@@ -2,14 +2,12 @@
 
 import argparse
 import inspect
-import sys
-from contextlib import redirect_stdout
 from typing import Any
 
 from zipfvec import plots
 from zipfvec._extras import optional
 from zipfvec._warnings import warn
-from zipfvec.cli import common, raw_input
+from zipfvec.cli import common, raw_input, shop
 from zipfvec.cli.convert import is_binary
 from zipfvec.cli.outputs import MODEL_ENDINGS, check_outputs, is_terminal, require_format
 from zipfvec.cli.parser import adder
@@ -33,9 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add, formats = adder(parser), "word2vec's binary format for a name ending in .bin, else text"
     add("-o --output FILE", "--vectors for a name ending in .bin, .txt or .vec, and else --save")
     add("--model", choices=("word2vec", "fasttext", "nnlm", "recommender"), default="word2vec")
-    add("--tags FILE", "With --model recommender: the items' tags")
-    add("--tag-column NAME", "The column of that file which has them (default tags)")
-    raw_input.add_item_column(parser, "--tags")
+    shop.add_tags(parser)
+    again = "With --model recommender: offer people what they have had (default: if they come back)"
+    add("--repeats", again, choices=("yes", "no"))
     add("--baskets", "With --model recommender: a group's items have no order", default=None)
     add("--vectors FILE", f"Write the vectors: {formats}")
     add("--save FILE", "Write the whole model")
@@ -86,7 +84,7 @@ def _check_options(arguments: argparse.Namespace) -> None:
         foreign |= {"mpi", "checkpoint", "initial_vectors", "save_corpus", "preset"}
         foreign |= {"plot_loss", "plot_positions"}
     else:
-        foreign |= {"tags", "tag_column", "item_column", "baskets"}
+        foreign |= {"tags", "repeats", "tag_column", "item_column", "baskets"}
     if arguments.model != "fasttext":
         foreign |= {*SUBWORDS, "save_fasttext"}
     for name in common.given(arguments, sorted(foreign)):
@@ -108,9 +106,9 @@ def _train(arguments: argparse.Namespace, comm: Any) -> Any:
         return NNLM(corpus_file=arguments.corpus, **settings)
     if arguments.model == "recommender":
         corpus = raw_input.corpus(arguments, 1, has_items=True)
-        tags, column = arguments.tags, arguments.tag_column or "tags"
-        tags = tags and raw_input.listed_items(arguments, tags, corpus.keys, column)
-        return Recommender(corpus, tags, ordered=not arguments.baskets, **settings)
+        repeats = arguments.repeats and arguments.repeats == "yes"
+        tags, ordered = shop.tags(arguments, corpus.keys), not arguments.baskets
+        return Recommender(corpus, tags, ordered=ordered, repeats=repeats, **settings)
     kind = FastText if arguments.model == "fasttext" else Word2Vec
     if not (arguments.save_corpus or is_raw):
         return kind(corpus_file=arguments.corpus, comm=comm, **settings)
@@ -155,11 +153,7 @@ def _write(arguments: argparse.Namespace, model: Any) -> None:
 
 def _summary(model: Any) -> tuple[dict[str, Any], str]:
     if isinstance(model, Recommender):
-        rates = "; ".join(f"{name} {rate:.1%}" for name, rate in model.held_out.items())
-        text = f"{len(model.wv):,} items" + (
-            rates and f". Hit rate at 10 on held-out items: {rates}"
-        )
-        return {"items": len(model.wv), "held_out": model.held_out}, text
+        return shop.summary(model)
     figures = {
         "words": len(model.wv),
         "tokens": model.corpus_total_words,
@@ -183,7 +177,7 @@ def run(arguments: argparse.Namespace) -> None:
     with ranks.together():
         if ranks.leads:
             _check_outputs(arguments)
-            if not arguments.quiet:
+            if not arguments.quiet and arguments.model != "recommender":
                 common.log_to_stderr()
     try:
         model = _train(arguments, ranks if arguments.mpi else None)
@@ -195,6 +189,5 @@ def run(arguments: argparse.Namespace) -> None:
         return
     write_together(lambda: _write(arguments, model))
     figures, text = _summary(model)
-    is_printed = {"-", "/dev/stdout", "/dev/fd/1"} & {*_written(arguments)}
-    with redirect_stdout(sys.stderr if is_printed else sys.stdout):
+    with common.beside_results(_written(arguments)):
         common.show(arguments, figures, text)

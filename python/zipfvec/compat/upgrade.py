@@ -11,6 +11,8 @@ import numpy as np
 from zipfvec.compat import earlier_pickles, from_gensim
 from zipfvec.io.model_file import Stored
 from zipfvec.noise import spec_of
+from zipfvec.recommending import items
+from zipfvec.recommending.scoring import NEVER, RIVALS
 from zipfvec.training.tables import tree_of
 from zipfvec.vectors.declared import KEYS
 from zipfvec.vectors.rearranging import extended, rearranged
@@ -68,6 +70,27 @@ def _model(state: dict[str, Any], stored: Stored, declared: Any) -> Any:
     return tensors
 
 
+def _recommender(state: dict[str, Any], stored: Stored) -> Any:
+    """Its sessions give what newer ones count as they train."""
+    keys, own = state["wv"].weights.keys if "wv" in state else stored.keys(), state["recommender"]
+    if own.get("tags") is not None:  # They were by item.
+        state["table.tags"] = list(map(own["tags"].get, keys))
+    barred = {"again" if own["blend"].get("again", 0) <= NEVER else "again at once": NEVER}
+    rivals = {name: blend | barred for name, blend in RIVALS.items()}
+    state["recommender"] = own | {
+        "rivals": rivals,
+        "retired": [],
+        "questions": {},
+        "next_visit": {},
+        "end": None,
+    }
+    tables = {
+        n: t for n, t in items.blank(len(keys)).items() if n in ("company", "shared", "buyers")
+    }
+    items.count_company(stored.tensors["remembered"], tables, -1)
+    return ChainMap(tables, stored.tensors)  # type: ignore[arg-type]
+
+
 def _described(blank: Any, held: dict[str, Any]) -> Stored:
     if "Phrases" in blank.KIND:
         return from_gensim.phrases(from_gensim.held(held))
@@ -86,7 +109,6 @@ def upgraded(blank: Any, stored: Stored | dict[str, Any]) -> Stored:
         tensors = _model(state, stored, blank.SETTINGS)
     elif blank.KIND.endswith("Vectors"):
         tensors = _vectors(state, stored)
-    elif (tags := state.get("recommender", {}).get("tags")) is not None:  # They were by item.
-        keys = state["wv"].weights.keys if "wv" in state else stored.keys()
-        state["table.tags"] = list(map(tags.get, keys))
+    elif "recommender" in state and "company" not in tensors:
+        tensors = _recommender(state, stored)
     return Stored(stored.kind, state, tensors)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import json
-from collections.abc import Container
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any
@@ -12,9 +12,9 @@ from typing import Any
 from zipfvec import _core
 from zipfvec._types import Array, Key, Location, Paths, Sentences
 from zipfvec.corpus.events import sessions
-from zipfvec.corpus.ids import respelt
+from zipfvec.corpus.ids import spelt_like
 from zipfvec.corpus.inputs import Input, Reading
-from zipfvec.corpus.numbered import Numbered
+from zipfvec.corpus.numbered import Numbered, Timing
 from zipfvec.corpus.raw_text import Files, classified, packed_texts, texts_of
 from zipfvec.corpus.tokenizer import (
     Tokenizer,
@@ -128,6 +128,8 @@ class Corpus(Numbered):
         order_by: Name | None = None,
         *,
         time_format: str | None = None,
+        after: Any = None,
+        until: Any = None,
         min_count: int = 1,
         encoding: str | None = None,
         separator: str | None = None,
@@ -147,6 +149,8 @@ class Corpus(Numbered):
             The column of numbers or times that orders it. By default the rows keep their order.
         time_format
             The times' layout as for `datetime.strptime`, if it is not ISO.
+        after, until
+            Take only the rows later than one time or number, and no later than another.
         min_count
             Drop items seen fewer times.
         encoding
@@ -169,8 +173,9 @@ class Corpus(Numbered):
         _core.Settings(min_count=min_count, workers=reading.get("workers"))
         source, layout = classified(source, True), Layout(encoding, separator)
         stamps = _stamps(source)
-        groups, numbered = sessions(source, column, group_by, order_by, time_format, layout)
-        corpus = cls._chosen(Input(numbered, None, Reading(**reading)), min_count, groups)
+        (log,) = sessions(source, column, group_by, order_by, time_format, layout, [(after, until)])
+        given = Input(log.items, None, Reading(**reading))
+        corpus = cls._chosen(given, min_count, log.groups)
         return replace(corpus, sources=stamps, tokenizer=str.split)
 
     @classmethod
@@ -180,17 +185,18 @@ class Corpus(Numbered):
         words, ids, _ = Builder().build(source, Selection(min_count))
         if groups is not None and len(groups) != ids.totals.sentences:
             groups = list(compress(groups, source.sentences.have_any(set(words.keys()))))
-        return cls(words, ids, min_count, stamps, source.tokenizer, groups)
+        timing = source.timing if ids.totals.words == ids.totals.tokens else None
+        return cls(words, ids, min_count, stamps, source.tokenizer, groups, timing=timing)
 
     @property
     def is_whole(self) -> bool:
         """Whether it stands for its raw text, so that a model may choose its own words."""
         return self.tokenizer is not None and self.min_count <= 1
 
-    def spelt_like(self, known: Container[Any]) -> Corpus:
+    def spelt_like(self, known: Collection[Any]) -> Corpus:
         """An event log's ids as a model has them, which may come from a file of another type."""
         keys = self.keys if self.tokenizer is str.split else []
-        spelt = [respelt(key, known) for key in keys]
+        spelt = spelt_like(keys, known)
         if spelt == keys or len(set(spelt)) < len(keys):
             return self
         return replace(self, vocabulary=_core.Vocabulary(spelt, self.counts))
@@ -253,15 +259,18 @@ class Corpus(Numbered):
             )
         with blamed(f"{name_of(path)} is damaged"):
             log = json.loads(groups or "{}")
-            return cls(
-                words, ids, min_count, sources, tokenizer_named(tokenizer), log.get("groups")
-            )
+            details = {
+                "groups": log.get("groups"),
+                "timing": log.get("timing") and Timing(*log["timing"]),
+            }
+        return cls(words, ids, min_count, sources, tokenizer_named(tokenizer), **details)
 
     def save(self, path: Location) -> None:
         """Write the corpus, so that later runs need not read the text."""
         with atomic_output(path) as file:
             parts = self.vocabulary, self.ids, self.min_count, self.sources
-            groups = "" if self.groups is None else json.dumps({"groups": self.groups})
+            log = {"groups": self.groups, "timing": self.timing}
+            groups = json.dumps(log) if any(log.values()) else ""
             _core.save_corpus(*parts, name_of_tokenizer(self.tokenizer), groups, file.write)
 
     def __reduce__(self) -> tuple[Any, ...]:

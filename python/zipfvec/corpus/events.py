@@ -1,22 +1,31 @@
 """An event log as sessions: its rows grouped by one column, and ordered by another."""
 
+from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from zipfvec import _core
 from zipfvec._extras import arrow, compute
-from zipfvec._types import Key
+from zipfvec._types import Array, Key
 from zipfvec._warnings import warn
 from zipfvec.corpus.ids import NULLS, Ids, spelt
 from zipfvec.corpus.moments import Order
-from zipfvec.corpus.numbered import Numbered
+from zipfvec.corpus.numbered import Numbered, Timing
 from zipfvec.io.batches import Batch, Column, cells_of
 from zipfvec.io.columns import Layout, read_columns
 from zipfvec.io.headers import Name
 
 _ARRAYS = (list, tuple, set, np.ndarray)
+_PAUSE_BETWEEN_VISITS = 30 * 60e6
+"""In microseconds. Among numbers without a unit, each is a visit of its own."""
+
+
+class Sessions(NamedTuple):
+    groups: list[Key]
+    items: Numbered
+    """A group with no row in the period has an empty session."""
 
 
 def _first_of(column: Column, kinds: tuple[type, ...]) -> int | None:
@@ -38,6 +47,26 @@ def _with_one_item_a_row(batch: Batch) -> Batch:
     return batch
 
 
+def _ordered(items: Array, groups: Array, count: int, order: Order, period: Any) -> Any:
+    times, remainders, (after, until) = (
+        np.asarray(order.times),
+        np.asarray(order.remainders),
+        period,
+    )
+    if period != (None, None) and len(items):
+        rows = np.ones(len(items), bool) if after is None else order.are_later(after)
+        rows &= True if until is None else ~order.are_later(until)
+        items, groups, times, remainders = (
+            c[rows] for c in (items, groups, times, order.all_remainders)
+        )
+    pause = _PAUSE_BETWEEN_VISITS / order.tick if order.tick else 0
+    ids, visits = _core.order_sessions(items, groups, count, times, remainders, pause)
+    if not len(times) or not (order.tick or max(visits) > 1):  # Such numbers only give places.
+        return ids, None
+    span = (order.tick and order.tick * float(time) for time in (times.min(), times.max()))
+    return ids, Timing(list(filter(None, visits)), *span)
+
+
 def sessions(
     source: Any,
     column: Name,
@@ -45,8 +74,14 @@ def sessions(
     order_by: Name | None = None,
     time_format: str | None = None,
     layout: Layout = Layout(),
-) -> tuple[list[Key], Numbered]:
-    """The groups, in the order of their first rows, and their items. Ties keep the rows' order."""
+    periods: Sequence[tuple[Any, Any]] = ((None, None),),
+) -> list[Sessions]:
+    """Those of each period, which is after one moment and up to another.
+
+    The groups are in the order of their first rows, and ties keep the rows' order.
+    """
+    if order_by is None and any(period != (None, None) for period in periods):
+        raise ValueError("a date needs the log's times: name their column with --order-by")
     names = [name for name in (column, group_by, order_by) if name is not None]
     shown = [f"column {name}" if str(name).isdecimal() else str(name) for name in names]
     items, groups, order = Ids(), Ids(), Order(shown[-1], time_format)
@@ -79,7 +114,7 @@ def sessions(
         also = spelling and f", or one spelt {spelling}"
         warn(f"{left_out:,} rows are left out, for an empty {empty}{also}")
     numbers = items.finish(), groups.finish(), len(groups.texts)
-    ids = _core.order_sessions(*numbers, np.asarray(order.times), np.asarray(order.remainders))
+    found = [_ordered(*numbers, order, period) for period in periods]
     del order
     words = _core.Vocabulary(items.keys(), np.zeros(len(items.texts), np.uint64))
-    return groups.keys(), Numbered(words, ids)
+    return [Sessions(groups.keys(), Numbered(words, ids, timing=timing)) for ids, timing in found]

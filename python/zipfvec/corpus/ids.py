@@ -3,8 +3,9 @@
 import numbers
 import re
 from array import array
-from collections.abc import Container
+from collections.abc import Collection, Container, Iterable
 from decimal import Decimal
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,21 @@ def respelt(key: Any, known: Container[Any]) -> Any:
     text = key.strip() if isinstance(key, str) else text_of(key).removesuffix(".0")
     others = (text, int(text)) if _INTEGER.fullmatch(text) else ()
     return next((other for other in others if other in known), key)
+
+
+def spelt_like(keys: Iterable[Any], known: Collection[Any]) -> list[Any]:
+    """`respelt` each. A new whole number takes the type of the first that is known, or given."""
+    keys = [respelt(key, known) for key in keys]
+    new = {key for key in keys if key not in known}
+    kinds = (type(key) for key in chain(known, keys) if _INTEGER.fullmatch(str(key)))
+    are_texts = bool(known) and all(isinstance(key, str) for key in islice(known, 100))
+    kind = str if not new or are_texts else next(kinds, str)
+    own = {
+        key: (str if kind is str else int)(text)
+        for key in new
+        if _INTEGER.fullmatch(text := text_of(key))
+    }
+    return [own.get(key, key) for key in keys] if own else keys
 
 
 def spelt(column: Column) -> tuple[Column, Any]:

@@ -81,9 +81,10 @@ class Input:
             getattr(sentences, "tokenizer", None) if isinstance(sentences, Numbered) else None
         )
         """What made the tokens of a corpus, or of prepared files."""
+        self.timing = sentences.timing if isinstance(sentences, Numbered) else None
         notes: Any = list(takewhile(bool, map(note_of, self.files or ())))
         if notes and len(notes) == len(self.files or ()):
-            self.tokenizer = notes[0].tokenizer
+            self.tokenizer, self.timing = notes[0].tokenizer, None if notes[1:] else notes[0].timing
             self.reading = replace(
                 reading, tokenizer=str.split if any(n.keys for n in notes) else None
             )

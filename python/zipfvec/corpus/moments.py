@@ -5,12 +5,13 @@ from array import array
 from bisect import bisect
 from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from zipfvec._extras import arrow, compute
-from zipfvec._types import Doubles
+from zipfvec._types import Array, Doubles
 from zipfvec.corpus.ids import spelt
 from zipfvec.io.batches import Batch, Column, cells_of
 
@@ -126,3 +127,27 @@ class Order:
             self.remainders.frombytes(bytes(8 * (len(self.times) - len(self.remainders))))
             self.remainders.frombytes(found[2].tobytes())
         self.times.frombytes(found[1].tobytes())
+
+    @cached_property
+    def tick(self) -> float | None:
+        """The microseconds in one unit. Numbers have one only if they look like Unix times."""
+        if self._kinds != {False}:
+            return 1 if self._kinds else None
+        most = float(np.max(self.times))
+        return next((1e6 / 1000**n for n in range(4) if 1e8 <= most / 1000**n < 1e11), None)
+
+    def are_later(self, moment: Any) -> Array:
+        """For each row, whether it comes after a time or number, in ISO's layout or the log's."""
+        texts = spelt(np.array([moment], object))[0]
+        for layout in dict.fromkeys((self._layout, None)):
+            with suppress(ValueError):
+                is_time, (cut,), (rest,) = _moments(texts, layout)
+                if is_time == (True in self._kinds) or (is_time and self.tick):
+                    cut, times = cut / (self.tick or 1) if is_time else cut, np.asarray(self.times)
+                    return (times > cut) | ((times == cut) & (self.all_remainders > rest))
+        kind = "a date, such as 2024-03-01" if self.tick else "a number"
+        raise ValueError(f"{moment!r:.60} cannot be compared with {self._name}: give {kind}")
+
+    @property
+    def all_remainders(self) -> Doubles:
+        return np.pad(self.remainders, (0, len(self.times) - len(self.remainders)))

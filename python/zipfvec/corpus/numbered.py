@@ -1,8 +1,8 @@
 """Sentences that are held as the numbers of their keys."""
 
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,11 +12,22 @@ from zipfvec._types import Array, Key
 _IDS_AT_ONCE = 1 << 18
 
 
+class Timing(NamedTuple):
+    """What is kept of an event log's times."""
+
+    last_visits: list[int]
+    """The items of each session's last visit."""
+    start: float | None
+    end: float | None
+    """The first and last times, in microseconds from 1970, if the times have a unit."""
+
+
 @dataclass
 class Numbered:
     vocabulary: _core.Vocabulary
     ids: Any
     """The core's corpus or an array, with SENTENCE_END after each sentence."""
+    timing: Timing | None = field(default=None, kw_only=True, repr=False)
 
     def slabs(self) -> Iterator[Array]:
         ids, size = self.ids, _IDS_AT_ONCE

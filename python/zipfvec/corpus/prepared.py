@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from zipfvec._types import Key, Location
 from zipfvec._warnings import warn
+from zipfvec.corpus.numbered import Timing
 from zipfvec.corpus.tokenizer import Tokenizer, name_of_tokenizer, tokenizer_named
 from zipfvec.io.outputs import atomic_output, write_text
 from zipfvec.io.paths import is_standard_stream, local_path, name_of
@@ -19,6 +20,7 @@ class Note(NamedTuple):
     tokenizer: Tokenizer | None
     keys: dict[str, Key]
     """The keys that the text spells otherwise, such as ``Red hat`` for ``Red_hat``."""
+    timing: Timing | None
 
 
 def _paths(location: Location) -> tuple[Path, Path] | None:
@@ -41,7 +43,8 @@ def note_of(location: Location) -> Note | None:
     try:
         stored = json.loads(paths[1].read_bytes())
         if stored["text"] == _stamp(paths[0]):
-            return Note(tokenizer_named(stored["tokenizer"]), stored["keys"])
+            timing = stored["timing"] and Timing(*stored["timing"])
+            return Note(tokenizer_named(stored["tokenizer"]), stored["keys"], timing)
     except (LookupError, TypeError, ValueError) as error:
         raise ValueError(f"{paths[1]} is damaged: prepare {paths[0].name} again") from error
     warn(f"{name_of(location)} has changed since it was prepared, so {paths[1].name} is not used")
@@ -57,7 +60,8 @@ def write(
     sentences: Iterable[Iterable[Key]],
     output: Location,
     tokenizer: Tokenizer,
-    shown: Callable[[str], str] = str,
+    timing: Timing | None,
+    shown: Callable[[str], str],
 ) -> None:
     words, keys = dict[Any, str](), dict[str, Key]()
 
@@ -76,6 +80,6 @@ def write(
     keys = {word: key for word, key in keys.items() if word != key}
     if paths := _paths(output):
         stored = {"text": _stamp(paths[0]), "tokenizer": name_of_tokenizer(tokenizer), "keys": keys}
-        write_text(paths[1], json.dumps(stored))
+        write_text(paths[1], json.dumps(stored | {"timing": timing}))
     elif respelt := [key for key in keys.values() if isinstance(key, str)]:
         warn(f"keys such as {respelt[0]!r:.60} keep their spelling only in a local file")

@@ -1,8 +1,9 @@
 """Next-item prediction: how often a session's last item is among those recommended before it."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from zipfvec.evaluation.scores import Z_95, Accuracy
 from zipfvec.vectors.lookup import key_list
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class NextItemResult:
     """The scores of recommendations, as shares from 0 to 1.
 
@@ -25,7 +26,7 @@ class NextItemResult:
         The items that were recommended at least once, and those that the model has.
     """
 
-    gains: Doubles = field(repr=False)
+    gains: Doubles
     recommended: int
     items: int
 
@@ -60,6 +61,13 @@ class NextItemResult:
         """The 95% interval of `coverage`, with the items taken as independent."""
         return Accuracy(self.recommended, self.items, self.items).interval
 
+    def __repr__(self) -> str:
+        low, high = self.interval
+        return (
+            f"NextItemResult<hit rate {self.hit_rate:.1%} ({low:.1%} to {high:.1%}), NDCG "
+            f"{self.ndcg:.1%}, coverage {self.coverage:.1%}, of {len(self.gains):,} sessions>"
+        )
+
     def as_dict(self) -> dict[str, Any]:
         """Return the figures by name."""
         names = "hit_rate interval ndcg ndcg_interval coverage coverage_interval"
@@ -74,11 +82,19 @@ def next_item(
     The recommender should not have been trained on those last items. A session of one item is
     passed over, and a last item that the model lacks is a miss.
     """
-    asked = [items for items in map(key_list, sessions) if len(items) > 1]
+    return judged(
+        map(key_list, sessions), recommender.wv, partial(recommender.recommend_batch, topn=topn)
+    )
+
+
+def judged(
+    sessions: Iterable[list[Key]], items: Any, recommend: Callable[[Any], list[Any]]
+) -> NextItemResult:
+    asked = [each for each in sessions if len(each) > 1]
     if not asked:
         raise ValueError("no session has two items, so there is nothing to predict")
-    found = recommender.recommend_batch([items[:-1] for items in asked], topn)
+    found = recommend([each[:-1] for each in asked])
     ranks = [{item: rank for rank, (item, _) in enumerate(best, 1)} for best in found]
-    answers = zip(ranks, (items[-1] for items in asked), strict=True)
+    answers = zip(ranks, (each[-1] for each in asked), strict=True)
     gains = 1 / np.log2([rank.get(respelt(last, rank), math.inf) + 1 for rank, last in answers])
-    return NextItemResult(gains, len(set[Key]().union(*ranks)), len(recommender.wv))
+    return NextItemResult(gains, len(set[Key]().union(*ranks)), len(items))

@@ -13,4 +13,5 @@ def is_shown(choice: bool | None) -> bool:
 def progress_bar(total: int | None, unit: str, choice: bool | None, **options: Any) -> Any:
     from tqdm.auto import tqdm
 
-    return tqdm(total=total, unit=unit, unit_scale=True, disable=not is_shown(choice), **options)
+    options = {"unit_scale": True} | options
+    return tqdm(total=total, unit=unit, disable=not is_shown(choice), **options)

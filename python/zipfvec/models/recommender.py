@@ -2,66 +2,35 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from itertools import chain, islice
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from zipfvec._errors import NothingToTrainError
-from zipfvec._types import Key, Sentences
+from zipfvec._types import Array, Floats, Key, Sentences
 from zipfvec.corpus import Corpus
-from zipfvec.corpus.ids import respelt
-from zipfvec.corpus.raw_text import each_text
+from zipfvec.evaluation.recommendations import NextItemResult, judged
 from zipfvec.io.model_file import Stored
 from zipfvec.models.base import Saveable
 from zipfvec.models.keyedvectors import KeyedVectors
+from zipfvec.models.shop_training import ShopTraining
 from zipfvec.models.word2vec import Word2Vec
-from zipfvec.recommending import items, tuning
-from zipfvec.recommending.histories import Histories, rows_of
-from zipfvec.recommending.log import Log, ids_of
-from zipfvec.recommending.scoring import Blend, Scorer
-from zipfvec.training.progress import logger
+from zipfvec.recommending import given, items, rehearsal, tuning
+from zipfvec.recommending.histories import rows_of
+from zipfvec.recommending.lists import Ranked, ranked, reasons, recommended
+from zipfvec.recommending.log import Log
+from zipfvec.recommending.rates import Rate
+from zipfvec.recommending.scoring import NEVER
+from zipfvec.recommending.similar import Likeness
 from zipfvec.vectors import checks, description
 from zipfvec.vectors.access import changes, copies, query
 from zipfvec.vectors.declared import held_by
-from zipfvec.vectors.lookup import KEY_TYPES, key_list
 from zipfvec.vectors.weights import Weights
 
-_HISTORIES_AT_ONCE = 1 << 13
-_LARGE_LOG = 2_000_000
-"""Events. From here on, one trial is all that is worth its time."""
 _REHEARSED = 12
-"""An update also trains on this many earlier events for each new one, or it would forget them."""
-_DECAYS = (0.04, 0.01, 0.1, 0.0025)
-"""The first two are tried, and then the one beyond the better."""
-
-
-def _settings_for(log: Log) -> dict[str, Any]:
-    events, is_large = log.corpus.tokens, log.corpus.tokens > _LARGE_LOG
-    return {
-        "vector_size": 128 if len(log.corpus.vocabulary) < 500_000 else 64,
-        "negative": 10 if is_large else 32,
-        "epochs": int(np.clip(4_000_000 // events, 2 if events > 10 * _LARGE_LOG else 5, 20)),
-        "window": 8,
-        "left_only": int(log.ordered),
-        "recency": 0.7 if log.ordered else 1.0,
-        "weight_decay": _DECAYS[1 if is_large else 0],
-        "alpha": 0.2,
-        "shrink_windows": 0,
-        "sample": 0,
-        "min_count": 1,
-        "noise": "power:0.5",
-    }
-
-
-def _trained(corpus: Corpus, tags: Mapping[Key, Any], settings: dict[str, Any]) -> Word2Vec:
-    model = Word2Vec(corpus, **settings)
-    rows = np.array([*(model.weights.rows.get(key, -2) for key in corpus.keys), -1], np.int32)
-    ids = rows[ids_of(corpus)]
-    items.take(model.weights, ids[ids > -2], model.workers)
-    items.add(model.weights, tags)
-    return model
+"""For each new event, an update also trains on this many earlier ones, or steps of walks."""
+_RATES = ("held_out", "next_visit")
 
 
 class Recommender(Saveable):
@@ -72,17 +41,27 @@ class Recommender(Saveable):
     sessions : iterable of lists of items, or Corpus
         Each person's items, the earliest first. An item is a string or an integer.
     tags : mapping of item to list of tags, optional
-        Such as brands and categories. An item that is in no session is added by its tags.
+        Such as brands and categories. An item that is in no session is added by its tags. A pandas
+        Series will do, or a table with a column of items and one of tags.
     ordered : bool
         False for baskets, whose items have no order.
+    repeats : bool, optional
+        Whether to offer people items that they have had. By default, only if they come back to
+        items in these sessions.
     **settings
         Arguments of `Word2Vec`. Those that are given are not tuned.
 
     Attributes
     ----------
     held_out : dict of str to float
-        Hit rates at 10 on the last items that tuning held out: of the ``"recommender"``, of
-        ``"counting pairs"`` and of the ``"commonest items"``. Empty for a tiny log.
+        Hit rates at 10 on last items that chose nothing: of the ``"recommender"``, of
+        ``"counting pairs"`` and of the ``"commonest items"``. Each has an ``interval``. Empty for
+        a tiny log.
+    next_visit : dict of str to float
+        The same, for the first item of a person's last visit. Empty unless the sessions came from
+        `Corpus.from_events` with times.
+    retired : list of str
+        The items that `remove_keys` took out, which updates pass over.
     blend : dict of str to float
         The weight of each term of the score.
     model : Word2Vec
@@ -96,7 +75,7 @@ class Recommender(Saveable):
 
     KIND = "Recommender"
     LOADS = (KIND,)
-    _OWN = ("blend", "held_out", "ordered")
+    _OWN = ("blend", "rivals", "ordered", "retired", "end", *_RATES)
 
     def __init__(
         self,
@@ -104,70 +83,28 @@ class Recommender(Saveable):
         tags: Mapping[Key, Iterable[Any]] | None = None,
         *,
         ordered: bool = True,
+        repeats: bool | None = None,
         **settings: Any,
     ) -> None:
-        checked, tags = Word2Vec(**settings), dict(tags or {})
+        checked, tags = Word2Vec(**settings), given.tags_in(tags)
         if not (checked.negative or checked.nce) or checked.add_context or checked.position_weights:
             raise ValueError(
                 "a Recommender needs noise words, and no added context or position weights"
             )
+        if repeats not in (None, False, True):
+            raise ValueError(f"repeats must be True, False or None, not {repeats!r:.60}")
         log = Log(sessions, ordered, checked.seed)
-        chosen = _settings_for(log)
-        if checked.sg:
-            chosen |= {"recency": 1.0, "alpha": 0.05}
-        if "ns_exponent" in settings:
-            del chosen["noise"]
-        self.ordered, self.blend = log.ordered, tuning.prior(log.has_repeats)
-        self.held_out: dict[str, float] = {}
-        tunes = "weight_decay" not in settings and log.corpus.tokens <= _LARGE_LOG
-        chosen = self._tune(log, tags, chosen | settings, tunes)
-        logger.info("training on all sessions")
-        self.model = _trained(log.corpus, tags, chosen)
-
-    def _tune(
-        self, log: Log, tags: Mapping[Key, Any], settings: dict[str, Any], tunes: bool
-    ) -> dict[str, Any]:
-        """Sets ``blend`` and ``held_out``, and returns the best settings."""
-        rest, asked = log.split()
-        try:
-            corpus = replace(Corpus.read(rest if asked else [], min_count=1), tokenizer=str.split)
-        except NothingToTrainError:
-            return settings
-        results: dict[float, tuple[float, Blend, float]] = {}
-
-        def trial(decay: float) -> None:
-            model = _trained(corpus, tags, settings | {"weight_decay": decay})
-            rows, scorer = model.weights.rows, Scorer.of(model.weights, model.workers)
-            answers = np.array([rows.get(session[-1], -1) for session in asked])
-            histories = Histories.of((session[:-1] for session in asked), rows)
-            questions = tuning.Questions(histories, answers, log.has_repeats)
-            if not results:
-                self.held_out = questions.baselines(scorer)
-                self.blend = questions.fitted(scorer, self.blend)
-            ranks = questions.ranks(scorer, blend := questions.fitted(scorer, self.blend))
-            results[decay] = tuning.merit(ranks), blend, tuning.hit_rate(ranks)
-            logger.info(
-                "weight_decay %g finds %.1f%% of held-out items", decay, 100 * results[decay][2]
-            )
-
-        trial(settings["weight_decay"])
-        if tunes:
-            trial(_DECAYS[1])
-            trial(_DECAYS[2 if results[_DECAYS[0]][0] > results[_DECAYS[1]][0] else 3])
-        best = max(results, key=lambda decay: results[decay][0])
-        _, self.blend, found = results[best]
-        self.held_out = {"recommender": found} | self.held_out
-        logger.info(
-            "held-out hit rates: %s", ", ".join(f"{n} {r:.1%}" for n, r in self.held_out.items())
-        )
-        return settings | {"weight_decay": best}
+        done = ShopTraining(log, tags, repeats, settings)
+        self.model, self.blend, self.rivals = done.model, done.blend, done.rivals
+        self.held_out, self.next_visit = done.held_out, done.next_visit
+        self.ordered, self.end, self.retired = ordered, log.end, list[str]()
 
     def __repr__(self) -> str:
         return f"Recommender<{len(self.wv)} items>"
 
     @property
     def wv(self) -> KeyedVectors:
-        """The items' vectors, for finding similar items."""
+        """The items' vectors. `similar_items` knows more than their cosines do."""
         return self.model.wv
 
     @property
@@ -175,9 +112,18 @@ class Recommender(Saveable):
         """The owner of the keys and tables."""
         return self.model.weights
 
+    @property
+    def repeats(self) -> bool:
+        """Whether people are offered items that they have had."""
+        return self.blend.get("again", 0) > NEVER
+
     def recommend(
-        self, history: Iterable[Key], topn: int = 10, candidates: Iterable[Key] | None = None
-    ) -> list[tuple[Key, float]]:
+        self,
+        history: Iterable[Key],
+        topn: int = 10,
+        candidates: Iterable[Key] | None = None,
+        exclude: Iterable[Key] | None = None,
+    ) -> Ranked:
         """Rank the items that may come next.
 
         Parameters
@@ -189,13 +135,15 @@ class Recommender(Saveable):
             How many to give, at most.
         candidates : iterable of items, optional
             The only items to choose from, such as those in stock.
+        exclude : iterable of items, optional
+            Items to leave out, such as those in the basket.
 
         Returns
         -------
         list of (item, float)
             The best first. Scores compare items within one answer.
         """
-        return self.recommend_batch([history], topn, candidates)[0]
+        return self.recommend_batch([history], topn, candidates, exclude)[0]
 
     @query
     def recommend_batch(
@@ -203,61 +151,128 @@ class Recommender(Saveable):
         histories: Iterable[Iterable[Key]],
         topn: int = 10,
         candidates: Iterable[Key] | None = None,
-    ) -> list[list[tuple[Key, float]]]:
-        """Call `recommend` for many histories, on all cores."""
+        exclude: Iterable[Key] | None = None,
+    ) -> list[Ranked]:
+        """Call `recommend` for many histories, on all cores.
+
+        Ten or more histories or candidates without one known item raise `ValueError`.
+        """
+        choice = candidates, exclude
+        return recommended(self.weights, self.blend, histories, topn, *choice, self.model.workers)
+
+    def explain(self, history: Iterable[Key], item: Key) -> Ranked:
+        """Name the earlier items that speak for an item, the strongest first.
+
+        Each has its share of all that the history adds to the item's score, so the shares sum to 1.
+        The list is empty if only the item's popularity speaks for it. An unknown ``item`` raises
+        `KeyError`.
+        """
+        return self.explain_all(history, [item])[0]
+
+    @query
+    def explain_all(self, history: Iterable[Key], items: Iterable[Key]) -> list[Ranked]:
+        """Call `explain` for several items, in little more than the time of one."""
+        return reasons(self.weights, self.blend, history, self._rows(items), self.model.workers)
+
+    @query
+    def similar_items(self, item: Key, topn: int = 10) -> Ranked:
+        """Rank the items to show beside this one. An unknown one raises `KeyError`.
+
+        A score is a mean of cosines: of the two items' buyers, of how near they stand in sessions,
+        of their vectors and of their tags.
+        """
+        return ranked(self.weights, *self.neighbours([item], topn))[0]
+
+    @query
+    def neighbours(self, items: Iterable[Key], topn: int = 10) -> tuple[Array, Floats]:
+        """Call `similar_items` on all cores. It gives the answers' rows in ``wv``, and scores."""
         if topn < 0:
             raise ValueError(f"topn must not be negative, not {topn}")
-        scorer = Scorer.of(self.weights, self.model.workers)
-        keys, rows, allowed = self.weights.keys, self.weights.rows, None
-        if candidates is not None:
-            (allowed := np.zeros(len(keys), bool))[rows_of(candidates, rows)] = True
-        remaining, lists = each_text(histories), []
-        while batch := Histories.of(islice(remaining, _HISTORIES_AT_ONCE), rows):
-            found, scores = scorer.best(batch, self.blend, topn, allowed)
-            if (is_empty := batch.lengths == 0).any():
-                commonest = scorer.best(Histories.of([[]], rows), {"count": 1}, topn, allowed)
-                found[is_empty], scores[is_empty] = commonest
-            lists += [
-                [(keys[row], score) for row, score in zip(*best, strict=True) if row >= 0]
-                for best in zip(found.tolist(), scores.tolist(), strict=True)
-            ]
-        return lists
+        return Likeness.of(self.weights).best(self._rows(items), topn, self.model.workers)
+
+    def _rows(self, items: Iterable[Key]) -> Array:
+        rows, listed = self.weights.rows, given.items_in(items)
+        for unknown in (item for item in listed if not rows_of([item], rows)):
+            raise KeyError(f"Key {unknown!r} not present")
+        return np.array(rows_of(listed, rows), np.int64)
+
+    @query
+    def evaluate(self, sessions: Sentences | Corpus, topn: int = 10) -> dict[str, NextItemResult]:
+        """Call `evaluation.next_item` for the recommender, and for the rivals of ``held_out``."""
+        asked, shop = list(given.sessions_in(sessions)), (self.weights, self.model.workers)
+        return {
+            name: judged(
+                asked, self.wv, partial(recommended, shop[0], blend, topn=topn, workers=shop[1])
+            )
+            for name, blend in ({"recommender": self.blend} | self.rivals).items()
+        }
 
     @changes
     def add_items(self, tags: Mapping[Key, Iterable[Any]]) -> None:
-        """Add items that nobody has bought yet, with their tags, or give known items other tags."""
-        items.add(self.weights, tags)
-
-    def remove_keys(self, keys: Key | Iterable[Key]) -> None:
-        """Retire items. An unknown one raises `KeyError`, and nothing is removed then."""
-        self.model.remove_keys(keys)
+        """Add new or retired items, with their tags, or give known items other tags."""
+        names = set(map(str, listed := given.tags_in(tags)))
+        self.retired = [name for name in self.retired if name not in names]
+        items.add(self.weights, listed)
 
     @changes
-    def update(self, sessions: Sentences | Corpus) -> None:
-        """Learn from further sessions, such as a day's. New items are added, and counts add up."""
-        model, weights = self.model, self.weights
-        random, rows = np.random.default_rng(model.train_count), weights.rows
-        sessions = list(each_text(sessions))
-        if any(isinstance(each, KEY_TYPES) for each in sessions):
-            raise TypeError("each session must be a list of items: for one session, pass [items]")
-        sessions = [[respelt(item, rows) for item in key_list(each)] for each in sessions]
-        if not self.ordered:
-            sessions = [[each[at] for at in random.permutation(len(each))] for each in sessions]
-        if not any(sessions):
+    def remove_keys(self, keys: Key | Iterable[Key]) -> None:
+        """Retire items, until `add_items` names them again.
+
+        One that the model never had raises `KeyError`, and nothing is removed then.
+        """
+        retired = set(self.retired)
+        rows = self._rows(key for key in given.items_in(keys) if str(key) not in retired)
+        leaving = [self.weights.keys[row] for row in np.unique(rows)]
+        self.model.remove_keys(leaving)
+        self.retired = [*self.retired, *map(str, leaving)]
+
+    @changes
+    def update(
+        self, sessions: Sentences | Corpus, earlier: Sentences | Corpus | None = None
+    ) -> None:
+        """Learn from further sessions, such as a day's. New items are added, and counts add up.
+
+        So that it does not forget, the model also trains on walks along its counted pairs. Some of
+        the ``earlier`` sessions, which it has counted already, serve a little better. The new
+        sessions first test the model, and move `blend` towards what would have served them.
+        """
+        model, weights, retired = self.model, self.weights, set(self.retired)
+        random, timing = np.random.default_rng(model.train_count), getattr(sessions, "timing", None)
+        new = self._as_trained(given.spelt_sessions(sessions, weights.rows, retired), random)
+        if not (counts := Counter(chain.from_iterable(new))):
             return
-        counts, known = Counter(chain.from_iterable(sessions)), len(self.wv)
+        if earlier is None:
+            old = rehearsal.walked(weights, _REHEARSED * counts.total(), random)
+        else:
+            some = rehearsal.recalled(earlier, _REHEARSED * counts.total(), random)
+            old = self._as_trained(given.spelt_sessions(some, weights.rows, retired), random)
+        known, self.blend = len(weights), tuning.refitted(self.blend, new, weights, model.workers)
         model.build_vocab_from_freq(counts, update=True)
         items.start(weights, np.arange(len(weights)) >= known)
-        mixed = sessions + items.recalled(weights, _REHEARSED * counts.total(), random)
-        mixed = [mixed[at] for at in random.permutation(len(mixed))]
-        model.train(mixed, epochs=1 + model.epochs // 2, start_alpha=model.alpha / 4)
-        ids = [row for each in sessions for row in (*rows_of(each, weights.rows), -1)]
+        mixed = new + old
+        random.shuffle(mixed)
+        model.train(mixed, epochs=1 + model.epochs // 2, start_alpha=model.alpha / 5)
+        ids = [row for each in new for row in (*rows_of(each, weights.rows), -1)]
         items.take(weights, np.array(ids, np.int32), model.workers)
+        self.end = max(filter(None, (self.end, timing and timing.end)), default=None)
+
+    def _as_trained(self, sessions: list[list[Key]], random: np.random.Generator) -> Any:
+        sessions = sessions if self.repeats else [list(dict.fromkeys(each)) for each in sessions]
+        for each in () if self.ordered else sessions:
+            random.shuffle(each)
+        return sessions
+
+    @changes
+    def forget_sessions(self) -> None:
+        """Drop the sessions that a file of an earlier release holds. No answer changes."""
+        self.weights.put({"remembered": None})
 
     @copies
     def __getstate__(self) -> Stored:
         stored, own = self.model.__getstate__(), {name: vars(self)[name] for name in self._OWN}
         state, tensors = description.of_tables(self.weights, self.weights.names(self.KIND))
+        own["questions"] = {n: r.questions for n in _RATES for r in own[n].values()}
+        own |= {n: {name: float(rate) for name, rate in own[n].items()} for n in _RATES}
         added = {n: v for n, v in vars(self).items() if n not in (*self._OWN, "model")}
         state |= {"recommender": own, "added": added}
         return Stored(self.KIND, stored.state | state, {**stored.tensors, **tensors})
@@ -266,6 +281,9 @@ class Recommender(Saveable):
         state = stored.state
         self.model = Word2Vec.restored(Stored("Word2Vec", state | {"added": {}}, stored.tensors))
         vars(self).update({name: state["recommender"][name] for name in self._OWN})
+        for kind in _RATES:
+            count = state["recommender"]["questions"].get(kind, 0)
+            vars(self)[kind] = {name: Rate(rate, count) for name, rate in vars(self)[kind].items()}
         description.restore_tables(self.weights, stored, held_by(self.weights, self.KIND))
 
     def _require_fit(self) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from zipfvec._types import Array, Floats
 from zipfvec.corpus.ids import respelt
-from zipfvec.vectors.lookup import key_list
+from zipfvec.recommending.given import items_in
 from zipfvec.vectors.search import weighted_sums
 
 
@@ -39,6 +39,13 @@ class Sparse(NamedTuple):
         values = table.values[at] * np.repeat(self.values, sizes)
         return Sparse(ends[self.starts], table.columns[at], values)
 
+    def at(self, columns: Array) -> Floats:
+        """These columns, in full."""
+        entries, places = np.nonzero(self.columns[:, None] == columns)
+        found = np.zeros((len(self.starts) - 1, len(columns)), np.float32)
+        np.add.at(found, (self.owners[entries], places), self.values[entries])
+        return found
+
     def merged(self, width: int) -> Sparse:
         """With each column once in a row."""
         cells, which = np.unique(self.owners * width + self.columns, return_inverse=True)
@@ -48,9 +55,7 @@ class Sparse(NamedTuple):
 
 def rows_of(items: Iterable[Any], rows: Mapping[Any, int]) -> list[int]:
     """An unknown item is passed over."""
-    found = (
-        rows[item] if item in rows else rows.get(respelt(item, rows)) for item in key_list(items)
-    )
+    found = (rows[i] if i in rows else rows.get(respelt(i, rows)) for i in items_in(items))
     return [row for row in found if row is not None]
 
 
@@ -70,6 +75,10 @@ class Histories:
 
     def __len__(self) -> int:
         return len(self.lengths)
+
+    def latest(self, count: int) -> Histories:
+        """Of histories that have one item each."""
+        return Histories(self.lengths[-count:], self.rows[-count:], self.ages[-count:])
 
     def weighted(self, decay: float, most: float, is_mean: bool = False) -> Sparse:
         """The ``most`` latest items, each of which weighs ``decay`` of the next."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,7 +23,7 @@ Span: TypeAlias = tuple[float, float]
 
 NEVER = -1e30
 _LAST, _RECENT, _LONG, _ALL = (1.0, 1), (0.7, 10), (0.95, 40), (1, math.inf)
-_NO_TABLE = Sparse(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32))
+NO_TABLE = Sparse(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32))
 
 
 class Scorer:
@@ -56,14 +57,14 @@ class Scorer:
         return self._tags.profiles(histories.weighted(*span, is_mean=True)), self._tags.items
 
     def lately(self, histories: Histories, span: Span) -> tuple[Sparse, Sparse]:
-        return histories.weighted(*span), _NO_TABLE
+        return histories.weighted(*span), NO_TABLE
 
     def often(self, histories: Histories, span: Span) -> tuple[Sparse, Sparse]:
-        return histories.weighted(*span).merged(len(self._counts)), _NO_TABLE
+        return histories.weighted(*span).merged(len(self._counts)), NO_TABLE
 
     def ever(self, histories: Histories, span: Span) -> tuple[Sparse, Sparse]:
         bought, _ = self.often(histories, span)
-        return bought._replace(values=bought.values**0), _NO_TABLE
+        return bought._replace(values=bought.values**0), NO_TABLE
 
     def _dense(self, histories: Histories, blend: Blend) -> list[list[tuple[Any, ...]]]:
         """For each way, the terms that count: the weight, the queries and the rows they meet."""
@@ -115,6 +116,36 @@ class Scorer:
             dense[at] = np.hstack([w[0][2][best] @ q.T for w, q in zip(ways, queries, strict=True)])
         return places, np.dstack([dense, self._log_counts[rows], sparse[found]])
 
+    def pushes(self, history: Histories, blend: Blend, targets: Array) -> Floats:
+        """For one history: how far each of its items lifts each target above the mean item."""
+        # Each item as a history of its own gives its part of a term, but for its age and knee.
+        each = Histories(np.ones(len(history.rows), np.int64), history.rows, 0 * history.ages)
+        total = np.zeros((len(history.rows), len(targets)), np.float32)
+        for name, term in (_DENSE | _SPARSE).items():
+            if (weight := blend.get(name, 0)) <= NEVER or not weight:
+                continue
+            count = int(min(term.span[1], len(total)))
+            shares = history.weighted(*term.span, is_mean=term.kind in _MEANS).values[:, None]
+            asked, table = term.kind(self, each.latest(count), _LAST)
+            if name in _DENSE:
+                parts = shares * (asked @ (table[targets] - self._centres[term.kind]).T)
+            else:
+                parts = shares * (asked if table is NO_TABLE else asked.times(table)).at(targets)
+                sums = parts.sum(axis=0)
+                counted = np.log1p(sums / term.knee) if term.knee else sums
+                parts *= np.where(sums > 0, 1 if term.kind is Scorer.ever else counted, 0) / (
+                    sums + (sums == 0)
+                )
+            total[-count:] += weight * parts
+        return total
+
+    @cached_property
+    def _centres(self) -> dict[Any, Floats]:
+        return {
+            Scorer.forward: self._outputs.mean(axis=0),
+            Scorer.reverse: self._inputs.mean(axis=0),
+        }
+
 
 class Term(NamedTuple):
     kind: Any = None
@@ -126,6 +157,7 @@ class Term(NamedTuple):
     is_repeat: bool = False
 
 
+_MEANS = (Scorer.forward, Scorer.reverse, Scorer.tags)
 _DENSE = {
     "forward last": Term(Scorer.forward, _LAST),
     "forward recent": Term(Scorer.forward, _RECENT, prior=0.7),
@@ -146,3 +178,4 @@ _SPARSE = {
     "again at once": Term(Scorer.lately, _LAST, is_repeat=True),
 }
 TERMS = _DENSE | {"count": Term(prior=0.3)} | _SPARSE
+RIVALS = {"counting pairs": {"pairs plain": 1.0, "count": 1e-6}, "commonest items": {"count": 1.0}}

@@ -1,7 +1,5 @@
 """Items' tags, as tf-idf rows of length 1."""
 
-from typing import Any
-
 import numpy as np
 
 from zipfvec._types import Array, Floats
@@ -12,9 +10,11 @@ from zipfvec.vectors.search import weighted_sums
 class Tags:
     def __init__(self, table: Array) -> None:
         """``table`` has each item's list of tags, or None."""
-        numbers: dict[Any, int] = {}
+        numbers: dict[str, int] = {}
         lists = [each or () for each in table.tolist()]
-        columns = np.array([numbers.setdefault(t, len(numbers)) for ts in lists for t in ts], int)
+        columns = np.array(
+            [numbers.setdefault(str(t), len(numbers)) for ts in lists for t in ts], int
+        )
         lengths = list(map(len, lists))
         self.count, items = len(numbers), np.bincount(columns, minlength=len(numbers))
         self.of_items = own = Sparse.of(lengths, columns, np.log((1 + len(table)) / items)[columns])

@@ -1,25 +1,35 @@
 """Choosing the terms' weights on held-out items."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from zipfvec._types import Array, Floats
+from zipfvec._types import Array, Floats, Key
 from zipfvec.recommending.histories import Histories
-from zipfvec.recommending.scoring import NEVER, TERMS, Blend, Scorer
+from zipfvec.recommending.rates import Rate
+from zipfvec.recommending.scoring import NEVER, RIVALS, TERMS, Blend, Scorer
+from zipfvec.vectors.weights import Weights
 
 _CANDIDATES = 100
 _PRIOR = {name: term.prior for name, term in TERMS.items() if term.prior}
 _PULL_OF_PRIOR = 3.0
+_FEWEST_IN_REFIT, _WORTH_OF_BLEND = 100, 2000
+"""In questions."""
 
 
-def prior(has_repeats: bool) -> Blend:
-    return _PRIOR if has_repeats else _PRIOR | {"again": NEVER}
+def most_questions(items: int) -> int:
+    """Each costs a score for every item."""
+    return min(12_000, max(2_000_000_000 // items, 1000))
 
 
-def _likeliest(places: Array, features: Floats) -> Array:
+def prior(repeat_rate: float | None) -> Blend:
+    """None stands for a shop that offers nobody an item again."""
+    return _PRIOR | {"again": NEVER if repeat_rate is None else math.log(repeat_rate)}
+
+
+def _likeliest(places: Array, features: Floats, start: Array) -> Array:
     """The weights under which a softmax best predicts the answers, by Newton's method."""
-    start = np.array([_PRIOR.get(term, 0) for term in TERMS])
     answers = features[np.arange(len(places)), places].sum(axis=0, dtype=float)
 
     def judged(weights: Array) -> tuple[float, Array]:
@@ -48,39 +58,53 @@ def _likeliest(places: Array, features: Floats) -> Array:
 class Questions:
     """Histories, and the row of the item that followed each. That is -1 for an unknown item."""
 
+    scorer: Scorer
     histories: Histories
     answers: Array
-    has_repeats: bool
 
-    def fitted(self, scorer: Scorer, start: Blend) -> Blend:
+    @classmethod
+    def of(cls, sessions: list[list[Key]], weights: Weights, workers: int) -> "Questions":
+        histories = Histories.of((items[:-1] for items in sessions), weights.rows)
+        answers = np.array([weights.rows.get(items[-1], -1) for items in sessions], int)
+        return cls(Scorer.of(weights, workers), histories, answers)
+
+    def fitted(self, start: Blend, prior: Blend, fits_repeats: bool) -> Blend:
         """The weights that best order the candidates which ``start`` finds."""
-        places, features = scorer.explained(self.histories, start, self.answers, _CANDIDATES)
-        weights = dict(zip(TERMS, _likeliest(places, features).tolist(), strict=True))
-        kept = {name: weight for name, weight in weights.items() if not TERMS[name].is_repeat}
-        return weights if self.has_repeats else kept | {"again": NEVER}
+        fixed = (
+            {} if fits_repeats else {n: prior.get(n, 0) for n, t in TERMS.items() if t.is_repeat}
+        )
+        places, features = self.scorer.explained(self.histories, start, self.answers, _CANDIDATES)
+        features[..., [name in fixed for name in TERMS]] = 0
+        centre = np.array([0 if name in fixed else prior.get(name, 0) for name in TERMS])
+        weights = dict(zip(TERMS, _likeliest(places, features, centre).tolist(), strict=True))
+        return {name: weight for name, weight in (weights | fixed).items() if weight}
 
-    def ranks(self, scorer: Scorer, blend: Blend, topn: int = _CANDIDATES) -> Array:
+    def _ranks(self, blend: Blend, topn: int) -> Array:
         """Of each answer, from 0, or infinity."""
-        rows, _ = scorer.best(self.histories, blend, topn)
+        rows, _ = self.scorer.best(self.histories, blend, topn)
         is_answer = (rows == self.answers[:, None]) & (rows >= 0)
         return np.where(is_answer.any(axis=1), is_answer.argmax(axis=1), np.inf)
 
-    def baselines(self, scorer: Scorer) -> dict[str, float]:
-        """Their hit rates at 10."""
-        barred = {"again at once" if self.has_repeats else "again": NEVER}
-        blends: dict[str, dict[str, float]] = {
-            "counting pairs": {"pairs plain": 1, "count": 1e-6},
-            "commonest items": {"count": 1},
-        }
-        return {
-            name: hit_rate(self.ranks(scorer, blend | barred, 10)) for name, blend in blends.items()
-        }
+    def hit_rate(self, blend: Blend) -> Rate:
+        return Rate(float(np.mean(self._ranks(blend, 10) < 10)), len(self.answers))
+
+    def merit(self, blend: Blend) -> float:
+        """The sum of the gains over the candidates, which is steadier than a hit rate."""
+        return float(np.sum(1 / np.log2(self._ranks(blend, _CANDIDATES) + 2)))
+
+    def rivals(self, may_repeat: bool) -> dict[str, Blend]:
+        """Each may offer items again, if that serves it better."""
+        rules = [{"again": NEVER}, {"again at once": NEVER}, {}][: 3 if may_repeat else 1]
+        choices = {name: [blend | rule for rule in rules] for name, blend in RIVALS.items()}
+        return {n: max(own, key=self.merit) if own[1:] else own[0] for n, own in choices.items()}
 
 
-def hit_rate(ranks: Array) -> float:
-    return float(np.mean(ranks < 10))
-
-
-def merit(ranks: Array) -> float:
-    """NDCG over the candidates, which is steadier than a hit rate."""
-    return float(np.mean(1 / np.log2(ranks + 2)))
+def refitted(blend: Blend, sessions: list[list[Key]], weights: Weights, workers: int) -> Blend:
+    """From sessions that the model has not had. Its vectors fall behind its pairs as it goes on."""
+    asked = [items for items in sessions if len(items) > 1]
+    asked = asked[:: 1 + len(asked) // most_questions(len(weights))]
+    if len(asked) < _FEWEST_IN_REFIT:
+        return blend
+    fitted = Questions.of(asked, weights, workers).fitted(blend, blend, "again often" in blend)
+    share = len(asked) / (len(asked) + _WORTH_OF_BLEND)
+    return {n: (own := blend.get(n, 0)) + share * (weight - own) for n, weight in fitted.items()}

@@ -69,6 +69,7 @@ declare("positions", None, DIMENSIONS, trains=True)
 declare("tree")
 declare("noise_weights", OUTPUTS)
 declare("digests", KEYS, is_stored=False, holder=_part_of_words)
+declare("unlisted", KEYS, fill=False, holder=VECTORS)  # Keys that are no answer to a query.
 declare("vectors_lockf", KEYS, fill=1, is_lock=True, holder=VECTORS)
 declare("vectors_vocab_lockf", KEYS, fill=1, is_lock=True, holder=VECTORS)
 declare("vectors_ngrams_lockf", is_lock=True, holder=VECTORS)

@@ -76,14 +76,20 @@ def nearest_keys(
 ) -> list[Neighbours]:
     keys = lookup.weights.keys
     vectors = lookup.weights.scanned[: len(keys)]
-    first, candidates = rows.indices(len(vectors))[0], vectors[rows]
+    listed, candidates = np.arange(*rows.indices(len(vectors))), vectors[rows]
+    if (unlisted := lookup.weights.get("unlisted")) is not None and unlisted.any():
+        kept = listed[~unlisted[listed]]
+        if len(kept) > topn + max(map(len, excluded)):
+            listed, candidates = kept, vectors[kept]
     barred = np.full((len(excluded), max(map(len, excluded))), -1)
     for line, own in zip(barred, excluded, strict=True):
-        line[: len(own)] = [row - first for row in own]
+        line[: len(own)] = list(own)
     topn = max(min(topn, len(candidates)), 0)
-    found, scores = nearest(candidates, queries, topn, excluded=barred, positives=positives)
+    found, scores = nearest(
+        candidates, queries, topn, excluded=barred, labels=listed, positives=positives
+    )
     return [
-        [(keys[first + row], score) for row, score in zip(*best, strict=True) if row >= 0]
+        [(keys[listed[row]], score) for row, score in zip(*best, strict=True) if row >= 0]
         for best in zip(found.tolist(), scores.tolist(), strict=True)
     ]
 

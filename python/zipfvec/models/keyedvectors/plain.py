@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from zipfvec._types import Array, Floats, Key, Location, PathLike
 from zipfvec.compat import evaluation, from_gensim, to_gensim
 from zipfvec.compat.arguments import also_named, whole
+from zipfvec.corpus.ids import respelt
 from zipfvec.corpus.tokenizer import Tokenizer, name_of_tokenizer, tokenizer_named
 from zipfvec.io.model_file import Stored
 from zipfvec.io.saving import Live
@@ -247,7 +248,9 @@ class KeyedVectors(Saveable):
     @changes
     def remove_keys(self, keys: Key | Iterable[Key]) -> None:
         """Drop these keys from every table. The others keep their vectors and their order."""
-        editing.remove_keys(self.weights, key_list(keys))
+        has_ids = self.tokenizer is str.split
+        spelt = [respelt(key, self.weights.rows) if has_ids else key for key in key_list(keys)]
+        editing.remove_keys(self.weights, spelt)
 
     @changes
     def resize_vectors(self, seed: int = 0) -> None:

@@ -1,0 +1,98 @@
+"""Train a saved model on, from a new log or text."""
+
+import argparse
+from typing import Any
+
+from zipfvec.cli import common, raw_input, shop
+from zipfvec.cli.outputs import MODEL_ENDINGS, check_outputs, require_format
+from zipfvec.cli.parser import adder
+from zipfvec.compat import files
+from zipfvec.corpus.tokenizer import tokenize, tokens_of
+from zipfvec.io.paths import ending_of, expand, stamp_of
+from zipfvec.models.fasttext import FastText, save_facebook_model
+from zipfvec.models.nnlm import NNLM
+from zipfvec.models.recommender import Recommender
+from zipfvec.models.word2vec import Word2Vec
+
+_KINDS: dict[str, Any] = {kind.KIND: kind for kind in (Word2Vec, FastText, NNLM, Recommender)}
+_OF_SHOPS = ("earlier", "tags", "tag_column", "item_column", "retire")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = adder(parser)
+    add("model", "What `zipfvec train --save` wrote, or a model of gensim's or fastText's")
+    common.add_corpus(parser)
+    add("-o --output FILE", "The new model. It may replace the old one", required=True)
+    add("--epochs N", "For words (default: the model's)", int)
+    add("--earlier LOG", "For a recommender: a log that it has had, to rehearse", action="append")
+    add("--retire FILE", "For a recommender: the items to take out")
+    shop.add_tags(parser, " and --retire")
+    add("--workers N", "Threads (default: the model's)", int)
+    add("--quiet", "Show no progress")
+    common.add_json(parser)
+    raw_input.add_arguments(parser)
+
+
+def _sessions(arguments: argparse.Namespace, paths: list[str], model: Recommender) -> Any:
+    if raw_input.is_asked(arguments) and arguments.group_by:
+        return raw_input.event_log(arguments, paths)[0].items
+    return [items for _, items in shop.histories(arguments, paths, model.wv.index_to_key)]
+
+
+def _update_shop(arguments: argparse.Namespace, model: Recommender) -> int:
+    """The files of items are read first, so that a fault in them costs no training."""
+    sessions = _sessions(arguments, arguments.corpus, model)
+    keys = {*model.wv.index_to_key, *model.retired, *(item for each in sessions for item in each)}
+    tags = shop.tags(arguments, keys)
+    leaving = raw_input.listed_items(arguments, arguments.retire, keys) if arguments.retire else {}
+    until = arguments.after or arguments.until
+    period = argparse.Namespace(**vars(arguments) | {"after": None, "until": until})
+    earlier = arguments.earlier and _sessions(period, arguments.earlier, model)
+    retired = set(model.retired)
+    model.add_items({item: own for item, own in tags.items() if str(item) not in retired})
+    model.update(sessions, earlier if arguments.earlier else None)
+    model.remove_keys([item for item in leaving if item in model.wv])
+    return sum(map(len, sessions))
+
+
+def _update_words(arguments: argparse.Namespace, model: Any) -> int:
+    """An NNLM keeps its words. Raw text is split as the model's was."""
+    given: Any = None, arguments.corpus
+    if raw_input.is_asked(arguments):
+        given = raw_input.corpus(arguments, 1, tokenizer=model.wv.tokenizer or tokenize), None
+    elif None in map(stamp_of, expand(arguments.corpus)):  # A pipe can be read only once.
+        lines = raw_input.texts(arguments, arguments.corpus)
+        given = [tokens_of(line, model.wv.lookup.split or str.split) for line in lines], None
+    if isinstance(model, NNLM):
+        model.train(given[0], corpus_file=given[1], epochs=arguments.epochs)
+    else:
+        model.build_vocab(*given, update=True)
+        model.train(*given, epochs=arguments.epochs)
+    return model.corpus_total_words
+
+
+def run(arguments: argparse.Namespace) -> None:
+    require_format(arguments.output, MODEL_ENDINGS)
+    inputs = [*arguments.corpus, *(arguments.earlier or ()), arguments.tags, arguments.retire]
+    check_outputs([arguments.output], inputs)
+    with files.opened(arguments.model, list(_KINDS)) as stored:
+        model = _KINDS[stored.kind].restored(stored)
+    is_shop, is_bin = isinstance(model, Recommender), ending_of(arguments.output) == ".bin"
+    for name in common.given(arguments, ["epochs"] if is_shop else _OF_SHOPS):
+        raise ValueError(f"{common.flag(name)} does not go with a {model.KIND}")
+    if ending_of(arguments.output) in (".txt", ".vec") or (is_bin and model.KIND != "FastText"):
+        raise ValueError(
+            f"{arguments.output} is named like vectors, but the whole model is written"
+        )
+    trained, known = model.model if is_shop else model, len(model.wv)
+    options = common.reading(arguments) | ({"progress": False} if arguments.quiet else {})
+    own = {name: getattr(trained, name) for name in options}
+    vars(trained).update(options)
+    tokens = (_update_shop if is_shop else _update_words)(arguments, model)
+    vars(trained).update(own)
+    save_facebook_model(model, arguments.output) if is_bin else model.save(arguments.output)
+    figures = {"tokens": tokens, "keys": len(model.wv), "earlier_keys": known}
+    read, keys = ("events", "items") if is_shop else ("tokens", "words")
+    text = f"{tokens:,} {read} read; {len(model.wv):,} {keys}, where there were {known:,}"
+    with common.beside_results([arguments.output]):
+        common.show(arguments, figures, text)
