@@ -218,12 +218,12 @@ def test_a_retired_item_stays_so_until_it_is_added(shop):
 
 
 def test_updates_do_not_forget(shop):
-    """The pairs are switched off, so the vectors alone must keep the rule."""
+    """The vectors alone must keep the rule. Without walks, the hit rate is 0.62."""
     for day in range(10):
         shop.update(np.array(sessions_of(300, seed=day)) * 7 % 40)
     shop.blend = {"forward last": 1, "again": -1e30}
     untouched = [items[:2] for items in sessions_of(400) if 50 < items[0] < 190]
-    assert evaluation.next_item(shop, untouched, 3).hit_rate > 0.6
+    assert evaluation.next_item(shop, untouched, 3).hit_rate > 0.69
 
 
 def test_ids_keep_the_models_spelling(shop):
