@@ -39,7 +39,7 @@ void bind_ranking(py::module_& module) {
       "add_pairs",
       [](const Array<std::int32_t>& ids, Array<std::int32_t>& partners, Array<float>& weights,
          const std::tuple<std::size_t, float, float, float>& reach, const Array<float>& scales,
-         int threads) {
+         const Array<bool>& is_old, int threads) {
         if (partners.ndim() != 2 || partners.shape(1) == 0 || weights.size() != partners.size())
           throw Error("the pairs' tables do not match");
         const auto size = static_cast<std::size_t>(partners.size());
@@ -47,10 +47,10 @@ void bind_ranking(py::module_& module) {
                               {partners.mutable_data(), size},
                               {weights.mutable_data(), size}};
         const auto [farthest, fading, backwards, least] = reach;
-        const PairRule rule{farthest, fading, backwards, least, span_of(scales)};
+        const PairRule rule{farthest, fading, backwards, least, span_of(scales), span_of(is_old)};
         without_gil([&] { add_pairs(span_of(ids), table, rule, python_pool(threads)); });
       },
-      "ids"_a, "partners"_a.noconvert(), "weights"_a.noconvert(), "rule"_a, "scales"_a,
+      "ids"_a, "partners"_a.noconvert(), "weights"_a.noconvert(), "rule"_a, "scales"_a, "is_old"_a,
       "threads"_a);
   module.def("repeats_in", [](const Array<std::int32_t>& ids) {
     Array<bool> marks(ids.size());

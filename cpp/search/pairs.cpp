@@ -29,8 +29,10 @@ class PartnerCounts {
     for (const std::ptrdiff_t way : {1, -1}) {
       for (std::ptrdiff_t gap = 0, at = place + way;
            gap < std::ssize(by_gap_) && at >= 0 && at < std::ssize(ids) && ids[at] >= 0;
-           ++gap, at += way)
-        add(ids[at], by_gap_[gap] * (way > 0 ? 1 : rule_.backwards));
+           ++gap, at += way) {
+        if (rule_.is_old.empty() || !rule_.is_old[std::max(place, at)])
+          add(ids[at], by_gap_[gap] * (way > 0 ? 1 : rule_.backwards));
+      }
     }
   }
 
@@ -44,7 +46,6 @@ class PartnerCounts {
     };
     std::ranges::nth_element(seen_.begin(), seen_.begin() + static_cast<std::ptrdiff_t>(kept),
                              light.begin(), {}, order);
-    // By number, so that their order tells nothing of any session's.
     std::ranges::sort(std::span(seen_).first(kept));
     for (std::size_t at = 0; at < partners.size(); ++at) {
       partners[at] = at < kept ? seen_[at] : -1;
@@ -66,6 +67,8 @@ void add_pairs(std::span<const std::int32_t> ids, const PairTable& table, const 
                const ThreadPool& pool) {
   const std::size_t items = table.partners.size() / table.width;
   if (!rule.scales.empty() && rule.scales.size() != items) throw Error("the scales do not match");
+  if (!rule.is_old.empty() && rule.is_old.size() != ids.size())
+    throw Error("the marks do not match");
   if (ids.size() > UINT32_MAX) throw Error("a log may have at most ", UINT32_MAX, " events");
   std::vector<std::uint32_t> starts(items + 2);
   for (const std::int32_t id : ids) {

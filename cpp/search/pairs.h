@@ -21,6 +21,7 @@ struct PairRule {
   float backwards;                ///< And this share, if the partner came first.
   float least;                    ///< A lighter pair is not kept.
   std::span<const float> scales;  ///< If any: the partners that are heaviest by these are kept.
+  std::span<const bool> is_old;   ///< If any, for each id: two old ones are counted already.
 };
 
 /// Adds the pairs of some sessions, at a cost that follows their size. `ids` has a negative number

@@ -208,6 +208,7 @@ def add_pairs(
     weights: Floats,
     rule: tuple[int, float, float, float],
     scales: Floats,
+    is_old: Array,
     threads: int,
 ) -> None: ...
 def repeats_in(ids: Array, /) -> Array: ...

@@ -2,6 +2,7 @@
 
 import pickle
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pyarrow as pa
 import pytest
 
 from support import sessions_of, through_a_file
-from zipfvec import KeyedVectors, Recommender, evaluation
+from zipfvec import Corpus, KeyedVectors, Recommender, Word2Vec, evaluation
 from zipfvec.io import model_file
 from zipfvec.recommending import items as item_tables
 from zipfvec.recommending.given import tags_in
@@ -54,7 +55,7 @@ def test_scores_are_the_blend_of_the_terms(shop):
 
 def test_pairs_are_counted_as_a_plain_loop_counts_them():
     sessions = np.random.default_rng(0).integers(30, size=(40, 12))
-    weights = KeyedVectors.from_vectors(range(30), np.ones((30, 1))).weights
+    weights = Word2Vec([list(range(30))], min_count=1, vector_size=1).weights
     expected, found = np.zeros((30, 30)), np.zeros((30, 31))
     for half in (sessions[:20], sessions[20:]):
         item_tables.take(weights, np.pad(half, ((0, 0), (0, 1)), constant_values=-1).ravel(), 2)
@@ -126,7 +127,7 @@ def test_no_file_holds_a_session():
 
 def test_shared_buyers_are_counted_as_a_product_counts_them():
     sessions = np.random.default_rng(0).integers(30, size=(40, 12))
-    weights = KeyedVectors.from_vectors(range(30), np.ones((30, 1))).weights
+    weights = Word2Vec([list(range(30))], min_count=1, vector_size=1).weights
     item_tables.take(weights, np.pad(sessions, ((0, 0), (0, 1)), constant_values=-1).ravel(), 2)
     bought = (sessions[:, :, None] == np.arange(30)).any(axis=1).astype(int)
     expected, found = bought.T @ bought, np.zeros((30, 31))
@@ -226,11 +227,31 @@ def test_updates_do_not_forget(shop):
     assert evaluation.next_item(shop, untouched, 3).hit_rate > 0.69
 
 
+def test_an_update_joins_each_persons_items():
+    rows = [(n, item, at) for n, own in enumerate(sessions_of(300)) for at, item in enumerate(own)]
+    read = partial(Corpus.from_events, pd.DataFrame(rows), 1, 0, 2)
+    whole, shop = Recommender(read(), **SMALL), Recommender(read(until=2), **SMALL)
+    shop.update(read(after=2), earlier=read(until=2))
+    for name, values in (("partners", "nearness"), ("buyers", "buyers")):
+        sums = [
+            s.weights[values].reshape(200, -1).sum(1)[s.wv.lookup.rows(range(200))]
+            for s in (shop, whole)
+        ]
+        np.testing.assert_allclose(*sums, rtol=1e-5, err_msg=name)
+    with pytest.warns(UserWarning, match="count twice"):
+        shop.update(read(after=2))
+
+
+def test_short_sessions_are_asked_as_often_as_long_ones():
+    split = Log([[1, 2], [1, 2, 3]] * 500, True, 1).split()
+    assert 0.4 < np.mean([len(items) == 2 for items in split.to_report]) < 0.6
+
+
 def test_ids_keep_the_models_spelling(shop):
     shop.update([["3", "777", 4.0]])
     shop.add_items({"778": ["2"]})
     assert {type(key) for key in shop.wv.index_to_key} == {int}
-    texts = Recommender([["1", 2, "2", 1, "3"]] * 9, {4: ["x"]}, **SMALL)
+    texts = Recommender([["1", 2, "2", 1, "3"]] * 9, {4: ["x"], 1: []}, **SMALL)
     texts.update([[5, 1]])
     texts.wv.remove_keys([3])
     assert sorted(texts.wv.index_to_key) == ["1", "2", "4", "5"]
@@ -259,7 +280,13 @@ def test_items_in_any_container(trained, container):
 
 def test_tags_in_any_container():
     table = pd.DataFrame({"item": [0, 0, 9, 8], "tag": ["red", "wool", "red", None]})
-    for tags in (table, table.groupby("item").tag.agg(list), pl.from_pandas(table)):
+    assert tags_in({1: [("a", 2)], 2: {"a": 2}}) == {1: [("a", 2)], 2: [("a", 2)]}
+    for tags in (
+        table,
+        table[["tag", "item"]],
+        table.groupby("item").tag.agg(list),
+        pl.from_pandas(table),
+    ):
         assert tags_in(tags) == {0: ["red", "wool"], 9: ["red"], 8: []}
 
 
@@ -270,6 +297,8 @@ def test_tags_in_any_container():
         (lambda shop: shop.recommend([[50, 52]]), "must be a string or an integer"),
         (lambda shop: shop.recommend_batch([["SKU-1"]] * 10), "no item of any history"),
         (lambda shop: shop.recommend([1], candidates=range(500, 510)), "no item of the candidates"),
+        (lambda shop: shop.recommend_batch(["50 52", "7"]), "list of items"),
+        (lambda _: Recommender([[1, 2]], {"x": [1], "y": [1]}), "no item of the sessions"),
         (lambda shop: shop.add_items(["a", "b"]), "no pair"),
     ],
 )

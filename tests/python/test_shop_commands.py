@@ -56,6 +56,14 @@ def test_visits_and_periods(log, unit):
     assert later.groups[:2] == ["c26", "c54"] and {len(items) for items in later} == {2}
 
 
+def test_a_date_is_never_compared_with_another_kind_of_number():
+    log = pd.DataFrame({"u": 1, "i": list("abc"), "t": [6.2, 6.3, 6.4]})
+    assert list(Corpus.from_events(log, "i", "u", "t", after=6.2)) == [["b", "c"]]
+    for times, after in ((20240301123000, "2024-03-01"), (1709296200, "20240301")):
+        with pytest.raises(ValueError, match="cannot be compared"):
+            Corpus.from_events(log.assign(t=times), "i", "u", "t", after=after)
+
+
 def test_a_model_is_scored_on_what_came_later(log):
     zipfvec(f"train log.csv {COLUMNS} {SMALL} --until 2024-01-31 -o shop")
     shop = Recommender.load("shop")
@@ -78,6 +86,9 @@ def test_every_night(log):
     zipfvec(update)
     shop = Recommender.load("shop")
     assert "new" in shop.wv and "7" not in shop.wv and shop.retired == ["7"]
+    Path("none").write_text("item\n")
+    zipfvec("update shop --restore gone --retire none -o other")
+    assert "7" in Recommender.load("other").wv
     zipfvec(f"recommend shop log.csv {COLUMNS} -n 1 --explain --exclude barred -o next.parquet")
     found = pd.read_parquet("next.parquet").set_index("customer")
     last = log.groupby("customer").item.last()

@@ -83,9 +83,11 @@ def layout(arguments: argparse.Namespace) -> Layout:
     return Layout(arguments.encoding, arguments.separator)
 
 
-def add_corpus(parser: argparse.ArgumentParser) -> None:
+def add_corpus(parser: argparse.ArgumentParser, nargs: str = "+") -> None:
     add = adder(parser)
-    add("corpus", "Files or folders of text, plain or compressed; - for standard input", nargs="+")
+    add(
+        "corpus", "Files or folders of text, plain or compressed; - for standard input", nargs=nargs
+    )
     add_encoding(parser)
     budget = "Memory for the corpus; the rest goes to disk (default: a quarter of the machine's)"
     add("--memory-mb MB", budget, int)

@@ -55,6 +55,8 @@ def _column(cells: Sequence[Any]) -> Any:
     """A column has one type, so ids of several are spelt out."""
     try:
         return arrow.array(cells)
+    except UnicodeError as error:
+        raise ValueError("Parquet cannot hold a key that is not UTF-8: use .csv") from error
     except (arrow.ArrowException, OverflowError):
         return arrow.array([None if cell is None else str(cell) for cell in cells])
 

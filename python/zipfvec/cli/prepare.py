@@ -31,9 +31,7 @@ def run(arguments: argparse.Namespace) -> None:
         shown = printable if is_terminal(arguments.output) else str
         if arguments.group_by:
             (log,) = raw_input.event_log(arguments, arguments.inputs)
-            prepared.write(
-                filter(None, log.items), arguments.output, str.split, log.items.timing, shown
-            )
+            prepared.write(filter(None, log), arguments.output, str.split, log.timing, shown)
         else:
             sentences = raw_input.sentences(arguments, arguments.inputs)
             prepared.write(sentences, arguments.output, tokenize, None, shown)

@@ -9,7 +9,8 @@ from typing import Any
 from zipfvec.cli import common
 from zipfvec.cli.parser import adder
 from zipfvec.corpus import Corpus
-from zipfvec.corpus.events import Sessions, sessions
+from zipfvec.corpus.events import sessions
+from zipfvec.corpus.numbered import Numbered
 from zipfvec.corpus.raw_text import Files, texts_of
 from zipfvec.corpus.tokenizer import Tokenizer, tokenize, tokens_of
 from zipfvec.io.paths import expand, stamp_of
@@ -49,7 +50,7 @@ def _events(arguments: argparse.Namespace) -> dict[str, Any]:
 
 def event_log(
     arguments: argparse.Namespace, paths: list[str], periods: Any = None
-) -> list[Sessions]:
+) -> list[Numbered]:
     options = _events(arguments)
     own = [(options.pop("after", None), options.pop("until", None))]
     return sessions(paths, **options, layout=common.layout(arguments), periods=periods or own)
@@ -57,7 +58,7 @@ def event_log(
 
 def groups(arguments: argparse.Namespace, paths: list[str]) -> Iterator[tuple[Any, list[Any]]]:
     (log,) = event_log(arguments, paths)
-    return (pair for pair in zip(log.groups, log.items, strict=True) if pair[1])
+    return (pair for pair in zip(log.groups or (), log, strict=True) if pair[1])
 
 
 def texts(arguments: argparse.Namespace, paths: list[str], **options: Any) -> Iterator[Any]:
@@ -77,8 +78,12 @@ def listed_sessions(
     """Sessions that each have a row of their own. None for lines of tokens, or an event log."""
     layout, files = common.layout(arguments), expand(paths)
     if is_asked(arguments):
-        is_listed = arguments.column is not None and not arguments.group_by
-        return listings.sessions_in(texts(arguments, paths), known) if is_listed else None
+        if arguments.column is None or arguments.group_by:
+            return None
+        lists = listings.sessions_in(texts(arguments, paths), known)
+        if len(lists) > 9 and max(map(len, lists)) < 2:
+            raise ValueError("each row has one item: name the people's column with --group-by")
+        return lists
     if not any(listings.is_listing(file, layout) for file in files):
         return None
     are_baskets = bool(getattr(arguments, "baskets", False))
@@ -91,7 +96,11 @@ def add_item_column(parser: argparse.ArgumentParser, option: str) -> None:
 
 
 def listed_items(
-    arguments: argparse.Namespace, path: str, keys: Iterable[Any], *tags: str
+    arguments: argparse.Namespace,
+    path: str,
+    keys: Iterable[Any],
+    *tags: str,
+    needs_known: bool = True,
 ) -> dict[Any, Any]:
     """A file beside the log need not have the log's separator."""
     names = [arguments.item_column or named(arguments.column, "item"), *tags]
@@ -99,7 +108,7 @@ def listed_items(
     if layout.separator and stamp_of(path):
         with suppress(ValueError):
             return listings.read_items(path, names, layout, known)
-    return listings.read_items(path, names, layout._replace(separator=None), known)
+    return listings.read_items(path, names, layout._replace(separator=None), known, needs_known)
 
 
 def corpus(

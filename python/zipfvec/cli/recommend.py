@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -40,7 +41,9 @@ def run(arguments: argparse.Namespace) -> None:
     check_outputs([arguments.output], [arguments.model, *arguments.log, *files])
     model = Recommender.load(arguments.model)
     keys = [*model.wv.index_to_key, *model.retired]
-    stock, barred = (path and list(raw_input.listed_items(arguments, path, keys)) for path in files)
+    listed = partial(raw_input.listed_items, arguments, keys=keys)
+    stock = arguments.candidates and list(listed(arguments.candidates))
+    barred = arguments.exclude and list(listed(arguments.exclude, needs_known=False))
     groups = shop.histories(arguments, arguments.log, keys)
 
     def batches() -> Iterator[list[Any]]:

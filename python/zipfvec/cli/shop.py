@@ -36,9 +36,11 @@ def add_tags(parser: argparse.ArgumentParser, other_files: str = "") -> None:
     raw_input.add_item_column(parser, f"--tags{other_files}")
 
 
-def tags(arguments: argparse.Namespace, keys: Any) -> dict[Any, Any]:
+def tags(arguments: argparse.Namespace, keys: Any, needs_known: bool = True) -> dict[Any, Any]:
+    if not arguments.tags:
+        return {}
     column = arguments.tag_column or "tags"
-    return raw_input.listed_items(arguments, arguments.tags, keys, column) if arguments.tags else {}
+    return raw_input.listed_items(arguments, arguments.tags, keys, column, needs_known=needs_known)
 
 
 def histories(arguments: argparse.Namespace, paths: list[str], keys: Any) -> Iterator[Any]:
@@ -78,9 +80,11 @@ def _later_questions(arguments: argparse.Namespace, paths: list[str], shop: Reco
     """Each person's items up to the date, and the first one after it."""
     periods = (None, arguments.after), (arguments.after, arguments.until)
     before, after = raw_input.event_log(arguments, paths, periods)
-    if shop.end and (timing := after.items.timing) and timing.start and timing.start <= shop.end:
+    if shop.end is None:
+        warn(f"the model knows no times: this flatters it if it had events after {arguments.after}")
+    elif after.timing and after.timing.start <= shop.end:
         warn(f"the model has trained on events after {arguments.after}, so this score flatters it")
-    pairs = zip(before.items, after.items, strict=True)
+    pairs = zip(before, after, strict=True)
     if not (asked := [[*earlier, later[0]] for earlier, later in pairs if earlier and later]):
         raise ValueError(f"nobody has events both up to {arguments.after} and after it")
     return asked

@@ -1,6 +1,7 @@
 """Train a saved model on, from a new log or text."""
 
 import argparse
+from collections import Counter
 from typing import Any
 
 from zipfvec.cli import common, raw_input, shop
@@ -13,50 +14,68 @@ from zipfvec.models.fasttext import FastText, save_facebook_model
 from zipfvec.models.nnlm import NNLM
 from zipfvec.models.recommender import Recommender
 from zipfvec.models.word2vec import Word2Vec
+from zipfvec.recommending.lists import unknown_ids
 
 _KINDS: dict[str, Any] = {kind.KIND: kind for kind in (Word2Vec, FastText, NNLM, Recommender)}
-_OF_SHOPS = ("earlier", "tags", "tag_column", "item_column", "retire")
+_OF_SHOPS = ("earlier", "tags", "tag_column", "item_column", "retire", "restore")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = adder(parser)
     add("model", "What `zipfvec train --save` wrote, or a model of gensim's or fastText's")
-    common.add_corpus(parser)
+    common.add_corpus(parser, nargs="*")
     add("-o --output FILE", "The new model. It may replace the old one", required=True)
     add("--epochs N", "For words (default: the model's)", int)
     add("--earlier LOG", "For a recommender: a log that it has had, to rehearse", action="append")
     add("--retire FILE", "For a recommender: the items to take out")
-    shop.add_tags(parser, " and --retire")
+    add("--restore FILE", "For a recommender: retired items to offer again")
+    shop.add_tags(parser, ", --retire and --restore")
     add("--workers N", "Threads (default: the model's)", int)
     add("--quiet", "Show no progress")
     common.add_json(parser)
     raw_input.add_arguments(parser)
 
 
-def _sessions(arguments: argparse.Namespace, paths: list[str], model: Recommender) -> Any:
-    if raw_input.is_asked(arguments) and arguments.group_by:
-        return raw_input.event_log(arguments, paths)[0].items
-    return [items for _, items in shop.histories(arguments, paths, model.wv.index_to_key)]
+def _logs(arguments: argparse.Namespace, model: Recommender) -> tuple[Any, Any]:
+    """The new sessions, and the earlier ones. Before --after, the log itself has those."""
+    paths, after = (arguments.corpus, arguments.earlier), arguments.after
+    if not (raw_input.is_asked(arguments) and arguments.group_by and arguments.corpus):
+        keys = model.wv.index_to_key
+        lists = (
+            own and [items for _, items in shop.histories(arguments, own, keys)] for own in paths
+        )
+        return next(lists), next(lists)
+    periods = [(after, arguments.until), *[(None, after)] * (after is not None)]
+    new, *before = raw_input.event_log(arguments, arguments.corpus, periods)
+    if arguments.earlier:
+        before = raw_input.event_log(arguments, arguments.earlier, [(None, after)])
+    return new, next((log for log in before if any(len(items) > 1 for items in log)), None)
 
 
-def _update_shop(arguments: argparse.Namespace, model: Recommender) -> int:
+def _update_shop(arguments: argparse.Namespace, model: Recommender) -> str:
     """The files of items are read first, so that a fault in them costs no training."""
-    sessions = _sessions(arguments, arguments.corpus, model)
-    keys = {*model.wv.index_to_key, *model.retired, *(item for each in sessions for item in each)}
-    tags = shop.tags(arguments, keys)
-    leaving = raw_input.listed_items(arguments, arguments.retire, keys) if arguments.retire else {}
-    until = arguments.after or arguments.until
-    period = argparse.Namespace(**vars(arguments) | {"after": None, "until": until})
-    earlier = arguments.earlier and _sessions(period, arguments.earlier, model)
-    retired = set(model.retired)
-    model.add_items({item: own for item, own in tags.items() if str(item) not in retired})
-    model.update(sessions, earlier if arguments.earlier else None)
+    sessions, earlier = _logs(arguments, model)
+    counts, retired = Counter(item for each in sessions for item in each), set(model.retired)
+    if len(counts) > 9 and not any(item in model.wv for item in counts):
+        raise unknown_ids("the log", next(iter(counts)), model.weights)
+    keys = {*model.wv.index_to_key, *retired, *counts}
+    leaving, back = (
+        raw_input.listed_items(arguments, path, keys, needs_known=False) if path else {}
+        for path in (arguments.retire, arguments.restore)
+    )
+    tags, restored = shop.tags(arguments, keys, needs_known=False), retired & set(map(str, back))
+    tagged = {item: own for item, own in tags.items() if str(item) not in retired - restored}
+    model.add_items({item: [] for item in back if str(item) in restored} | tagged)
+    model.update(sessions, earlier)
     model.remove_keys([item for item in leaving if item in model.wv])
-    return sum(map(len, sessions))
+    model.forget_sessions()
+    return f"items, after {counts.total():,} events"
 
 
-def _update_words(arguments: argparse.Namespace, model: Any) -> int:
+def _update_words(arguments: argparse.Namespace, model: Any) -> str:
     """An NNLM keeps its words. Raw text is split as the model's was."""
+    if not arguments.corpus:
+        raise ValueError("name the text to go on with")
     given: Any = None, arguments.corpus
     if raw_input.is_asked(arguments):
         given = raw_input.corpus(arguments, 1, tokenizer=model.wv.tokenizer or tokenize), None
@@ -68,12 +87,18 @@ def _update_words(arguments: argparse.Namespace, model: Any) -> int:
     else:
         model.build_vocab(*given, update=True)
         model.train(*given, epochs=arguments.epochs)
-    return model.corpus_total_words
+    return "words"
 
 
 def run(arguments: argparse.Namespace) -> None:
     require_format(arguments.output, MODEL_ENDINGS)
-    inputs = [*arguments.corpus, *(arguments.earlier or ()), arguments.tags, arguments.retire]
+    inputs = [
+        *arguments.corpus,
+        *(arguments.earlier or ()),
+        arguments.tags,
+        arguments.retire,
+        arguments.restore,
+    ]
     check_outputs([arguments.output], inputs)
     with files.opened(arguments.model, list(_KINDS)) as stored:
         model = _KINDS[stored.kind].restored(stored)
@@ -88,11 +113,10 @@ def run(arguments: argparse.Namespace) -> None:
     options = common.reading(arguments) | ({"progress": False} if arguments.quiet else {})
     own = {name: getattr(trained, name) for name in options}
     vars(trained).update(options)
-    tokens = (_update_shop if is_shop else _update_words)(arguments, model)
+    what = (_update_shop if is_shop else _update_words)(arguments, model)
     vars(trained).update(own)
     save_facebook_model(model, arguments.output) if is_bin else model.save(arguments.output)
-    figures = {"tokens": tokens, "keys": len(model.wv), "earlier_keys": known}
-    read, keys = ("events", "items") if is_shop else ("tokens", "words")
-    text = f"{tokens:,} {read} read; {len(model.wv):,} {keys}, where there were {known:,}"
+    figures = {"keys": len(model.wv), "earlier_keys": known}
+    text = f"{len(model.wv):,} {what}. There were {known:,}."
     with common.beside_results([arguments.output]):
         common.show(arguments, figures, text)

@@ -87,7 +87,9 @@ def _recommender(state: dict[str, Any], stored: Stored) -> Any:
     tables = {
         n: t for n, t in items.blank(len(keys)).items() if n in ("company", "shared", "buyers")
     }
-    items.count_company(stored.tensors["remembered"], tables, -1)
+    if (ids := stored.tensors["remembered"]).max(initial=0) >= len(keys):
+        raise ValueError("a session has an item that the model lacks")
+    items.count_company(ids, np.zeros(len(ids), bool), tables, -1)
     return ChainMap(tables, stored.tensors)  # type: ignore[arg-type]
 
 

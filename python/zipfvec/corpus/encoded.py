@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import json
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
 
@@ -57,6 +57,7 @@ class Corpus(Numbered):
     """A text that has been read once, and is held as ids. Pass it to a model as ``sentences``.
 
     Make one with `from_text`, `from_events`, `read` or `load`. Iterating gives its sentences.
+    For an event log, ``groups`` has each session's id, in the same order.
     """
 
     vocabulary: _core.Vocabulary
@@ -65,8 +66,6 @@ class Corpus(Numbered):
     sources: list[_core.Source]
     tokenizer: Tokenizer | None = None
     """What split the raw text. A model takes it over."""
-    groups: list[Key] | None = field(default=None, repr=False)
-    """For an event log, each session's id, in the order in which iterating gives the sessions."""
 
     @classmethod
     def from_text(
@@ -174,7 +173,7 @@ class Corpus(Numbered):
         source, layout = classified(source, True), Layout(encoding, separator)
         stamps = _stamps(source)
         (log,) = sessions(source, column, group_by, order_by, time_format, layout, [(after, until)])
-        given = Input(log.items, None, Reading(**reading))
+        given = Input(log, None, Reading(**reading))
         corpus = cls._chosen(given, min_count, log.groups)
         return replace(corpus, sources=stamps, tokenizer=str.split)
 
@@ -186,7 +185,7 @@ class Corpus(Numbered):
         if groups is not None and len(groups) != ids.totals.sentences:
             groups = list(compress(groups, source.sentences.have_any(set(words.keys()))))
         timing = source.timing if ids.totals.words == ids.totals.tokens else None
-        return cls(words, ids, min_count, stamps, source.tokenizer, groups, timing=timing)
+        return cls(words, ids, min_count, stamps, source.tokenizer, groups=groups, timing=timing)
 
     @property
     def is_whole(self) -> bool:

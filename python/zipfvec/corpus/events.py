@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from zipfvec import _core
 from zipfvec._extras import arrow, compute
-from zipfvec._types import Array, Key
+from zipfvec._types import Array
 from zipfvec._warnings import warn
 from zipfvec.corpus.ids import NULLS, Ids, spelt
 from zipfvec.corpus.moments import Order
@@ -20,12 +20,6 @@ from zipfvec.io.headers import Name
 _ARRAYS = (list, tuple, set, np.ndarray)
 _PAUSE_BETWEEN_VISITS = 30 * 60e6
 """In microseconds. Among numbers without a unit, each is a visit of its own."""
-
-
-class Sessions(NamedTuple):
-    groups: list[Key]
-    items: Numbered
-    """A group with no row in the period has an empty session."""
 
 
 def _first_of(column: Column, kinds: tuple[type, ...]) -> int | None:
@@ -61,10 +55,10 @@ def _ordered(items: Array, groups: Array, count: int, order: Order, period: Any)
         )
     pause = _PAUSE_BETWEEN_VISITS / order.tick if order.tick else 0
     ids, visits = _core.order_sessions(items, groups, count, times, remainders, pause)
-    if not len(times) or not (order.tick or max(visits) > 1):  # Such numbers only give places.
+    if not len(times):
         return ids, None
-    span = (order.tick and order.tick * float(time) for time in (times.min(), times.max()))
-    return ids, Timing(list(filter(None, visits)), *span)
+    span = ((order.tick or 1) * float(time) for time in (times.min(), times.max()))
+    return ids, Timing(list(filter(None, visits)) if order.tick or max(visits) > 1 else [], *span)
 
 
 def sessions(
@@ -75,10 +69,11 @@ def sessions(
     time_format: str | None = None,
     layout: Layout = Layout(),
     periods: Sequence[tuple[Any, Any]] = ((None, None),),
-) -> list[Sessions]:
+) -> list[Numbered]:
     """Those of each period, which is after one moment and up to another.
 
-    The groups are in the order of their first rows, and ties keep the rows' order.
+    The groups are in the order of their first rows, and ties keep the rows' order. A group with
+    no row in a period has an empty session there.
     """
     if order_by is None and any(period != (None, None) for period in periods):
         raise ValueError("a date needs the log's times: name their column with --order-by")
@@ -117,4 +112,4 @@ def sessions(
     found = [_ordered(*numbers, order, period) for period in periods]
     del order
     words = _core.Vocabulary(items.keys(), np.zeros(len(items.texts), np.uint64))
-    return [Sessions(groups.keys(), Numbered(words, ids, timing=timing)) for ids, timing in found]
+    return [Numbered(words, ids, groups=groups.keys(), timing=timing) for ids, timing in found]

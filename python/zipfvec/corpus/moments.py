@@ -134,6 +134,8 @@ class Order:
         if self._kinds != {False}:
             return 1 if self._kinds else None
         most = float(np.max(self.times))
+        if re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d(\d\d)+", f"{most:.0f}"):  # As 2024030112.
+            return None
         return next((1e6 / 1000**n for n in range(4) if 1e8 <= most / 1000**n < 1e11), None)
 
     def are_later(self, moment: Any) -> Array:
@@ -142,8 +144,11 @@ class Order:
         for layout in dict.fromkeys((self._layout, None)):
             with suppress(ValueError):
                 is_time, (cut,), (rest,) = _moments(texts, layout)
-                if is_time == (True in self._kinds) or (is_time and self.tick):
+                is_date = self.tick and re.fullmatch(r"\d{8}", str(moment))  # As 20240301.
+                if self.tick if is_time else True not in self._kinds and not is_date:
                     cut, times = cut / (self.tick or 1) if is_time else cut, np.asarray(self.times)
+                    if rest and not is_time:  # A fraction, which a float has rounded.
+                        return times + self.all_remainders > float(moment)
                     return (times > cut) | ((times == cut) & (self.all_remainders > rest))
         kind = "a date, such as 2024-03-01" if self.tick else "a number"
         raise ValueError(f"{moment!r:.60} cannot be compared with {self._name}: give {kind}")

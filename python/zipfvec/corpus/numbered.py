@@ -16,10 +16,10 @@ class Timing(NamedTuple):
     """What is kept of an event log's times."""
 
     last_visits: list[int]
-    """The items of each session's last visit."""
-    start: float | None
-    end: float | None
-    """The first and last times, in microseconds from 1970, if the times have a unit."""
+    """The items of each session's last visit. Empty if the times only give the items' places."""
+    start: float
+    end: float
+    """The first and last times, in microseconds from 1970 if they have a unit."""
 
 
 @dataclass
@@ -27,6 +27,8 @@ class Numbered:
     vocabulary: _core.Vocabulary
     ids: Any
     """The core's corpus or an array, with SENTENCE_END after each sentence."""
+    groups: list[Key] | None = field(default=None, kw_only=True, repr=False)
+    """For an event log, each session's id, in the order in which iterating gives the sessions."""
     timing: Timing | None = field(default=None, kw_only=True, repr=False)
 
     def slabs(self) -> Iterator[Array]:
@@ -37,7 +39,7 @@ class Numbered:
             )
 
     def __iter__(self) -> Iterator[list[Key]]:
-        """The sentences that have any word."""
+        """The sentences. Those of a `Corpus` all have a word."""
         keys, begun = np.fromiter(self.vocabulary.keys(), object), list[Key]()
         for ids in self.slabs():
             tokens, start = keys.take(ids, mode="clip").tolist(), 0

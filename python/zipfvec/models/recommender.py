@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from zipfvec._types import Array, Floats, Key, Sentences
+from zipfvec._warnings import warn
 from zipfvec.corpus import Corpus
 from zipfvec.evaluation.recommendations import NextItemResult, judged
 from zipfvec.io.model_file import Stored
@@ -94,6 +95,7 @@ class Recommender(Saveable):
         if repeats not in (None, False, True):
             raise ValueError(f"repeats must be True, False or None, not {repeats!r:.60}")
         log = Log(sessions, ordered, checked.seed)
+        given.require_known(tags, log.corpus.keys)
         done = ShopTraining(log, tags, repeats, settings)
         self.model, self.blend, self.rivals = done.model, done.blend, done.rivals
         self.held_out, self.next_visit = done.held_out, done.next_visit
@@ -143,7 +145,7 @@ class Recommender(Saveable):
         list of (item, float)
             The best first. Scores compare items within one answer.
         """
-        return self.recommend_batch([history], topn, candidates, exclude)[0]
+        return self.recommend_batch([given.items_in(history)], topn, candidates, exclude)[0]
 
     @query
     def recommend_batch(
@@ -233,31 +235,54 @@ class Recommender(Saveable):
         """Learn from further sessions, such as a day's. New items are added, and counts add up.
 
         So that it does not forget, the model also trains on walks along its counted pairs. Some of
-        the ``earlier`` sessions, which it has counted already, serve a little better. The new
-        sessions first test the model, and move `blend` towards what would have served them.
+        the ``earlier`` sessions, which it has counted already, serve a little better. If both are
+        event logs, and one ends before the other, each person's new items are joined to their last.
+        The new sessions first test the model, and move `blend` towards what would have served them.
         """
         model, weights, retired = self.model, self.weights, set(self.retired)
         random, timing = np.random.default_rng(model.train_count), getattr(sessions, "timing", None)
-        new = self._as_trained(given.spelt_sessions(sessions, weights.rows, retired), random)
+
+        def spelt(lists: Any) -> list[list[Key]]:
+            return self._as_trained(given.spelt_sessions(lists, weights.rows, retired), random)
+
+        new = spelt(sessions)
+        pasts = [
+            [i for i in past if i in weights.rows] for past in spelt(given.pasts(sessions, earlier))
+        ]
+        pasts = pasts or [[]] * len(new)
+        if not self.repeats:
+            new = [
+                [i for i in own if i not in had]
+                for own, had in zip(new, map(set, pasts), strict=True)
+            ]
         if not (counts := Counter(chain.from_iterable(new))):
             return
-        if earlier is None:
-            old = rehearsal.walked(weights, _REHEARSED * counts.total(), random)
-        else:
-            some = rehearsal.recalled(earlier, _REHEARSED * counts.total(), random)
-            old = self._as_trained(given.spelt_sessions(some, weights.rows, retired), random)
-        known, self.blend = len(weights), tuning.refitted(self.blend, new, weights, model.workers)
+        if timing and self.end is not None and timing.start <= self.end:
+            warn("these events begin before the model's latest, so some may now count twice")
+        most = _REHEARSED * counts.total()
+        old = (
+            rehearsal.walked(weights, most, random)
+            if earlier is None
+            else spelt(rehearsal.recalled(earlier, most, random))
+        )
+        joined = [(past, own) for past, own in zip(pasts, new, strict=True) if own]
+        blend = tuning.refitted(
+            self.blend, [past + own for past, own in joined], weights, model.workers
+        )
+        known = len(weights)
         model.build_vocab_from_freq(counts, update=True)
         items.start(weights, np.arange(len(weights)) >= known)
-        mixed = new + old
+        mixed = [past[-model.window :] + own for past, own in joined] + old
         random.shuffle(mixed)
         model.train(mixed, epochs=1 + model.epochs // 2, start_alpha=model.alpha / 5)
-        ids = [row for each in new for row in (*rows_of(each, weights.rows), -1)]
-        items.take(weights, np.array(ids, np.int32), model.workers)
-        self.end = max(filter(None, (self.end, timing and timing.end)), default=None)
+        items.take_sessions(weights, joined, model.workers)
+        self.blend = blend
+        if timing:
+            self.end = timing.end if self.end is None else max(self.end, timing.end)
 
     def _as_trained(self, sessions: list[list[Key]], random: np.random.Generator) -> Any:
-        sessions = sessions if self.repeats else [list(dict.fromkeys(each)) for each in sessions]
+        if "again often" not in self.blend:  # Repeats are doubled rows, or are never offered.
+            sessions = [list(dict.fromkeys(each)) for each in sessions]
         for each in () if self.ordered else sessions:
             random.shuffle(each)
         return sessions

@@ -67,7 +67,9 @@ class ShopTraining:
         self.held_out, self.next_visit = dict[str, Rate](), dict[str, Rate]()
         tunes = "weight_decay" not in given and log.corpus.tokens <= _LARGE_LOG
         epochs, shown = (4 if tunes else 2) * self._settings["epochs"], given.get("progress")
-        with progress_bar(epochs, " epochs", shown, unit_scale=False) as self._bar:
+        with progress_bar(
+            epochs, " epochs", shown, unit_scale=False, desc="Tuning and training"
+        ) as self._bar:
             with suppress(NothingToTrainError):
                 if (split := log.split()).to_fit:
                     self._tune(split, tunes)

@@ -12,6 +12,7 @@ from zipfvec.corpus.numbered import Numbered
 from zipfvec.corpus.raw_text import each_text, texts_of
 from zipfvec.io import frames
 from zipfvec.io.batches import cells_of, decoded, is_missing, rows_of
+from zipfvec.recommending.listings import parts_of
 from zipfvec.vectors.lookup import KEY_TYPES, key_list
 
 _CONTAINERS = (list, tuple, set, dict, np.ndarray)
@@ -53,6 +54,22 @@ def spelt_sessions(sessions: Any, known: Mapping[Key, int], without: set[Any]) -
     return [[own[item] for item in items if str(item) not in without] for items in lists]
 
 
+def pasts(sessions: Any, earlier: Any) -> list[list[Key]]:
+    """For each session, the earlier one with its id. Empty unless one log follows the other."""
+    if not all(isinstance(log, Numbered) and log.timing for log in (sessions, earlier)):
+        return []
+    ids, earlier_ids = sessions.groups, earlier.groups
+    if not (ids and earlier_ids and earlier.timing.end < sessions.timing.start):
+        return []
+    wanted = {str(name) for name, items in zip(ids, sessions, strict=True) if items}
+    found = {
+        name: items
+        for name, items in zip(map(str, earlier_ids), earlier, strict=True)
+        if name in wanted
+    }
+    return [found.get(str(name), []) for name in ids]
+
+
 def corpus_of(sessions: Any) -> Corpus:
     """With each id in one spelling."""
     is_matrix = isinstance(sessions, np.ndarray) and sessions.dtype.kind in "iu"
@@ -64,18 +81,39 @@ def corpus_of(sessions: Any) -> Corpus:
     return Corpus.read(spelt_sessions(corpus, {}, set()), min_count=1)
 
 
+def _own_tags(tags: Any) -> list[Any]:
+    """A record, such as ``{"brand": "x"}``, gives a tag for each field."""
+    if isinstance(tags, Mapping):
+        return [(name, tag) for name, own in tags.items() for tag in items_in(own)]
+    is_list = isinstance(tags, (list, tuple, set))
+    return (
+        [t for tag in tags for t in ([tag] if isinstance(tag, tuple) else items_in([tag]))]
+        if is_list
+        else items_in(tags)
+    )
+
+
 def tags_in(tags: Any) -> dict[Key, list[Any]]:
     """From a mapping, a pandas Series, or a table or list of pairs of an item and its tags."""
     if frames.is_table(tags):
-        if len((table := frames.of_frame(tags)).header) != 2:
-            raise TypeError(
-                f"choose the table's columns of items and of tags: {table.header!r:.300}"
-            )
-        tags = rows_of(table.batches(table.header))
+        if len(header := (table := frames.of_frame(tags)).header) != 2:
+            raise TypeError(f"choose the table's columns of items and of tags: {header!r:.300}")
+        names = header[::-1] if str(header[0]).lower() in ("tag", "tags") else header
+        tags = (
+            (item, [p for p in parts_of(cell) if p != ""])
+            for item, cell in rows_of(table.batches(names))
+        )
     found: dict[Key, list[Any]] = {}
     for pair in () if tags is None else tags.items() if hasattr(tags, "items") else tags:
         if isinstance(pair, KEY_TYPES) or len(pair) != 2:
             raise TypeError(f"tags must map each item to its tags, and {pair!r:.60} is no pair")
         for item in items_in([pair[0]]):
-            found.setdefault(item, []).extend(items_in(pair[1]))
-    return {item: list(dict.fromkeys(own)) for item, own in found.items()}
+            found.setdefault(item, []).extend(_own_tags(pair[1]))
+    return found
+
+
+def require_known(tags: Mapping[Key, Any], items: Iterable[Key]) -> None:
+    if len(tags) > 1 and set(map(str, items)).isdisjoint(map(str, tags)):
+        raise ValueError(
+            f"the tags name no item of the sessions: theirs are like {[*tags][:3]!r:.120}"
+        )

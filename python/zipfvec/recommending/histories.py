@@ -26,6 +26,11 @@ class Sparse(NamedTuple):
         starts = np.append(0, np.cumsum(lengths, dtype=np.int64))
         return cls(starts, np.asarray(columns, np.int32), np.asarray(values, np.float32))
 
+    @classmethod
+    def picking(cls, columns: Array) -> Sparse:
+        """A row for each, with a 1 there."""
+        return cls.of(np.ones(len(columns)), columns, np.ones(len(columns)))
+
     @property
     def owners(self) -> Array:
         """Each entry's row."""

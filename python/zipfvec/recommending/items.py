@@ -1,6 +1,7 @@
 """What is kept about the items beside their vectors."""
 
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,8 @@ _NEAR = 8, 0.7, 0.5, 0
 """The farthest pair, how it fades with distance, its share backwards, and its least weight."""
 _FEWEST_SHARED = 2
 """What one buyer alone had together would give that buyer away."""
+_MANY_EVENTS = 5
+"""Enough for a vector of some worth, even from one buyer."""
 _MOST_COUNTED = 2_000_000_000
 
 
@@ -50,28 +53,47 @@ def require_fit(weights: Weights) -> None:
         raise ValueError("the items' pairs or tags are missing or malformed")
 
 
-def count_company(ids: Array, tables: Mapping[str, Array], workers: int) -> None:
+def count_company(ids: Array, is_old: Array, tables: Mapping[str, Array], workers: int) -> None:
     """Add each item's buyers, and those that it shares with others, to the tables."""
-    firsts, buyers = ids[~_core.repeats_in(ids)], tables["buyers"]
-    buyers += np.bincount(firsts[firsts >= 0], minlength=len(buyers))
+    is_first, buyers = ~_core.repeats_in(ids), tables["buyers"]
+    ids, is_old = ids[is_first], is_old[is_first]
+    buyers += np.bincount(ids[(ids >= 0) & ~is_old], minlength=len(buyers))
     farthest = int(np.clip(_MOST_COUNTED // (2 * len(ids) + 1), 50, 1000))
     rule, scales = (farthest, 0, 1, _FEWEST_SHARED), np.maximum(buyers, 1) ** np.float32(-0.5)
-    _core.add_pairs(firsts, tables["company"], tables["shared"], rule, scales, workers)
+    _core.add_pairs(ids, tables["company"], tables["shared"], rule, scales, is_old, workers)
 
 
-def take(weights: Weights, ids: Array, workers: int) -> None:
-    """Count the pairs of some sessions. -1 follows each session's rows."""
+def take(weights: Weights, ids: Array, workers: int, is_old: Array | None = None) -> None:
+    """Count the pairs of some sessions. -1 follows each session's rows.
+
+    A session may start with items that are marked as counted already.
+    """
     complete(weights)
     tables = {name: weights.writable(weights[name]) for name in _KINDS}
-    _core.add_pairs(ids, tables["partners"], tables["nearness"], _NEAR, np.zeros(0, "f4"), workers)
-    count_company(ids, tables, workers)
-    weights.put(tables | {"unlisted": tables["buyers"] == 1})
+    is_old, no_scales = np.zeros(len(ids), bool) if is_old is None else is_old, np.zeros(0, "f4")
+    _core.add_pairs(ids, tables["partners"], tables["nearness"], _NEAR, no_scales, is_old, workers)
+    count_company(ids, is_old, tables, workers)
+    weights.put(tables | {"unlisted": (tables["buyers"] == 1) & (weights.counts < _MANY_EVENTS)})
+
+
+def take_sessions(
+    weights: Weights, sessions: list[tuple[list[Key], list[Key]]], workers: int
+) -> None:
+    """`take` each person's new items, after those that were counted before."""
+    rows = weights.rows
+    pasts = [[rows[item] for item in past] for past, _ in sessions]
+    news = [[*(rows[item] for item in own if item in rows), -1] for _, own in sessions]
+    parts = list(chain.from_iterable(zip(pasts, news, strict=True)))
+    is_old = np.repeat([True, False] * len(sessions), list(map(len, parts)))
+    take(weights, np.fromiter(chain(*parts), np.int32), workers, is_old)
 
 
 def add(weights: Weights, tags: Mapping[Key, Any]) -> None:
     """Give items their tags. One that nobody has bought gets rows like those with its tags."""
     complete(weights)
-    given = dict(zip(spelt_like(tags, weights.rows), tags.values(), strict=True))
+    given: dict[Key, list[Any]] = {}
+    for key, own in zip(spelt_like(tags, weights.rows), tags.values(), strict=True):
+        given[key] = list(dict.fromkeys([*given.get(key, ()), *own]))
     weights.append([key for key in given if key not in weights.rows])
     rows, lists = [weights.rows[key] for key in given], np.fromiter(given.values(), object)
     weights.put({"tags": weights.written(weights["tags"], rows, lists)})

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from zipfvec._types import Key, Location
+from zipfvec._warnings import warn
 from zipfvec.corpus.ids import NULLS, Ids, spelt, text_of
 from zipfvec.corpus.prepared import note_of
 from zipfvec.io.batches import rows_of
@@ -21,12 +22,12 @@ _WRITTEN_LIST = re.compile(r"(?s)\[(.*)\]|\{(.*)\}|c?\((\s*['\"].*)\)")
 _LISTED = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|([^,\s][^,]*)""")
 
 
-def _parts(cell: Any) -> list[Any]:
+def parts_of(cell: Any) -> list[Any]:
     """Of a list, of one as Python, R or a database writes it, or between ``|``, ``,`` or ``;``."""
     if not isinstance(cell, str):
         return cell if isinstance(cell, list) else [cell]
     if not (written := _WRITTEN_LIST.fullmatch(cell.strip())):
-        return re.split("[|,;]", cell)
+        return re.split(r"[|,;]\s*", cell)
     inner = written[written.lastindex or 0]
     found = _LISTED.findall(",".join(inner.split()) if re.fullmatch(r"[\d\s]*", inner) else inner)
     return [plain or re.sub(r"\\(['\"\\])", r"\1", quoted[1:-1]) for quoted, plain in found]
@@ -63,7 +64,11 @@ def _rows(table: Table, names: Sequence[Name], known: Container[str]) -> list[li
 
 
 def read_items(
-    path: Location, names: Sequence[Name], layout: Layout, known: Container[str]
+    path: Location,
+    names: Sequence[Name],
+    layout: Layout,
+    known: Container[str],
+    needs_known: bool = True,
 ) -> dict[Key, list[Key]]:
     """Each item of the first column named, with the tags in the second.
 
@@ -76,12 +81,16 @@ def read_items(
             f"{table.name} has one row of several cells: put each item on its own line"
         )
     items, found = _keys((row[:1] for row in rows), known), dict[Key, list[Key]]()
-    tags = _keys([part for cell in row[1:] for part in _parts(cell)] for row in rows)
+    tags = _keys([part for cell in row[1:] for part in parts_of(cell)] for row in rows)
     for own, row, listed in zip(items, rows, tags, strict=True):
-        if own and (row[1:] or str(own[0]) in known):  # Else it is a title.
+        if own and (row[1:] or str(own[0]) in known or len(names) == 1):  # Else it is a title.
             found.setdefault(own[0], []).extend(listed)
     if not any(str(item) in known for item in found):
-        raise ValueError(f"{table.name} names no known item: give their column as --item-column")
+        fault = f"{table.name} names no known item" + ": see --item-column" * bool(found)
+        if needs_known:
+            raise ValueError(fault)
+        if found and len(names) == 1:
+            warn(fault)
     return found
 
 
@@ -125,6 +134,6 @@ def read_sessions(
 
 def sessions_in(cells: Iterable[Any], known: Container[str] = ()) -> list[list[Key]]:
     """Of a column that lists each session's items. Spaces part them only if nothing else does."""
-    lists = list(map(_parts, cells := list(cells)))
+    lists = list(map(parts_of, cells := list(cells)))
     is_spaced = all(own == [cell] for own, cell in zip(lists, cells, strict=True))
     return _keys((text_of(cell).split() for cell in cells) if is_spaced else lists, known)

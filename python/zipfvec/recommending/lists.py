@@ -7,10 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from zipfvec._types import Array, Floats, Key
-from zipfvec.corpus.raw_text import each_text
-from zipfvec.recommending.given import items_in
+from zipfvec.recommending.given import items_in, sessions_in
 from zipfvec.recommending.histories import Histories, rows_of
-from zipfvec.recommending.scoring import Blend, Scorer
+from zipfvec.recommending.scoring import NEVER, Blend, Scorer
 from zipfvec.vectors.weights import Weights
 
 Ranked: TypeAlias = list[tuple[Key, float]]
@@ -57,9 +56,12 @@ def recommended(
     if topn < 0:
         raise ValueError(f"topn must not be negative, not {topn}")
     scorer, allowed = Scorer.of(weights, workers), _allowed(weights, candidates, exclude)
-    remaining, lists, firsts, knows_any = map(items_in, each_text(histories)), [], [], False
+    remaining, lists, firsts, knows_any = iter(sessions_in(histories)), [], [], False
     while some := list(islice(remaining, _HISTORIES_AT_ONCE)):
-        batch = Histories.of(some, weights.rows)
+        is_barred = blend.get("again", 0) <= NEVER  # Then a repeat is a doubled row.
+        batch = Histories.of(
+            [list(dict.fromkeys(h)) for h in some] if is_barred else some, weights.rows
+        )
         found, scores = scorer.best(batch, blend, topn, allowed)
         if (is_empty := batch.lengths == 0).any():
             commonest = scorer.best(Histories.of([[]], {}), {"count": 1}, topn, allowed)

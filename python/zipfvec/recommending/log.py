@@ -37,7 +37,7 @@ class Log:
         self._random, self.ordered = np.random.default_rng(seed), ordered
         self._hold(corpus := corpus_of(sessions))
         self.end, ids = corpus.timing and corpus.timing.end, self._ids
-        visits = corpus.timing.last_visits if corpus.timing and ordered else self._lengths
+        visits = (ordered and corpus.timing and corpus.timing.last_visits) or self._lengths
         self._earlier = self._lengths - visits
         """Each session's items before its last visit."""
         repeats = _core.repeats_in(ids)
@@ -78,10 +78,11 @@ class Log:
 
     def split(self) -> Split:
         """Raises NothingToTrainError if too little is left."""
-        lengths, numbers = self._lengths, np.arange(len(self._lengths))
-        # Half of the sessions of two items stay whole, or a log of those would teach nothing.
-        eligible = np.flatnonzero((lengths > 2) | ((lengths == 2) & (numbers % 2 == 1)))
-        chosen = self._random.permutation(eligible)[: most_questions(len(self._keys))]
+        lengths = self._lengths
+        eligible, most = np.flatnonzero(lengths > 1), most_questions(len(self._keys))
+        if 4 * np.sum(lengths == 2) > len(eligible):  # They teach nothing without their last items.
+            most = min(most, len(eligible) // 2)
+        chosen = self._random.permutation(eligible)[:most]
         parts = np.split(chosen, [2 * len(chosen) // 5, 13 * len(chosen) // 20])
         visitors = parts[2][(self._earlier[parts[2]] > 0) & (self._earlier < lengths)[parts[2]]]
         is_kept = np.ones(len(self._ids), bool)

@@ -38,7 +38,8 @@ class Scorer:
 
     @classmethod
     def of(cls, weights: Weights, workers: int) -> Scorer:
-        return weights.cached("scorer", lambda: cls(weights, workers), weights.counts)
+        watched = weights.counts, weights["vectors"], weights["syn1neg"]
+        return weights.cached("scorer", lambda: cls(weights, workers), *watched)
 
     # Each kind of term gives what a history asks, and the table that this is multiplied by.
 
@@ -130,7 +131,7 @@ class Scorer:
             if name in _DENSE:
                 parts = shares * (asked @ (table[targets] - self._centres[term.kind]).T)
             else:
-                parts = shares * (asked if table is NO_TABLE else asked.times(table)).at(targets)
+                parts = shares * self._sparse_at(asked, table, targets)
                 sums = parts.sum(axis=0)
                 counted = np.log1p(sums / term.knee) if term.knee else sums
                 parts *= np.where(sums > 0, 1 if term.kind is Scorer.ever else counted, 0) / (
@@ -138,6 +139,13 @@ class Scorer:
                 )
             total[-count:] += weight * parts
         return total
+
+    def _sparse_at(self, asked: Sparse, table: Sparse, targets: Array) -> Floats:
+        if table is not self._tags.items:
+            return (asked if table is NO_TABLE else asked.times(table)).at(targets)
+        # A tag may have most of the items, so the product goes by the targets' own tags.
+        own = Sparse.picking(targets).times(self._tags.of_items)
+        return asked.at(tags := np.unique(own.columns)) @ own.at(tags).T
 
     @cached_property
     def _centres(self) -> dict[Any, Floats]:

@@ -19,7 +19,9 @@ _DOUBT = 3
 def _cosines(rows: Array, pairs: Floats, counts: Array) -> Sparse:
     roots = np.sqrt(counts, dtype=np.float32)
     values = pairs / (roots[:, None] * roots[rows] + _DOUBT)
-    return Sparse(np.arange(len(rows) + 1) * rows.shape[1], rows.ravel(), values.ravel())
+    return Sparse(
+        np.arange(len(rows) + 1) * rows.shape[1], rows.ravel(), values.ravel().clip(max=1)
+    )
 
 
 class Likeness:
@@ -34,7 +36,7 @@ class Likeness:
 
     def best(self, rows: Array, topn: int, workers: int) -> tuple[Array, Floats]:
         """Each row's likest others, and their scores. -1 stands where there are too few."""
-        own, count = Sparse.of(np.ones(len(rows)), rows, np.ones(len(rows))), len(self._units)
+        own, count = Sparse.picking(rows), len(self._units)
         sparse = [
             (own, self._shared, 0, _OF_BUYERS),
             (own, self._near, 0, _OF_NEARNESS),

@@ -32,7 +32,7 @@ class Tags:
         totals = np.bincount(items.owners, weights, self.count)
         means = weighted_sums(table, items.columns, weights, items.starts[1:])
         means /= (totals + (totals == 0)).astype(np.float32)[:, None]
-        own = Sparse.of(np.ones(len(new)), new, np.ones(len(new))).times(self.of_items)
+        own = Sparse.picking(new).times(self.of_items)
         shares = own.values**2 * (totals > 0)[own.columns]
         whole = np.bincount(own.owners, shares, len(new))
         rows = weighted_sums(

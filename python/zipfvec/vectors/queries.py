@@ -80,7 +80,8 @@ def nearest_keys(
     if (unlisted := lookup.weights.get("unlisted")) is not None and unlisted.any():
         kept = listed[~unlisted[listed]]
         if len(kept) > topn + max(map(len, excluded)):
-            listed, candidates = kept, vectors[kept]
+            listed, name = kept, f"listed {rows}"
+            candidates = lookup.weights.cached(name, lambda: vectors[kept], lookup.weights.scanned)
     barred = np.full((len(excluded), max(map(len, excluded))), -1)
     for line, own in zip(barred, excluded, strict=True):
         line[: len(own)] = list(own)
