@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from zipfvec._errors import NothingToTrainError
-from zipfvec._types import Key
+from zipfvec._types import Array, Key
 from zipfvec.corpus import Corpus
 from zipfvec.io.bars import progress_bar
 from zipfvec.models.word2vec import Word2Vec
@@ -21,7 +21,7 @@ from zipfvec.training.progress import logger
 _LARGE_LOG = 2_000_000
 """Events. From here on, one trial is all that is worth its time."""
 _DECAYS = (0.04, 0.01, 0.1, 0.0025)
-"""The first two are tried, and then the one beyond the better."""
+"""The first two are tried, and then the one beyond the better. The first stays unless it is beaten."""
 
 
 def _settings_for(log: Log, given: dict[str, Any]) -> dict[str, Any]:
@@ -40,6 +40,12 @@ def _settings_for(log: Log, given: dict[str, Any]) -> dict[str, Any]:
         "min_count": 1,
     }
     return chosen | ({} if "ns_exponent" in given else {"noise": "power:0.5"}) | given
+
+
+class _Trial(NamedTuple):
+    gains: Array
+    model: Word2Vec
+    blend: Blend
 
 
 @dataclass
@@ -92,18 +98,20 @@ class ShopTraining:
         def asked(model: Word2Vec, sessions: list[list[Key]]) -> tuning.Questions:
             return tuning.Questions.of(sessions, model.weights, model.workers)
 
-        def trial(decay: float) -> tuple[float, float, Word2Vec, Blend]:
+        def trial(decay: float) -> _Trial:
             model = self._trained(split.rest, weight_decay=decay)
             blend = asked(model, split.to_fit).fitted(self.blend, self._prior, self._fits_repeats)
             self.blend = blend  # The next fit looks among the candidates that this one finds.
-            return asked(model, split.to_choose).merit(blend), decay, model, blend
+            return _Trial(asked(model, split.to_choose).gains(blend), model, blend)
 
         best = trial(self._settings["weight_decay"])
         if tunes:
-            best = max(best, trial(_DECAYS[1]), key=lambda each: each[0])
-            beyond = _DECAYS[2 if best[1] == _DECAYS[0] else 3]
-            best = max(best, trial(beyond), key=lambda each: each[0])
-        _, self._settings["weight_decay"], model, blend = best
+            second = trial(_DECAYS[1])
+            third = trial(_DECAYS[3 if tuning.is_clearly_better(second.gains, best.gains) else 2])
+            other = max(second, third, key=lambda each: each.gains.sum())
+            best = other if tuning.is_clearly_better(other.gains, best.gains) else best
+        _, model, blend = best
+        self._settings["weight_decay"] = model.weight_decay
         both = asked(model, split.to_fit + split.to_choose)
         self.blend = both.fitted(blend, self._prior, self._fits_repeats)
         self.rivals = asked(model, split.to_choose).rivals(self._may_repeat)

@@ -83,7 +83,7 @@ class Log:
         if 4 * np.sum(lengths == 2) > len(eligible):  # They teach nothing without their last items.
             most = min(most, len(eligible) // 2)
         chosen = self._random.permutation(eligible)[:most]
-        parts = np.split(chosen, [2 * len(chosen) // 5, 13 * len(chosen) // 20])
+        parts = np.split(chosen, [3 * len(chosen) // 10, 13 * len(chosen) // 20])
         visitors = parts[2][(self._earlier[parts[2]] > 0) & (self._earlier < lengths)[parts[2]]]
         is_kept = np.ones(len(self._ids), bool)
         is_kept[(self._starts + lengths - 1)[chosen]] = False

@@ -88,15 +88,23 @@ class Questions:
     def hit_rate(self, blend: Blend) -> Rate:
         return Rate(float(np.mean(self._ranks(blend, 10) < 10)), len(self.answers))
 
-    def merit(self, blend: Blend) -> float:
-        """The sum of the gains over the candidates, which is steadier than a hit rate."""
-        return float(np.sum(1 / np.log2(self._ranks(blend, _CANDIDATES) + 2)))
+    def gains(self, blend: Blend) -> Array:
+        """Of each answer among the candidates. They are steadier than hits."""
+        return 1 / np.log2(self._ranks(blend, _CANDIDATES) + 2)
 
     def rivals(self, may_repeat: bool) -> dict[str, Blend]:
         """Each may offer items again, if that serves it better."""
         rules = [{"again": NEVER}, {"again at once": NEVER}, {}][: 3 if may_repeat else 1]
         choices = {name: [blend | rule for rule in rules] for name, blend in RIVALS.items()}
-        return {n: max(own, key=self.merit) if own[1:] else own[0] for n, own in choices.items()}
+        return {
+            name: max(own, key=lambda blend: self.gains(blend).sum()) if own[1:] else own[0]
+            for name, own in choices.items()
+        }
+
+
+def is_clearly_better(gains: Array, earlier: Array) -> bool:
+    """By more than a standard error, on the same questions."""
+    return bool((gains - earlier).sum() > np.linalg.norm(gains - earlier))
 
 
 def refitted(blend: Blend, sessions: list[list[Key]], weights: Weights, workers: int) -> Blend:
