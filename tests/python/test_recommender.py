@@ -13,6 +13,7 @@ import pytest
 from support import sessions_of, through_a_file
 from zipfvec import Corpus, KeyedVectors, Recommender, Word2Vec, evaluation
 from zipfvec.io import model_file
+from zipfvec.models import recommender
 from zipfvec.recommending import items as item_tables
 from zipfvec.recommending.given import tags_in
 from zipfvec.recommending.log import Log
@@ -218,13 +219,18 @@ def test_a_retired_item_stays_so_until_it_is_added(shop):
     assert shop.wv.get_vecattr(53, "count") == 9 and 53 in shop.wv.index_to_key
 
 
-def test_updates_do_not_forget(shop):
-    """The vectors alone must keep the rule. Without walks, the hit rate is 0.62."""
-    for day in range(10):
-        shop.update(np.array(sessions_of(300, seed=day)) * 7 % 40)
-    shop.blend = {"forward last": 1, "again": -1e30}
+def test_walks_keep_what_updates_would_forget(monkeypatch):
+    """The vectors alone must keep the rule, for items that no update has."""
+    first, rates = Recommender(sessions_of(1500), weight_decay=0.01, **SMALL), []
     untouched = [items[:2] for items in sessions_of(400) if 50 < items[0] < 190]
-    assert evaluation.next_item(shop, untouched, 3).hit_rate > 0.69
+    for rehearsed in (recommender._REHEARSED, 0):
+        monkeypatch.setattr(recommender, "_REHEARSED", rehearsed)
+        shop = through_a_file(first)
+        for day in range(10):
+            shop.update(np.array(sessions_of(300, seed=day)) * 7 % 40)
+        shop.blend = {"forward last": 1, "again": -1e30}
+        rates.append(evaluation.next_item(shop, untouched, 3).hit_rate)
+    assert rates[0] > max(rates[1] + 0.05, 0.6), rates
 
 
 def test_an_update_joins_each_persons_items():

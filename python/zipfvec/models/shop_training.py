@@ -21,7 +21,7 @@ from zipfvec.training.progress import logger
 _LARGE_LOG = 2_000_000
 """Events. From here on, one trial is all that is worth its time."""
 _DECAYS = (0.04, 0.01, 0.1, 0.0025)
-"""The first two are tried, and then the one beyond the better. The first stays unless it is beaten."""
+"""The first two are tried, and then the one beyond the better. The first is the favourite."""
 
 
 def _settings_for(log: Log, given: dict[str, Any]) -> dict[str, Any]:
