@@ -38,14 +38,16 @@ class PartnerCounts {
 
   /// Writes the heaviest, and forgets all.
   void move_to(std::span<std::int32_t> partners, std::span<float> weights) {
-    const auto light = std::ranges::partition(
-        seen_, [&](std::int32_t item) { return weights_[item] >= rule_.least; });
-    const std::size_t kept = std::min(seen_.size() - light.size(), partners.size());
+    const auto light = std::partition(seen_.begin(), seen_.end(), [&](std::int32_t item) {
+      return weights_[item] >= rule_.least;
+    });
+    const std::size_t kept =
+        std::min(static_cast<std::size_t>(light - seen_.begin()), partners.size());
     const auto order = [&](std::int32_t item) {
       return std::pair(-weights_[item] * (rule_.scales.empty() ? 1 : rule_.scales[item]), item);
     };
     std::ranges::nth_element(seen_.begin(), seen_.begin() + static_cast<std::ptrdiff_t>(kept),
-                             light.begin(), {}, order);
+                             light, {}, order);
     std::ranges::sort(std::span(seen_).first(kept));
     for (std::size_t at = 0; at < partners.size(); ++at) {
       partners[at] = at < kept ? seen_[at] : -1;

@@ -119,7 +119,7 @@ def test_examples_run(page, sentences, users_folder):
         topics = np.array([words[0][1] for words in sentences])
         assert np.mean(topics == topics[names["reviews"]["most like"]]) > 0.95
     if page == "recommending.md":
-        assert names["result"].hit_rate > 0.8
+        assert names["shop"].held_out["recommender"] > 0.8
     if page == "graphs.md":
         assert names["accuracy"] > 0.95
     if page == "tutorial.md":

@@ -44,6 +44,7 @@ def _settings_for(log: Log, given: dict[str, Any]) -> dict[str, Any]:
 
 class _Trial(NamedTuple):
     gains: Array
+    decay: float
     model: Word2Vec
     blend: Blend
 
@@ -100,9 +101,11 @@ class ShopTraining:
 
         def trial(decay: float) -> _Trial:
             model = self._trained(split.rest, weight_decay=decay)
-            blend = asked(model, split.to_fit).fitted(self.blend, self._prior, self._fits_repeats)
-            self.blend = blend  # The next fit looks among the candidates that this one finds.
-            return _Trial(asked(model, split.to_choose).gains(blend), model, blend)
+            questions = asked(model, split.to_fit)
+            # A fit looks among the last one's candidates. The prior's would handicap a trial.
+            for _ in range(2 if self.blend is self._prior else 1):
+                self.blend = blend = questions.fitted(self.blend, self._prior, self._fits_repeats)
+            return _Trial(asked(model, split.to_choose).gains(blend), decay, model, blend)
 
         best = trial(self._settings["weight_decay"])
         if tunes:
@@ -110,8 +113,7 @@ class ShopTraining:
             third = trial(_DECAYS[3 if tuning.is_clearly_better(second.gains, best.gains) else 2])
             other = max(second, third, key=lambda each: each.gains.sum())
             best = other if tuning.is_clearly_better(other.gains, best.gains) else best
-        _, model, blend = best
-        self._settings["weight_decay"] = model.weight_decay
+        _, self._settings["weight_decay"], model, blend = best
         both = asked(model, split.to_fit + split.to_choose)
         self.blend = both.fitted(blend, self._prior, self._fits_repeats)
         self.rivals = asked(model, split.to_choose).rivals(self._may_repeat)
