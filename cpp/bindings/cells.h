@@ -8,12 +8,13 @@ namespace zipfvec {
 class Cells {
  public:
   Cells(const py::buffer& bytes, Array<std::int64_t> offsets)
-      : buffer_(bytes.request()), offsets_(std::move(offsets)), starts_(span_of(offsets_)) {}
+      : buffer_(bytes.request()),
+        bytes_(bytes_of(buffer_)),
+        offsets_(std::move(offsets)),
+        starts_(span_of(offsets_)) {}
 
   [[nodiscard]] std::size_t size() const { return starts_.empty() ? 0 : starts_.size() - 1; }
-  [[nodiscard]] std::string_view bytes() const {
-    return {static_cast<const char*>(buffer_.ptr), static_cast<std::size_t>(buffer_.size)};
-  }
+  [[nodiscard]] std::string_view bytes() const { return bytes_; }
   std::string_view operator[](std::size_t at) const {
     return bytes().substr(static_cast<std::size_t>(starts_[at]),
                           static_cast<std::size_t>(starts_[at + 1] - starts_[at]));
@@ -21,6 +22,7 @@ class Cells {
 
  private:
   py::buffer_info buffer_;
+  std::string_view bytes_;
   Array<std::int64_t> offsets_;
   std::span<const std::int64_t> starts_;
 };

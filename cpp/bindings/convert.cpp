@@ -41,6 +41,15 @@ std::string_view key_bytes(py::handle key, std::deque<std::string>& storage) {
              ": drop missing values, and convert others with str(token) or token.decode()"));
 }
 
+std::string_view bytes_of(const py::buffer_info& buffer) {
+  return {static_cast<const char*>(buffer.ptr),
+          static_cast<std::size_t>(buffer.size * buffer.itemsize)};
+}
+
+py::bytes utf8_copy(py::handle text) {
+  return checked<py::bytes>(PyUnicode_AsEncodedString(text.ptr(), "utf-8", "replace"));
+}
+
 py::str text_object(std::string_view bytes) {
   return checked<py::str>(
       PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "surrogateescape"));

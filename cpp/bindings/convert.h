@@ -36,6 +36,9 @@ auto array_of(const Range& values) {
 std::string_view key_bytes(py::handle key, std::deque<std::string>& storage);
 py::object key_object(std::string_view bytes);
 py::str text_object(std::string_view bytes);
+std::string_view bytes_of(const py::buffer_info& buffer);
+/// A string's UTF-8. Python's own conversion would be kept for as long as the string lives.
+py::bytes utf8_copy(py::handle text);
 
 /// A sentence's tokens as a list or tuple. A string is refused with the fix.
 py::object token_sequence(py::handle sentence);

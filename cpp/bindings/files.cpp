@@ -10,11 +10,6 @@ namespace {
 
 using Path = std::filesystem::path;
 
-std::string_view bytes_of(const py::buffer_info& buffer) {
-  return {static_cast<const char*>(buffer.ptr),
-          static_cast<std::size_t>(buffer.size * buffer.itemsize)};
-}
-
 py::tuple read_table(const py::function& read, const Path& name, bool binary, bool has_header,
                      bool as_doubles, std::optional<std::size_t> limit) {
   const VectorLayout layout{binary, has_header, limit.value_or(VectorLayout{}.limit), as_doubles};

@@ -141,13 +141,6 @@ bool may_be_markup(std::string_view text) {
   return text.find('<') != std::string_view::npos || text.find('&') != std::string_view::npos;
 }
 
-/// Python's own conversion would be kept for as long as the string lives.
-py::bytes utf8_copy(py::handle text) {
-  PyObject* const bytes = PyUnicode_AsEncodedString(text.ptr(), "utf-8", "replace");
-  if (bytes == nullptr) throw py::error_already_set();
-  return py::reinterpret_steal<py::bytes>(bytes);
-}
-
 }  // namespace
 
 void add_texts(RawCorpus& corpus, const py::object& texts, const py::function& without_markup,

@@ -16,8 +16,13 @@ from zipfvec.corpus.tokenizer import Tokenizer, tokenize, tokens_of
 from zipfvec.io.paths import expand, stamp_of
 from zipfvec.recommending import listings
 
-_NEEDS = {"group_by": "column", "order_by": "group_by", "time_format": "order_by"}
-_NEEDS |= {"after": "order_by", "until": "order_by"}
+_NEEDS = {
+    "group_by": "column",
+    "order_by": "group_by",
+    "time_format": "order_by",
+    "after": "order_by",
+    "until": "order_by",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,7 +10,8 @@ from zipfvec.cli import common, raw_input, shop
 from zipfvec.cli.outputs import TABLE_ENDINGS, check_outputs, require_format, write_rows
 from zipfvec.cli.parser import adder
 from zipfvec.models.recommender import Recommender
-from zipfvec.recommending.lists import Ranked, unknown_ids
+from zipfvec.recommending.lists import unknown_ids
+from zipfvec.vectors.queries import Neighbours
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     raw_input.add_arguments(parser)
 
 
-def _rows(model: Recommender, name: Any, history: Any, best: Ranked, explains: bool) -> list[Any]:
+def _rows(
+    model: Recommender, name: Any, history: Any, best: Neighbours, explains: bool
+) -> list[Any]:
     rows = [(name, rank, item, round(score, 4)) for rank, (item, score) in enumerate(best, 1)]
     if not explains:
         return rows

@@ -12,7 +12,7 @@ from zipfvec.compat import earlier_pickles, from_gensim
 from zipfvec.io.model_file import Stored
 from zipfvec.noise import spec_of
 from zipfvec.recommending import items
-from zipfvec.recommending.scoring import NEVER, RIVALS
+from zipfvec.recommending.scoring import NEVER, RIVALS, offers_repeats
 from zipfvec.training.tables import tree_of
 from zipfvec.vectors.declared import KEYS
 from zipfvec.vectors.rearranging import extended, rearranged
@@ -75,7 +75,7 @@ def _recommender(state: dict[str, Any], stored: Stored) -> Any:
     keys, own = state["wv"].weights.keys if "wv" in state else stored.keys(), state["recommender"]
     if own.get("tags") is not None:  # They were by item.
         state["table.tags"] = list(map(own["tags"].get, keys))
-    barred = {"again" if own["blend"].get("again", 0) <= NEVER else "again at once": NEVER}
+    barred = {"again at once" if offers_repeats(own["blend"]) else "again": NEVER}
     rivals = {name: blend | barred for name, blend in RIVALS.items()}
     state["recommender"] = own | {
         "rivals": rivals,

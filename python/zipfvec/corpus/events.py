@@ -13,6 +13,7 @@ from zipfvec._warnings import warn
 from zipfvec.corpus.ids import NULLS, Ids, spelt
 from zipfvec.corpus.moments import Order
 from zipfvec.corpus.numbered import Numbered, Timing
+from zipfvec.corpus.vocabulary import index_of
 from zipfvec.io.batches import Batch, Column, cells_of
 from zipfvec.io.columns import Layout, read_columns
 from zipfvec.io.headers import Name
@@ -111,5 +112,5 @@ def sessions(
     numbers = items.finish(), groups.finish(), len(groups.texts)
     found = [_ordered(*numbers, order, period) for period in periods]
     del order
-    words = _core.Vocabulary(items.keys(), np.zeros(len(items.texts), np.uint64))
-    return [Numbered(words, ids, groups=groups.keys(), timing=timing) for ids, timing in found]
+    words, names_of_groups = index_of(items.keys()), groups.keys()
+    return [Numbered(words, ids, groups=names_of_groups, timing=timing) for ids, timing in found]

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Container, Sequence
 from itertools import zip_longest
-from statistics import mode
 from typing import Any, NamedTuple, TypeAlias
 
 from zipfvec._suggestions import suggestion
@@ -107,9 +106,8 @@ def _top(dialect: Dialect, head: list[bytes], words: list[Name], usual: str | No
     rows = [(line, cells) for line, cells in found if len(cells) > 1 or "".join(cells).strip()]
     named = [at for at, row in enumerate(rows) if words and all(matches(w, row[1]) for w in words)]
     notes = {number for number, line in enumerate(head, 1) if _NOTE.match(line)}
-    width = mode(
-        [len(cells) for line, cells in rows[::-1] if cells[1:] and line not in notes] or [1]
-    )
+    widths = Counter(len(cells) for line, cells in rows[::-1] if cells[1:] and line not in notes)
+    width = max(widths, key=widths.__getitem__, default=1)
 
     def is_row(line: int, cells: list[str]) -> bool:
         lacks_row_names = len(cells) == width - 1 > 1 and dialect.separator in "\t "

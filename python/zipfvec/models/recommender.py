@@ -19,14 +19,15 @@ from zipfvec.models.shop_training import ShopTraining
 from zipfvec.models.word2vec import Word2Vec
 from zipfvec.recommending import given, items, rehearsal, tuning
 from zipfvec.recommending.histories import rows_of
-from zipfvec.recommending.lists import Ranked, ranked, reasons, recommended
+from zipfvec.recommending.lists import reasons, recommended
 from zipfvec.recommending.log import Log
 from zipfvec.recommending.rates import Rate
-from zipfvec.recommending.scoring import NEVER
+from zipfvec.recommending.scoring import has_fitted_repeats, offers_repeats
 from zipfvec.recommending.similar import Likeness
 from zipfvec.vectors import checks, description
 from zipfvec.vectors.access import changes, copies, query
 from zipfvec.vectors.declared import held_by
+from zipfvec.vectors.queries import Neighbours, ranked
 from zipfvec.vectors.weights import Weights
 
 _REHEARSED = 12
@@ -117,7 +118,7 @@ class Recommender(Saveable):
     @property
     def repeats(self) -> bool:
         """Whether people are offered items that they have had."""
-        return self.blend.get("again", 0) > NEVER
+        return offers_repeats(self.blend)
 
     def recommend(
         self,
@@ -125,7 +126,7 @@ class Recommender(Saveable):
         topn: int = 10,
         candidates: Iterable[Key] | None = None,
         exclude: Iterable[Key] | None = None,
-    ) -> Ranked:
+    ) -> Neighbours:
         """Rank the items that may come next.
 
         Parameters
@@ -154,7 +155,7 @@ class Recommender(Saveable):
         topn: int = 10,
         candidates: Iterable[Key] | None = None,
         exclude: Iterable[Key] | None = None,
-    ) -> list[Ranked]:
+    ) -> list[Neighbours]:
         """Call `recommend` for many histories, on all cores.
 
         Ten or more histories or candidates without one known item raise `ValueError`.
@@ -162,7 +163,7 @@ class Recommender(Saveable):
         choice = candidates, exclude
         return recommended(self.weights, self.blend, histories, topn, *choice, self.model.workers)
 
-    def explain(self, history: Iterable[Key], item: Key) -> Ranked:
+    def explain(self, history: Iterable[Key], item: Key) -> Neighbours:
         """Name the earlier items that speak for an item, the strongest first.
 
         Each has its share of all that the history adds to the item's score, so the shares sum to 1.
@@ -172,12 +173,12 @@ class Recommender(Saveable):
         return self.explain_all(history, [item])[0]
 
     @query
-    def explain_all(self, history: Iterable[Key], items: Iterable[Key]) -> list[Ranked]:
+    def explain_all(self, history: Iterable[Key], items: Iterable[Key]) -> list[Neighbours]:
         """Call `explain` for several items, in little more than the time of one."""
         return reasons(self.weights, self.blend, history, self._rows(items), self.model.workers)
 
     @query
-    def similar_items(self, item: Key, topn: int = 10) -> Ranked:
+    def similar_items(self, item: Key, topn: int = 10) -> Neighbours:
         """Rank the items to show beside this one. An unknown one raises `KeyError`.
 
         A score is a mean of cosines: of the two items' buyers, of how near they stand in sessions,
@@ -201,13 +202,9 @@ class Recommender(Saveable):
     @query
     def evaluate(self, sessions: Sentences | Corpus, topn: int = 10) -> dict[str, NextItemResult]:
         """Call `evaluation.next_item` for the recommender, and for the rivals of ``held_out``."""
-        asked, shop = list(given.sessions_in(sessions)), (self.weights, self.model.workers)
-        return {
-            name: judged(
-                asked, self.wv, partial(recommended, shop[0], blend, topn=topn, workers=shop[1])
-            )
-            for name, blend in ({"recommender": self.blend} | self.rivals).items()
-        }
+        asked, blends = list(given.sessions_in(sessions)), {"recommender": self.blend} | self.rivals
+        recommend = partial(recommended, self.weights, topn=topn, workers=self.model.workers)
+        return {name: judged(asked, self.wv, partial(recommend, b)) for name, b in blends.items()}
 
     @changes
     def add_items(self, tags: Mapping[Key, Iterable[Any]]) -> None:
@@ -281,7 +278,7 @@ class Recommender(Saveable):
             self.end = timing.end if self.end is None else max(self.end, timing.end)
 
     def _as_trained(self, sessions: list[list[Key]], random: np.random.Generator) -> Any:
-        if "again often" not in self.blend:  # Repeats are doubled rows, or are never offered.
+        if not has_fitted_repeats(self.blend):
             sessions = [list(dict.fromkeys(each)) for each in sessions]
         for each in () if self.ordered else sessions:
             random.shuffle(each)

@@ -85,13 +85,17 @@ class ShopTraining:
             self._bar.update(epochs - self._bar.n)
         self.model.progress = shown
 
-    def _trained(self, corpus: Corpus, **changed: Any) -> Word2Vec:
+    def _trained(self, corpus: Corpus, is_trial: bool = False, **changed: Any) -> Word2Vec:
         callbacks = [*self._settings.get("callbacks", ()), _Ticks(self._bar)]
         options: Any = self._settings | changed | {"progress": False, "callbacks": callbacks}
         model = Word2Vec(corpus, **options)
         rows = np.array([*(model.weights.rows.get(key, -2) for key in corpus.keys), -1], np.int32)
         ids = rows[ids_of(corpus)]
-        items.take(model.weights, ids[ids > -2], model.workers)
+        ids = ids[ids > -2]
+        if is_trial:
+            items.count_near(model.weights, ids, np.zeros(0, bool), model.workers)
+        else:
+            items.take(model.weights, ids, model.workers)
         items.add(model.weights, self._tags)
         return model
 
@@ -100,7 +104,7 @@ class ShopTraining:
             return tuning.Questions.of(sessions, model.weights, model.workers)
 
         def trial(decay: float) -> _Trial:
-            model = self._trained(split.rest, weight_decay=decay)
+            model = self._trained(split.rest, is_trial=True, weight_decay=decay)
             questions = asked(model, split.to_fit)
             # A fit looks among the last one's candidates. The prior's would handicap a trial.
             for _ in range(2 if self.blend is self._prior else 1):

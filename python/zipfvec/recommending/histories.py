@@ -27,6 +27,11 @@ class Sparse(NamedTuple):
         return cls(starts, np.asarray(columns, np.int32), np.asarray(values, np.float32))
 
     @classmethod
+    def padded(cls, columns: Array, values: Floats) -> Sparse:
+        """From matrices with a row for each, where the column -1 stands for no entry."""
+        return cls(np.arange(len(columns) + 1) * columns.shape[1], columns.ravel(), values.ravel())
+
+    @classmethod
     def picking(cls, columns: Array) -> Sparse:
         """A row for each, with a 1 there."""
         return cls.of(np.ones(len(columns)), columns, np.ones(len(columns)))

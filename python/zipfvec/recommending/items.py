@@ -63,15 +63,22 @@ def count_company(ids: Array, is_old: Array, tables: Mapping[str, Array], worker
     _core.add_pairs(ids, tables["company"], tables["shared"], rule, scales, is_old, workers)
 
 
+def count_near(weights: Weights, ids: Array, is_old: Array, workers: int) -> None:
+    """The pairs that recommendations use. A trial needs no others."""
+    complete(weights)
+    partners, nearness = (weights.writable(weights[name]) for name in ("partners", "nearness"))
+    _core.add_pairs(ids, partners, nearness, _NEAR, np.zeros(0, np.float32), is_old, workers)
+    weights.put({"partners": partners, "nearness": nearness})
+
+
 def take(weights: Weights, ids: Array, workers: int, is_old: Array | None = None) -> None:
     """Count the pairs of some sessions. -1 follows each session's rows.
 
     A session may start with items that are marked as counted already.
     """
-    complete(weights)
-    tables = {name: weights.writable(weights[name]) for name in _KINDS}
-    is_old, no_scales = np.zeros(len(ids), bool) if is_old is None else is_old, np.zeros(0, "f4")
-    _core.add_pairs(ids, tables["partners"], tables["nearness"], _NEAR, no_scales, is_old, workers)
+    is_old = np.zeros(len(ids), bool) if is_old is None else is_old
+    count_near(weights, ids, is_old, workers)
+    tables = {name: weights.writable(weights[name]) for name in ("company", "shared", "buyers")}
     count_company(ids, is_old, tables, workers)
     weights.put(tables | {"unlisted": (tables["buyers"] == 1) & (weights.counts < _MANY_EVENTS)})
 

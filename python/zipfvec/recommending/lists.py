@@ -2,28 +2,19 @@
 
 from collections.abc import Iterable
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-from zipfvec._types import Array, Floats, Key
+from zipfvec._types import Array
 from zipfvec.recommending.given import items_in, sessions_in
 from zipfvec.recommending.histories import Histories, rows_of
-from zipfvec.recommending.scoring import NEVER, Blend, Scorer
+from zipfvec.recommending.scoring import Blend, Scorer, offers_repeats
+from zipfvec.vectors.queries import Neighbours, ranked
 from zipfvec.vectors.weights import Weights
-
-Ranked: TypeAlias = list[tuple[Key, float]]
 
 _HISTORIES_AT_ONCE = 1 << 13
 _TOO_MANY_FOR_CHANCE = 10
-
-
-def ranked(weights: Weights, rows: Array, scores: Floats) -> list[Ranked]:
-    keys = weights.keys
-    return [
-        [(keys[row], score) for row, score in zip(*best, strict=True) if row >= 0]
-        for best in zip(rows.tolist(), scores.tolist(), strict=True)
-    ]
 
 
 def unknown_ids(what: str, example: Any, weights: Weights) -> ValueError:
@@ -52,16 +43,15 @@ def recommended(
     candidates: Any = None,
     exclude: Any = None,
     workers: int = -1,
-) -> list[Ranked]:
+) -> list[Neighbours]:
     if topn < 0:
         raise ValueError(f"topn must not be negative, not {topn}")
     scorer, allowed = Scorer.of(weights, workers), _allowed(weights, candidates, exclude)
     remaining, lists, firsts, knows_any = iter(sessions_in(histories)), [], [], False
     while some := list(islice(remaining, _HISTORIES_AT_ONCE)):
-        is_barred = blend.get("again", 0) <= NEVER  # Then a repeat is a doubled row.
-        batch = Histories.of(
-            [list(dict.fromkeys(h)) for h in some] if is_barred else some, weights.rows
-        )
+        if not offers_repeats(blend):  # Then a repeat is a doubled row.
+            some = [list(dict.fromkeys(history)) for history in some]
+        batch = Histories.of(some, weights.rows)
         found, scores = scorer.best(batch, blend, topn, allowed)
         if (is_empty := batch.lengths == 0).any():
             commonest = scorer.best(Histories.of([[]], {}), {"count": 1}, topn, allowed)
@@ -76,7 +66,7 @@ def recommended(
 
 def reasons(
     weights: Weights, blend: Blend, history: Any, targets: Array, workers: int
-) -> list[Ranked]:
+) -> list[Neighbours]:
     if not len((asked := Histories.of([history], weights.rows)).rows):
         return [[] for _ in targets]
     rows, owners = np.unique(asked.rows, return_inverse=True)

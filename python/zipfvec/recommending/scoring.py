@@ -26,15 +26,22 @@ _LAST, _RECENT, _LONG, _ALL = (1.0, 1), (0.7, 10), (0.95, 40), (1, math.inf)
 NO_TABLE = Sparse(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32))
 
 
+def offers_repeats(blend: Blend) -> bool:
+    return blend.get("again", 0) > NEVER
+
+
+def has_fitted_repeats(blend: Blend) -> bool:
+    """Otherwise a repeat in the log is a doubled row, or is never offered."""
+    return "again often" in blend
+
+
 class Scorer:
     def __init__(self, weights: Weights, workers: int) -> None:
         items.complete(weights)
         self._inputs, self._outputs = weights["vectors"], weights["syn1neg"]
         self._counts, self._tags, self._workers = weights.counts, Tags(weights["tags"]), workers
         self._log_counts = np.log(np.maximum(self._counts, 1), dtype=np.float32)
-        partners = weights["partners"]
-        starts = np.arange(len(partners) + 1) * partners.shape[1]
-        self._pairs = Sparse(starts, partners.ravel(), weights["nearness"].ravel())
+        self._pairs = Sparse.padded(weights["partners"], weights["nearness"])
 
     @classmethod
     def of(cls, weights: Weights, workers: int) -> Scorer:

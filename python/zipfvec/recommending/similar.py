@@ -19,9 +19,7 @@ _DOUBT = 3
 def _cosines(rows: Array, pairs: Floats, counts: Array) -> Sparse:
     roots = np.sqrt(counts, dtype=np.float32)
     values = pairs / (roots[:, None] * roots[rows] + _DOUBT)
-    return Sparse(
-        np.arange(len(rows) + 1) * rows.shape[1], rows.ravel(), values.ravel().clip(max=1)
-    )
+    return Sparse.padded(rows, values.clip(max=1))
 
 
 class Likeness:

@@ -8,7 +8,7 @@ import numpy as np
 from zipfvec._types import Array, Floats, Key
 from zipfvec.recommending.histories import Histories
 from zipfvec.recommending.rates import Rate
-from zipfvec.recommending.scoring import NEVER, RIVALS, TERMS, Blend, Scorer
+from zipfvec.recommending.scoring import NEVER, RIVALS, TERMS, Blend, Scorer, has_fitted_repeats
 from zipfvec.vectors.weights import Weights
 
 _CANDIDATES = 100
@@ -113,6 +113,6 @@ def refitted(blend: Blend, sessions: list[list[Key]], weights: Weights, workers:
     asked = asked[:: 1 + len(asked) // most_questions(len(weights))]
     if len(asked) < _FEWEST_IN_REFIT:
         return blend
-    fitted = Questions.of(asked, weights, workers).fitted(blend, blend, "again often" in blend)
+    fitted = Questions.of(asked, weights, workers).fitted(blend, blend, has_fitted_repeats(blend))
     share = len(asked) / (len(asked) + _WORTH_OF_BLEND)
     return {n: (own := blend.get(n, 0)) + share * (weight - own) for n, weight in fitted.items()}

@@ -13,6 +13,7 @@ from zipfvec._extras import optional
 from zipfvec._types import Array, Floats, Key
 from zipfvec.vectors.lookup import KEY_TYPES, Lookup, key_list
 from zipfvec.vectors.search import cosines, nearest, unit, working_type
+from zipfvec.vectors.weights import Weights
 
 logger = logging.getLogger(__name__)
 
@@ -66,6 +67,15 @@ def target(lookup: Lookup, positive: Any, negative: Any = None) -> tuple[Floats,
     return unit(mean_vector(lookup, terms, weights, True, False)), _rows_of(lookup, terms)
 
 
+def ranked(weights: Weights, rows: Array, scores: Floats) -> list[Neighbours]:
+    """Each query's keys and scores. A row of -1 is no answer."""
+    keys = weights.keys
+    return [
+        [(keys[row], score) for row, score in zip(*best, strict=True) if row >= 0]
+        for best in zip(rows.tolist(), scores.tolist(), strict=True)
+    ]
+
+
 def nearest_keys(
     lookup: Lookup,
     queries: Array,
@@ -74,25 +84,23 @@ def nearest_keys(
     rows: slice,
     positives: int = 0,
 ) -> list[Neighbours]:
-    keys = lookup.weights.keys
-    vectors = lookup.weights.scanned[: len(keys)]
-    listed, candidates = np.arange(*rows.indices(len(vectors))), vectors[rows]
-    if (unlisted := lookup.weights.get("unlisted")) is not None and unlisted.any():
-        kept = listed[~unlisted[listed]]
+    weights = lookup.weights
+    vectors = weights.scanned[: len(weights)]
+    span, candidates, listed = range(*rows.indices(len(vectors))), vectors[rows], None
+    if (unlisted := weights.get("unlisted")) is not None and unlisted.any():
+        kept = np.flatnonzero(~unlisted[span.start : span.stop])
         if len(kept) > topn + max(map(len, excluded)):
             listed, name = kept, f"listed {rows}"
-            candidates = lookup.weights.cached(name, lambda: vectors[kept], lookup.weights.scanned)
+            candidates = weights.cached(name, lambda: vectors[span.start + kept], weights.scanned)
     barred = np.full((len(excluded), max(map(len, excluded))), -1)
     for line, own in zip(barred, excluded, strict=True):
-        line[: len(own)] = list(own)
+        line[: len(own)] = [row - span.start for row in own]
     topn = max(min(topn, len(candidates)), 0)
     found, scores = nearest(
         candidates, queries, topn, excluded=barred, labels=listed, positives=positives
     )
-    return [
-        [(keys[listed[row]], score) for row, score in zip(*best, strict=True) if row >= 0]
-        for best in zip(found.tolist(), scores.tolist(), strict=True)
-    ]
+    places = found if listed is None else listed[found]
+    return ranked(weights, np.where(found < 0, -1, span.start + places), scores)
 
 
 def nearest_to_each(lookup: Lookup, queries: list[Any], topn: int, rows: slice) -> list[Neighbours]:
