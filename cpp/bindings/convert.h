@@ -46,6 +46,7 @@ py::object token_sequence(py::handle sentence);
 /// Any float32 array whose rows are contiguous.
 MatrixView rows_view(const py::array& array);
 
+void bind_classifier(py::module_& module);
 void bind_corpus(py::module_& module);
 void bind_events(py::module_& module);
 void bind_exchange(py::module_& module);

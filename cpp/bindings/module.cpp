@@ -60,4 +60,5 @@ PYBIND11_MODULE(_core, module) {
   bind_training(module);
   bind_exchange(module);
   bind_nnlm(module);
+  bind_classifier(module);
 }

@@ -137,6 +137,14 @@ struct Projection {
   float* squares;
 };
 
+/// Rows of `columns` floats, each with a weight. A row may repeat.
+struct WeightedRows {
+  float* const* rows;
+  const float* weights;
+  std::size_t count;
+  std::size_t columns;
+};
+
 /// The size of a row's largest number, which is not finite if any is not, and its squared length.
 struct RowSize {
   float largest;
@@ -178,6 +186,10 @@ struct Kernels {
   void (*tanh)(float* values, std::size_t count);
   void (*softmax)(const Softmax&);
   void (*project)(const Projection&);
+  /// Neither the rows nor their sum need alignment or padding.
+  void (*sum_rows)(const WeightedRows&, float* sum);
+  /// row += weight * scale * change, where all are aligned and padded. Zeros cost next to nothing.
+  void (*add_to_rows)(const WeightedRows&, const float* change, float scale);
   /// Of an aligned and padded row.
   RowSize (*measure)(const float* row, int columns);
   /// The first index from `first` on whose score, times `scale`, is above its bar; or `count`.

@@ -8,6 +8,7 @@
 #include "kernels/narrow.h"
 #include "kernels/scan.h"
 #include "kernels/step.h"
+#include "kernels/weighted.h"
 
 #define ZIPFVEC_QUOTE(name) #name
 #define ZIPFVEC_NAME(name) ZIPFVEC_QUOTE(name)
@@ -29,6 +30,8 @@ extern const Kernels kKernels{ZIPFVEC_NAME(ZIPFVEC_TARGET),
                               tanh_in_place,
                               softmax,
                               project,
+                              sum_rows,
+                              add_to_rows,
                               measure,
                               find_above,
                               narrow,

@@ -40,4 +40,14 @@ inline constexpr float kMostWornAlong = 0.3F, kMostWornAcross = 0.1F;
 /// the input rows, which would be under-trained.
 inline constexpr float kRoundAlong = 3, kRoundAcrossInputs = 0.03F, kRoundAcrossOutputs = 0.2F;
 
+// A classifier's rows. See `bench/classify.py sharing`.
+/// A feature's weight in a text is small, but the text's other features push its scores the same
+/// way. This is the curvature that they give a row together.
+inline constexpr float kTextCurvature = 0.1F;
+/// A column of the word vectors is in every text, and is as busy as a feature of this share.
+inline constexpr float kMeaningShare = 0.1F;
+/// Most texts change few numbers, so with few threads the copies cost more than they save.
+inline constexpr std::size_t kHotFeatures = 256;
+inline constexpr int kThreadsWithoutHotFeatures = 4;
+
 }  // namespace zipfvec::damping

@@ -41,6 +41,8 @@ struct TableUse {
   std::size_t partner = 0;
   /// One example's curvature, if the partner's rows have a mean square of 1.
   Curvature gain{1, 1};
+  /// One example's curvature in every direction, where that follows from no partner.
+  std::optional<float> known_curvature = std::nullopt;
 };
 
 /// What the learners read and never change: all that follows from the settings and counts.

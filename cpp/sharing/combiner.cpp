@@ -31,6 +31,7 @@ Combiner::Combiner(const Plan& plan, const Model& model, std::size_t table, floa
       part_(1, partner_.columns),
       axis_(1, model[table].columns),
       gain_(plan.uses[table].gain),
+      known_curvature_(plan.uses[table].known_curvature),
       share_of_bound_(share_of_bound) {}
 
 void Combiner::gather_partners() {
@@ -71,6 +72,10 @@ Curvature Combiner::measure_partners() {
 }
 
 void Combiner::prepare(double effort, std::optional<Curvature> foreseen) {
+  if (known_curvature_) {
+    pull_.along = pull_.across = static_cast<float>(effort) * *known_curvature_;
+    return;
+  }
   if (partner_.rows == 0 || activity_.empty()) return;
   const Curvature squares = measure_partners();
   const Curvature curvature = foreseen.value_or(

@@ -70,6 +70,7 @@ class Combiner {
   Matrix partners_, part_;
   Matrix axis_;
   Curvature gain_;
+  std::optional<float> known_curvature_;
   float share_of_bound_;
   Curvature pull_{};
 };

@@ -8,6 +8,7 @@ from zipfvec.changes import drift
 from zipfvec.corpus import Corpus
 from zipfvec.corpus.sentences import LineSentence, PathLineSentences, Text8Corpus
 from zipfvec.corpus.vocabulary import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
+from zipfvec.models.classifier import Classifier
 from zipfvec.models.fasttext import FastText
 from zipfvec.models.keyedvectors import KeyedVectors, Word2VecKeyedVectors
 from zipfvec.models.nnlm import NNLM
@@ -23,6 +24,7 @@ __all__ = [
     "RULE_DISCARD",
     "RULE_KEEP",
     "CallbackAny2Vec",
+    "Classifier",
     "Corpus",
     "DivergenceError",
     "FastText",

@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
 from typing import Any
 
 from zipfvec._types import Array, Doubles, Floats, Key, PathLike, Sentences
@@ -339,3 +340,63 @@ class Exchange:
     def apply(self, results: Array, effort: float, /) -> None: ...
 
 def cpu_quota() -> float | None: ...
+
+KNEE: float
+
+class Kind(Enum):
+    SPACE = 0
+    HIDDEN = 1
+    LETTER = 2
+    MARK = 3
+    SIGN = 4
+    UNSPACED = 5
+
+class Alphabet:
+    def __init__(self, describe: Callable[[int, int], list[tuple[Kind, str]]], /) -> None: ...
+    def word_keys(self, strings: tuple[str, ...], /) -> Array: ...
+    def add_texts(self, corpus: RawCorpus, texts: tuple[str, ...], /) -> None: ...
+
+def add_made_up(corpus: RawCorpus, keys: Array, length: int, /) -> None: ...
+
+class TrainingTexts:
+    corpus: Corpus
+    def __init__(self, corpus: RawCorpus, /) -> None: ...
+    def digests(self) -> Array: ...
+    def census(self, precious: Array, fewest: int, /) -> tuple[int, Array, Array, Array]: ...
+
+class Features:
+    def __init__(
+        self, keys: Array, rarities: Array, meaning_keys: Array, meanings: Floats, /
+    ) -> None: ...
+
+class Classifier(Method):
+    shapes: list[TableShape]
+    def __init__(
+        self,
+        settings: Settings,
+        texts: TrainingTexts,
+        features: Features,
+        answers: tuple[Array, Array, Floats],
+        offsets: list[float],
+        vector_size: int,
+        paces: Array,
+        shares: Array,
+        /,
+    ) -> None: ...
+    def scores(self, trainer: Trainer, texts: Array, /) -> Floats: ...
+
+class TextPredictor:
+    def __init__(
+        self,
+        alphabet: Alphabet,
+        features: Features,
+        rows: Floats,
+        vectors: Floats,
+        offsets: Floats,
+        is_exclusive: bool,
+        curve: list[float],
+        shares: list[float],
+        /,
+    ) -> None: ...
+    def probabilities(self, texts: tuple[str, ...], threads: int, /) -> Floats: ...
+    def pushes(self, text: str, label: int, /) -> list[tuple[int, int, int, float]]: ...

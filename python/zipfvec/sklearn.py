@@ -1,4 +1,4 @@
-"""A scikit-learn transformer from texts to vectors. It needs scikit-learn."""
+"""Estimators of texts for scikit-learn, which they need."""
 
 from __future__ import annotations
 
@@ -7,28 +7,26 @@ from copy import copy
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from zipfvec._types import Array, Floats
 from zipfvec.corpus import Corpus
-from zipfvec.corpus.raw_text import raw_texts, several_columns, texts_of
+from zipfvec.corpus.raw_text import column_of, raw_texts, several_columns
 from zipfvec.corpus.tokenizer import Tokenizer, tokenize, tokens_of
-from zipfvec.io import frames
+from zipfvec.models.classifier import Classifier
 from zipfvec.models.fasttext import FastText
 from zipfvec.models.keyedvectors import KeyedVectors, load_vectors
 from zipfvec.models.word2vec import Word2Vec
 
 
 def _texts(given: Any) -> Iterable[Any]:
-    """A table of one column stands for that column."""
-    if frames.is_table(given) and len(frames.of_frame(given).header) == 1:
-        return texts_of(given, 0)
     # In a pipeline, an array's columns are always a table's.
     is_wide = isinstance(given, np.ndarray) and given.ndim == 2 and given.shape[1] > 1
     if is_wide and given.dtype.kind in "OUT":
         raise TypeError(several_columns(given))
-    return raw_texts(given)
+    return raw_texts(column_of(given))
 
 
 class TextEmbedder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -119,4 +117,78 @@ class TextEmbedder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         tags.transformer_tags.preserves_dtype = []
+        return tags
+
+
+class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """`Classifier`, for pipelines and searches.
+
+    Parameters
+    ----------
+    vectors, seed, deterministic
+        As for `Classifier`.
+    workers : int, optional
+        Threads. With one, a fit repeats exactly. None is all cores.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, in the order of `predict_proba`'s columns.
+    model_ : Classifier
+        The model, once fitted. It can explain, and be saved.
+    """
+
+    def __init__(
+        self,
+        vectors: Any = None,
+        *,
+        seed: int = 1,
+        deterministic: bool = False,
+        workers: int | None = 1,
+    ) -> None:
+        self.vectors, self.seed = vectors, seed
+        self.deterministic, self.workers = deterministic, workers
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> TextClassifier:
+        """Train on the texts ``X``. For several labels to a text, ``y`` is a matrix of 0 and 1."""
+        if y is None:
+            raise ValueError("TextClassifier requires y to be passed, but the target y is None")
+        if type_of_target(y, "y") == "multilabel-indicator":
+            flags = check_array(y.toarray() if hasattr(y, "toarray") else y, dtype=None)
+            classes, kind = np.arange(flags.shape[1]), flags.dtype
+            labels = [np.flatnonzero(row).tolist() for row in flags]
+        else:
+            check_classification_targets(y := column_or_1d(y, warn=True))
+            classes, kind, labels = np.unique(y), None, y.tolist()
+        options = self.get_params(deep=False) | {"sample_weight": sample_weight, "progress": False}
+        self.model_ = Classifier(_texts(X), labels, **options)
+        self.classes_, self._flags_type = classes, kind
+        return self
+
+    def _columns(self) -> dict[Any, int]:
+        """A class may have had no text, or only texts of weight 0."""
+        check_is_fitted(self)
+        return {label: column for column, label in enumerate(self.classes_.tolist())}
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Give each text a row with each class's probability."""
+        columns, known = self._columns(), self.model_.predict_proba(_texts(X))
+        found = np.zeros((len(known), len(columns)), np.float32)
+        found[:, [columns[label] for label in self.model_.labels]] = known
+        return found
+
+    def predict(self, X: Any) -> Array:
+        """Give each text its class, or a row of 0 and 1 if `fit` had those."""
+        columns, answers = self._columns(), self.model_.predict(_texts(X))
+        if self._flags_type is None:
+            return self.classes_[[columns[label] for label in answers]]
+        flags = np.zeros((len(answers), len(columns)), self._flags_type)
+        for row, labels in zip(flags, answers, strict=True):
+            row[labels] = 1
+        return flags
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.classifier_tags.multi_label = True
         return tags

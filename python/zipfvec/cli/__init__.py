@@ -20,7 +20,7 @@ from zipfvec.io.outputs import write_text
 from zipfvec.io.paths import ending_of
 
 _COMMANDS = """demo prepare train update zipf eval complete compare similar convert embed neighbours
-    recommend drift datasets""".split()  # noqa: SIM905
+    recommend classify drift datasets""".split()  # noqa: SIM905
 """Each is a module here, with ``add_arguments`` and ``run``."""
 
 

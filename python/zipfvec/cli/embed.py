@@ -11,9 +11,8 @@ import numpy as np
 
 from zipfvec._types import Floats, Key
 from zipfvec.cli import common, raw_input
-from zipfvec.cli.outputs import check_outputs, require_format, write_rows
+from zipfvec.cli.outputs import check_outputs, id_cell, require_format, write_rows
 from zipfvec.cli.parser import adder
-from zipfvec.corpus.ids import text_of
 from zipfvec.io.batches import rows_of
 from zipfvec.io.columns import read_columns
 from zipfvec.io.outputs import atomic_output
@@ -52,7 +51,7 @@ def _texts(arguments: argparse.Namespace, ids: deque[Any]) -> Iterator[Any]:
         names = arguments.id, arguments.column
         rows = rows_of(read_columns(arguments.texts, names, common.layout(arguments)))
     for key, text in rows:
-        ids.append(key if type(key) in (int, str) and key != "" else text_of(key) or None)
+        ids.append(id_cell(key))
         yield text
 
 

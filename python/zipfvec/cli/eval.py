@@ -1,15 +1,17 @@
-"""Score vectors on analogies, word similarity and synonyms, or a recommender on a log."""
+"""Score vectors on analogies, word similarity and synonyms; or a recommender or a classifier."""
 
 import argparse
 from collections.abc import Iterator
 from dataclasses import replace
 
-from zipfvec.cli import common, raw_input, shop
+from zipfvec.cli import common, labelled, raw_input, shop
 from zipfvec.cli.parser import adder
 from zipfvec.datasets import CATALOGUE
 from zipfvec.evaluation import Accuracy, AnalogyResult, SimilarityResult
 from zipfvec.evaluation.analogies import METHODS
 from zipfvec.io.figures import table
+from zipfvec.models.classifier import Classifier
+from zipfvec.models.keyedvectors import load_model
 from zipfvec.models.recommender import Recommender
 
 
@@ -18,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("vectors", "Any vector or model file")
     add(
         "names",
-        "Logs, or test sets by name (default google, ws353, men, rw and simlex999)",
+        "Logs, labelled texts, or test sets by name (default google, ws353, men, rw and simlex999)",
         nargs="*",
     )
     common.add_tasks(parser)
@@ -29,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sections", "Show each section of an analogy set")
     common.add_encoding(parser)
     raw_input.add_arguments(parser)
+    labelled.add_arguments(parser, trains=False)("--plot IMAGE", "Plot the confusion of labels")
     common.add_json(parser)
 
 
@@ -51,10 +54,12 @@ def _rows(name: str, result: Accuracy | SimilarityResult, sections: bool) -> Ite
 
 
 def run(arguments: argparse.Namespace) -> None:
-    model, logs = (
-        shop.load(arguments.vectors),
-        [n for n in arguments.names if n.lower() not in CATALOGUE],
-    )
+    model = load_model(arguments.vectors, (Recommender, Classifier))
+    if isinstance(model, Classifier):
+        return labelled.evaluate(arguments, model)
+    for name in common.given(arguments, (*labelled.OPTIONS, "plot")):
+        raise ValueError(f"{common.flag(name)} needs a classifier")
+    logs = [name for name in arguments.names if name.lower() not in CATALOGUE]
     if isinstance(model, Recommender) and logs:
         return shop.evaluate(arguments, model, logs)
     if raw_input.is_asked(arguments):

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from zipfvec._types import Array, Key
-from zipfvec.cli import common, shop
+from zipfvec.cli import common
 from zipfvec.cli.outputs import TABLE_ENDINGS, check_outputs, require_format, write_rows
 from zipfvec.cli.parser import adder
 from zipfvec.io.bars import progress_bar
 from zipfvec.io.outputs import atomic_output
 from zipfvec.io.paths import ending_of
+from zipfvec.models.keyedvectors import load_model
 from zipfvec.models.recommender import Recommender
 from zipfvec.vectors.export import write_npy_header
 
@@ -70,7 +71,7 @@ def run(arguments: argparse.Namespace) -> None:
     output, ending = arguments.output, ending_of(arguments.output)
     require_format(output, (*TABLE_ENDINGS, ".npz"))
     check_outputs([output], [arguments.vectors])
-    model = shop.load(arguments.vectors)
+    model = load_model(arguments.vectors, [Recommender])
     wv = getattr(model, "wv", model)
     typed = [key for word in arguments.keys for key in common.typed_keys(wv, word)]
     keys, progress = typed or wv.index_to_key, False if arguments.quiet else None

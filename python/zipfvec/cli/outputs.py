@@ -3,12 +3,15 @@
 import csv
 import io
 import os
+import pickle
+import tempfile
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from zipfvec._extras import arrow, parquet
+from zipfvec.corpus.ids import text_of
 from zipfvec.io.figures import as_text_cell, printable, to_json
 from zipfvec.io.outputs import atomic_output, require_writable
 from zipfvec.io.paths import ending_of, expand, is_standard_stream, local_path
@@ -61,18 +64,31 @@ def _column(cells: Sequence[Any]) -> Any:
         return arrow.array([None if cell is None else str(cell) for cell in cells])
 
 
+def id_cell(key: Any) -> Any:
+    """A cell of a column of ids, as it is written again."""
+    return key if type(key) in (int, str) and key != "" else text_of(key) or None
+
+
 def _write_parquet(output: str, header: Sequence[str], batches: Iterable[Iterable[Any]]) -> None:
-    parts = [list(map(_column, zip(*rows, strict=True))) for rows in batches if rows]
-    columns = []
-    for chunks in zip(*parts, strict=True) if parts else [()] * len(header):
-        kinds = {chunk.type for chunk in chunks} - {arrow.null()}
-        kind = kinds.pop() if len(kinds) == 1 else arrow.string()
-        columns.append(arrow.chunked_array([chunk.cast(kind) for chunk in chunks], kind))
-    with atomic_output(output) as file:
-        parquet.write_table(arrow.table(columns, list(header)), file)
+    """The batches wait on disk until the columns' types are known."""
+    seen, count = [set[Any]() for _ in header], 0
+    with tempfile.TemporaryFile() as spool:
+        for rows in filter(None, batches):
+            pickle.dump(columns := list(map(_column, zip(*rows, strict=True))), spool)
+            count += 1
+            for kinds, column in zip(seen, columns, strict=True):
+                kinds |= {column.type} - {arrow.null(), arrow.list_(arrow.null())}
+        types = [kinds.pop() if len(kinds) == 1 else arrow.string() for kinds in seen]
+        spool.seek(0)
+        schema = arrow.schema(zip(header, types, strict=True))
+        with atomic_output(output) as file, parquet.ParquetWriter(file, schema) as writer:
+            for _ in range(count):
+                writer.write_table(arrow.table(pickle.load(spool), list(header)).cast(schema))
 
 
-def write_rows(output: str, header: Sequence[str], batches: Iterable[Iterable[Any]]) -> None:
+def write_rows(
+    output: str, header: Sequence[str], batches: Iterable[Iterable[Any]], shows_header: bool = True
+) -> None:
     """As Parquet, JSON Lines, CSV or TSV. No cell acts in a spreadsheet or on a terminal."""
     if ending_of(output) == ".parquet":
         return _write_parquet(output, header, batches)
@@ -91,9 +107,15 @@ def write_rows(output: str, header: Sequence[str], batches: Iterable[Iterable[An
         return lines.getvalue()
 
     is_json = ending in (".jsonl", ".ndjson")
-    texts = map(as_json, batches) if is_json else map(as_cells, chain([[header]], batches))
+    texts = (
+        map(as_json, batches)
+        if is_json
+        else map(as_cells, chain([[header] * shows_header], batches))
+    )
     with atomic_output(output, text=True) as file:
-        file.writelines(text.encode("utf-8", "surrogateescape") for text in texts)
+        for text in texts:
+            file.write(text.encode("utf-8", "surrogateescape"))
+            file.flush()
     return None
 
 

@@ -4,29 +4,15 @@ import argparse
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from zipfvec._types import Location
 from zipfvec._warnings import warn
 from zipfvec.cli import common, raw_input
 from zipfvec.cli.parser import adder
 from zipfvec.corpus.tokenizer import tokens_of
+from zipfvec.evaluation.rates import Rate
 from zipfvec.io.figures import table
-from zipfvec.io.paths import is_standard_stream, local_path
-from zipfvec.io.reading import HEAD_BYTES, is_model, open_bytes
-from zipfvec.models.keyedvectors import load_vectors
 from zipfvec.models.recommender import Recommender
-from zipfvec.recommending.rates import Rate
 
 _QUESTIONS = {"held_out": "next item", "next_visit": "next visit"}
-
-
-def load(path: Location) -> Any:
-    """A recommender, or else any vectors. A pipe can be read only once, so it gives vectors."""
-    if not is_standard_stream(path) and ((local := local_path(path)) is None or local.is_file()):
-        with open_bytes(path) as file:
-            head = file.peek(HEAD_BYTES)
-        if is_model(head) and b'"kind": "Recommender"' in head:
-            return Recommender.load(path)
-    return load_vectors(path)
 
 
 def add_tags(parser: argparse.ArgumentParser, other_files: str = "") -> None:

@@ -7,12 +7,13 @@ from typing import Any
 
 from zipfvec import plots
 from zipfvec._types import Key
-from zipfvec.cli import common, shop
+from zipfvec.cli import common
 from zipfvec.cli.outputs import check_outputs
 from zipfvec.cli.parser import adder
 from zipfvec.corpus.sentences import split
 from zipfvec.io.figures import printable, to_json
-from zipfvec.models.keyedvectors import KeyedVectors
+from zipfvec.models.keyedvectors import KeyedVectors, load_model
+from zipfvec.models.recommender import Recommender
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -65,7 +66,7 @@ def _queries() -> Iterator[list[str]]:
 
 def run(arguments: argparse.Namespace) -> None:
     check_outputs([arguments.plot], [arguments.vectors])
-    model = shop.load(arguments.vectors)
+    model = load_model(arguments.vectors, [Recommender])
     if arguments.words:
         _answer(arguments, model, arguments.words)
         return

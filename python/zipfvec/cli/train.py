@@ -7,13 +7,14 @@ from typing import Any
 from zipfvec import plots
 from zipfvec._extras import optional
 from zipfvec._warnings import warn
-from zipfvec.cli import common, raw_input, shop
+from zipfvec.cli import common, labelled, raw_input, shop
 from zipfvec.cli.convert import is_binary
 from zipfvec.cli.outputs import MODEL_ENDINGS, check_outputs, is_terminal, require_format
 from zipfvec.cli.parser import adder
 from zipfvec.corpus.sentences import LineSentence
 from zipfvec.io.outputs import write_together
 from zipfvec.io.paths import ending_of
+from zipfvec.models.classifier import Classifier
 from zipfvec.models.fasttext import FastText, save_facebook_model
 from zipfvec.models.nnlm import NNLM
 from zipfvec.models.recommender import Recommender
@@ -30,7 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     raw_input.add_arguments(parser)
     add, formats = adder(parser), "word2vec's binary format for a name ending in .bin, else text"
     add("-o --output FILE", "--vectors for a name ending in .bin, .txt or .vec, and else --save")
-    add("--model", choices=("word2vec", "fasttext", "nnlm", "recommender"), default="word2vec")
+    add(
+        "--model",
+        choices=("word2vec", "fasttext", "nnlm", "recommender", "classifier"),
+        default="word2vec",
+    )
     shop.add_tags(parser)
     again = "With --model recommender: offer people what they have had (default: if they come back)"
     add("--repeats", again, choices=("yes", "no"))
@@ -53,6 +58,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_settings(parser.add_argument_group("with --model fasttext"), SUBWORDS.values())
     common.add_settings(group := parser.add_argument_group("with --model nnlm"), _NNLM_SETTINGS)
     adder(group)("--validation TEXT", "Stop when this text's perplexity rises")
+    add = labelled.add_arguments(parser)
+    add("--word-vectors FILE", "Any vector or model file. It helps when labelled texts are few")
+    add("--megabytes SIZE", "Compress the model to this size", float)
 
 
 def _trains(arguments: argparse.Namespace) -> bool:
@@ -62,11 +70,14 @@ def _trains(arguments: argparse.Namespace) -> bool:
 def _check_options(arguments: argparse.Namespace) -> None:
     if arguments.output:
         is_vectors = ending_of(arguments.output) in (".bin", ".txt", ".vec")
-        name = "vectors" if is_vectors or is_terminal(arguments.output) else "save"
+        is_vectors = (is_vectors and arguments.model != "classifier") or is_terminal(
+            arguments.output
+        )
+        name = "vectors" if is_vectors else "save"
         if getattr(arguments, name):
             raise ValueError(f"-o {arguments.output} stands for --{name}, which is given too")
         setattr(arguments, name, arguments.output)
-    if arguments.mpi and raw_input.is_asked(arguments):
+    if raw_input.is_asked(arguments) and arguments.mpi and arguments.model != "classifier":
         raise ValueError("--mpi takes tokenised text: write that first, with `zipfvec prepare`")
     if not (_trains(arguments) or arguments.save_corpus):
         raise ValueError("nothing would be written: give -o, --vectors or --save")
@@ -85,6 +96,11 @@ def _check_options(arguments: argparse.Namespace) -> None:
         foreign |= {"plot_loss", "plot_positions"}
     else:
         foreign |= {"tags", "repeats", "tag_column", "item_column", "baskets"}
+    if arguments.model == "classifier":
+        foreign |= {*common.TRAINING_OPTIONS, "checkpoint", "initial_vectors", "save_corpus"}
+        foreign = (foreign | {"vectors", "plot_loss", "plot_positions"}) - {*labelled.SETTINGS}
+    else:
+        foreign |= {*labelled.OPTIONS, "word_vectors", "megabytes"}
     if arguments.model != "fasttext":
         foreign |= {*SUBWORDS, "save_fasttext"}
     for name in common.given(arguments, sorted(foreign)):
@@ -92,6 +108,8 @@ def _check_options(arguments: argparse.Namespace) -> None:
 
 
 def _train(arguments: argparse.Namespace, comm: Any) -> Any:
+    if arguments.model == "classifier":
+        return labelled.trained(arguments, comm)
     names = (*common.TRAINING_OPTIONS, *_NNLM_OPTIONS, "checkpoint", "initial_vectors")
     settings = common.given(arguments, (*names, *SUBWORDS))
     settings |= common.reading(arguments) | ({"progress": False} if arguments.quiet else {})
@@ -130,7 +148,7 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
     require_format(arguments.save_corpus, [".zipfvec"])
     require_format(arguments.save, MODEL_ENDINGS)
     checkpoint = None if arguments.checkpoint == arguments.save else arguments.checkpoint
-    inputs = [*arguments.corpus, arguments.validation, arguments.tags]
+    inputs = [*arguments.corpus, arguments.validation, arguments.tags, arguments.word_vectors]
     check_outputs([*_written(arguments), *images, checkpoint], inputs)
     if any(images):
         optional("matplotlib")
@@ -154,6 +172,8 @@ def _write(arguments: argparse.Namespace, model: Any) -> None:
 def _summary(model: Any) -> tuple[dict[str, Any], str]:
     if isinstance(model, Recommender):
         return shop.summary(model)
+    if isinstance(model, Classifier):
+        return labelled.summary(model)
     figures = {
         "words": len(model.wv),
         "tokens": model.corpus_total_words,
@@ -177,7 +197,7 @@ def run(arguments: argparse.Namespace) -> None:
     with ranks.together():
         if ranks.leads:
             _check_outputs(arguments)
-            if not arguments.quiet and arguments.model != "recommender":
+            if not arguments.quiet and arguments.model not in ("recommender", "classifier"):
                 common.log_to_stderr()
     try:
         model = _train(arguments, ranks if arguments.mpi else None)

@@ -4,19 +4,22 @@ import argparse
 from collections import Counter
 from typing import Any
 
-from zipfvec.cli import common, raw_input, shop
+from zipfvec.cli import common, labelled, raw_input, shop
 from zipfvec.cli.outputs import MODEL_ENDINGS, check_outputs, require_format
 from zipfvec.cli.parser import adder
 from zipfvec.compat import files
 from zipfvec.corpus.tokenizer import tokenize, tokens_of
 from zipfvec.io.paths import ending_of, expand, stamp_of
+from zipfvec.models.classifier import Classifier
 from zipfvec.models.fasttext import FastText, save_facebook_model
 from zipfvec.models.nnlm import NNLM
 from zipfvec.models.recommender import Recommender
 from zipfvec.models.word2vec import Word2Vec
 from zipfvec.recommending.lists import unknown_ids
 
-_KINDS: dict[str, Any] = {kind.KIND: kind for kind in (Word2Vec, FastText, NNLM, Recommender)}
+_KINDS: dict[str, Any] = {
+    kind.KIND: kind for kind in (Word2Vec, FastText, NNLM, Recommender, Classifier)
+}
 _OF_SHOPS = ("earlier", "tags", "tag_column", "item_column", "retire", "restore")
 
 
@@ -34,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--quiet", "Show no progress")
     common.add_json(parser)
     raw_input.add_arguments(parser)
+    labelled.add_arguments(parser)
 
 
 def _logs(arguments: argparse.Namespace, model: Recommender) -> tuple[Any, Any]:
@@ -90,6 +94,19 @@ def _update_words(arguments: argparse.Namespace, model: Any) -> str:
     return "words"
 
 
+def _update_classifier(arguments: argparse.Namespace, model: Classifier) -> str:
+    raw_input.is_asked(arguments)
+    model.update(**labelled.examples(arguments, arguments.corpus))
+    return "labels"
+
+
+_UPDATES: dict[str, tuple[Any, tuple[str, ...]]] = {
+    Recommender.KIND: (_update_shop, _OF_SHOPS),
+    Classifier.KIND: (_update_classifier, labelled.OPTIONS),
+}
+"""For each kind that is no model of words: its update, and the options that only it takes."""
+
+
 def run(arguments: argparse.Namespace) -> None:
     require_format(arguments.output, MODEL_ENDINGS)
     inputs = [
@@ -103,20 +120,23 @@ def run(arguments: argparse.Namespace) -> None:
     with files.opened(arguments.model, list(_KINDS)) as stored:
         model = _KINDS[stored.kind].restored(stored)
     is_shop, is_bin = isinstance(model, Recommender), ending_of(arguments.output) == ".bin"
-    for name in common.given(arguments, ["epochs"] if is_shop else _OF_SHOPS):
+    update, taken = _UPDATES.get(model.KIND, (_update_words, ("epochs",)))
+    for name in common.given(
+        arguments, sorted({"epochs", *_OF_SHOPS, *labelled.OPTIONS} - {*taken})
+    ):
         raise ValueError(f"{common.flag(name)} does not go with a {model.KIND}")
     if ending_of(arguments.output) in (".txt", ".vec") or (is_bin and model.KIND != "FastText"):
         raise ValueError(
             f"{arguments.output} is named like vectors, but the whole model is written"
         )
-    trained, known = model.model if is_shop else model, len(model.wv)
+    trained, known = model.model if is_shop else model, len(model.weights)
     options = common.reading(arguments) | ({"progress": False} if arguments.quiet else {})
-    own = {name: getattr(trained, name) for name in options}
-    vars(trained).update(options)
-    what = (_update_shop if is_shop else _update_words)(arguments, model)
+    own = {name: vars(trained)[name] for name in options if name in vars(trained)}
+    vars(trained).update({name: options[name] for name in own})
+    what = update(arguments, model)
     vars(trained).update(own)
     save_facebook_model(model, arguments.output) if is_bin else model.save(arguments.output)
-    figures = {"keys": len(model.wv), "earlier_keys": known}
-    text = f"{len(model.wv):,} {what}. There were {known:,}."
+    figures = {"keys": len(model.weights), "earlier_keys": known}
+    text = f"{len(model.weights):,} {what}. There were {known:,}."
     with common.beside_results([arguments.output]):
         common.show(arguments, figures, text)

@@ -18,6 +18,8 @@ from zipfvec.io.batches import Column, cells_of, decoded, is_missing, packed
 NULLS = ("", "NULL", "null", "\\N", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NaT", "None")
 """What programs write into CSV for a missing value."""
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,80}")
+_WRITTEN_LIST = re.compile(r"(?s)\[(.*)\]|\{(.*)\}|c?\((\s*['\"].*)\)")
+_LISTED = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|([^,\s][^,]*)""")
 
 
 def text_of(cell: Any) -> str:
@@ -25,6 +27,17 @@ def text_of(cell: Any) -> str:
     is_whole = isinstance(cell, (float, np.floating)) and cell.is_integer()
     shown = int(cell) if is_whole else f"{cell:f}" if isinstance(cell, Decimal) else cell
     return "" if is_missing(cell) else str(decoded(shown)).strip()
+
+
+def parts_of(cell: Any) -> list[Any]:
+    """Of a list, of one as Python, R or a database writes it, or between ``|``, ``,`` or ``;``."""
+    if not isinstance(cell, str):
+        return cell if isinstance(cell, list) else [cell]
+    if not (written := _WRITTEN_LIST.fullmatch(cell.strip())):
+        return re.split(r"[|,;]\s*", cell)
+    inner = written[written.lastindex or 0]
+    found = _LISTED.findall(",".join(inner.split()) if re.fullmatch(r"[\d\s]*", inner) else inner)
+    return [plain or re.sub(r"\\(['\"\\])", r"\1", quoted[1:-1]) for quoted, plain in found]
 
 
 def respelt(key: Any, known: Container[Any]) -> Any:

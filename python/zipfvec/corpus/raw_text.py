@@ -51,6 +51,12 @@ def each_text(texts: Any) -> Iterator[Any]:
     return cells_of(texts)
 
 
+def column_of(given: Any) -> Any:
+    """A table of one column stands for that column."""
+    is_single = frames.is_table(given) and len(frames.of_frame(given).header) == 1
+    return texts_of(given, 0) if is_single else given
+
+
 def raw_texts(texts: Any) -> Iterator[Any]:
     """As `each_text`. An array's rows are lists of tokens, unless its cells are whole texts."""
     if isinstance(texts, np.ndarray) and texts.ndim == 2 and texts.dtype.kind in "OUT":

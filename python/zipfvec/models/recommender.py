@@ -11,6 +11,7 @@ import numpy as np
 from zipfvec._types import Array, Floats, Key, Sentences
 from zipfvec._warnings import warn
 from zipfvec.corpus import Corpus
+from zipfvec.evaluation.rates import Rate
 from zipfvec.evaluation.recommendations import NextItemResult, judged
 from zipfvec.io.model_file import Stored
 from zipfvec.models.base import Saveable
@@ -21,7 +22,6 @@ from zipfvec.recommending import given, items, rehearsal, tuning
 from zipfvec.recommending.histories import rows_of
 from zipfvec.recommending.lists import reasons, recommended
 from zipfvec.recommending.log import Log
-from zipfvec.recommending.rates import Rate
 from zipfvec.recommending.scoring import has_fitted_repeats, offers_repeats
 from zipfvec.recommending.similar import Likeness
 from zipfvec.vectors import checks, description

@@ -10,11 +10,11 @@ import numpy as np
 from zipfvec._errors import NothingToTrainError
 from zipfvec._types import Array, Key
 from zipfvec.corpus import Corpus
+from zipfvec.evaluation.rates import Rate
 from zipfvec.io.bars import progress_bar
 from zipfvec.models.word2vec import Word2Vec
 from zipfvec.recommending import items, tuning
 from zipfvec.recommending.log import Log, Split, ids_of
-from zipfvec.recommending.rates import Rate
 from zipfvec.recommending.scoring import NEVER, RIVALS, Blend
 from zipfvec.training.progress import logger
 

@@ -7,12 +7,11 @@ import numpy as np
 
 from zipfvec._types import Key
 from zipfvec.corpus import Corpus
-from zipfvec.corpus.ids import spelt_like
+from zipfvec.corpus.ids import parts_of, spelt_like
 from zipfvec.corpus.numbered import Numbered
 from zipfvec.corpus.raw_text import each_text, texts_of
 from zipfvec.io import frames
 from zipfvec.io.batches import cells_of, decoded, is_missing, rows_of
-from zipfvec.recommending.listings import parts_of
 from zipfvec.vectors.lookup import KEY_TYPES, key_list
 
 _CONTAINERS = (list, tuple, set, dict, np.ndarray)

@@ -1,6 +1,5 @@
 """Files that list items: their tags, those in stock, or a session on each row."""
 
-import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, dropwhile, islice
@@ -10,27 +9,13 @@ import numpy as np
 
 from zipfvec._types import Key, Location
 from zipfvec._warnings import warn
-from zipfvec.corpus.ids import NULLS, Ids, spelt, text_of
+from zipfvec.corpus.ids import NULLS, Ids, parts_of, spelt, text_of
 from zipfvec.corpus.prepared import note_of
 from zipfvec.io.batches import rows_of
 from zipfvec.io.columns import TABLE_ENDINGS, Delimited, Layout, Table, open_table
 from zipfvec.io.delimited import LONE
 from zipfvec.io.headers import Name, is_note, matches, places_of, stem_of
 from zipfvec.io.paths import ending_of, stamp_of
-
-_WRITTEN_LIST = re.compile(r"(?s)\[(.*)\]|\{(.*)\}|c?\((\s*['\"].*)\)")
-_LISTED = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|([^,\s][^,]*)""")
-
-
-def parts_of(cell: Any) -> list[Any]:
-    """Of a list, of one as Python, R or a database writes it, or between ``|``, ``,`` or ``;``."""
-    if not isinstance(cell, str):
-        return cell if isinstance(cell, list) else [cell]
-    if not (written := _WRITTEN_LIST.fullmatch(cell.strip())):
-        return re.split(r"[|,;]\s*", cell)
-    inner = written[written.lastindex or 0]
-    found = _LISTED.findall(",".join(inner.split()) if re.fullmatch(r"[\d\s]*", inner) else inner)
-    return [plain or re.sub(r"\\(['\"\\])", r"\1", quoted[1:-1]) for quoted, plain in found]
 
 
 def _keys(rows: Iterable[Any], known: Container[str] = ()) -> list[list[Key]]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from zipfvec._types import Array, Floats, Key
+from zipfvec.evaluation.rates import Rate
 from zipfvec.recommending.histories import Histories
-from zipfvec.recommending.rates import Rate
 from zipfvec.recommending.scoring import NEVER, RIVALS, TERMS, Blend, Scorer, has_fitted_repeats
 from zipfvec.vectors.weights import Weights
 

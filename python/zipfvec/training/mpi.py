@@ -149,7 +149,6 @@ class MpiTeam(Ranks):
         return _GlobalCounter(self.comm, raw).count
 
     def sum(self, values: Array) -> Array:
-        """Sum over the ranks, in place."""
         return self._link.sum(values)
 
     def any(self, flag: bool) -> bool:

@@ -15,9 +15,16 @@ def mean_loss(tally: _core.Tally) -> float:
 
 
 class Progress:
-    def __init__(self, epoch_words: int, first_epoch: int, epochs: int, shown: bool | None) -> None:
+    def __init__(
+        self,
+        epoch_words: int,
+        first_epoch: int,
+        epochs: int,
+        shown: bool | None,
+        name: str = "Epoch",
+    ) -> None:
         self._epoch_words, self._epoch, self._epochs = epoch_words, first_epoch, epochs
-        self._epoch_start = time.perf_counter()
+        self._epoch_start, self._name = time.perf_counter(), name
         self._bar: Any = None
         if is_shown(shown):
             done = first_epoch * epoch_words
@@ -26,7 +33,9 @@ class Progress:
     def update(self, tally: _core.Tally) -> None:
         """Show the current epoch's work so far."""
         if self._bar is not None and tally.examples:
-            self._bar.set_description(f"Epoch {self._epoch + 1}/{self._epochs}", refresh=False)
+            self._bar.set_description(
+                f"{self._name} {self._epoch + 1}/{self._epochs}", refresh=False
+            )
             self._bar.set_postfix_str(f"loss {mean_loss(tally):.4f}", refresh=False)
             self._bar.update(self._epoch * self._epoch_words + tally.words - self._bar.n)
 

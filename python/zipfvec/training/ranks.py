@@ -50,6 +50,10 @@ class Ranks(Builder):
         """Every rank's value, by rank."""
         return [value]
 
+    def sum(self, values: Array) -> Array:
+        """Sum over the ranks, in place."""
+        return values
+
     def leaders(self, values: Array) -> Array:
         """The leader's values, of the same shape as every rank's."""
         return values

@@ -12,6 +12,8 @@ from zipfvec.vectors.deferred import Deferred
 from zipfvec.vectors.search import lengths, unit
 
 CENTROIDS = 256
+PARTS = ("codes", "centroids", "scales")
+"""What a file holds of a table."""
 _ROWS_AT_ONCE, _SAMPLE, _ITERATIONS = 4096, 16_384, 8
 
 

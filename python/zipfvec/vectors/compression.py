@@ -11,7 +11,7 @@ from zipfvec._types import Array
 from zipfvec._warnings import warn
 from zipfvec.io import state
 from zipfvec.io.model_file import Stored
-from zipfvec.vectors.coded import CENTROIDS, Coded
+from zipfvec.vectors.coded import CENTROIDS, PARTS, Coded
 from zipfvec.vectors.composition import digests_of, give_subwords
 from zipfvec.vectors.deferred import Deferred
 from zipfvec.vectors.embedding import word_shares
@@ -19,7 +19,6 @@ from zipfvec.vectors.ngrams import NO_ROW, Ngrams
 from zipfvec.vectors.rearranging import moved
 from zipfvec.vectors.weights import Weights
 
-_PARTS = ("codes", "centroids", "scales")
 _MOST_COLUMNS_IN_BYTE = 5
 """Beyond this, dropping rare rows loses less."""
 _FEWEST_KEPT = 0.1
@@ -68,7 +67,7 @@ def describe(weights: Weights) -> tuple[dict[str, Any], dict[str, Array]]:
         described["ngrams"] = {name: getattr(ngrams, name) for name in details}
         tensors["buckets"] = _buckets(ngrams.rows())
     for name in ["vectors", "ngrams"][: 1 + bool(ngrams)]:
-        tensors |= {f"{name}.{part}": getattr(weights.table(name), part) for part in _PARTS}
+        tensors |= {f"{name}.{part}": getattr(weights.table(name), part) for part in PARTS}
     return described, tensors
 
 
@@ -86,7 +85,7 @@ def _weights(
 
 def restore(stored: Stored) -> Weights:
     def coded(name: str) -> Coded:
-        return Coded(*(stored.tensors[f"{name}.{part}"] for part in _PARTS))
+        return Coded(*(stored.tensors[f"{name}.{part}"] for part in PARTS))
 
     keys, attributes = _unpacked(stored.tensors["index"])
     ngrams = table = None

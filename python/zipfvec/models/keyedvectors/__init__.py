@@ -1,7 +1,8 @@
 """Vectors by key, and the other names that gensim's module has."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
@@ -23,13 +24,19 @@ _ONLY_NUMBERS = re.compile(rb"-?\d\.\d{6,}(e-\d+)?[\t,]-?\d")
 
 def load_vectors(path: Location) -> KeyedVectors:
     """Open any vector file: a model, an export, or gensim's, fastText's, word2vec's or GloVe's."""
+    return load_model(path, ())
+
+
+def load_model(path: Location, classes: Iterable[Any]) -> Any:
+    """An object of one of these classes if the file holds one, and else its vectors."""
+    kinds = {each.KIND: each for each in classes}
     with open_bytes(path := exported.file_of(path)) as file:
         if _ONLY_NUMBERS.match(file.peek(HEAD_BYTES)):
             raise ValueError(f"{name_of(path)} has vectors without keys: give `embed` an --id")
         if not files.is_saved(file.peek(HEAD_BYTES)):
             return vector_files.in_any_layout(file, path, KeyedVectors.load_word2vec_format)
-        with files.contents(file, path, KeyedVectors.LOADS) as stored:
-            return KeyedVectors.restored(stored)
+        with files.contents(file, path, (*KeyedVectors.LOADS, *kinds)) as stored:
+            return kinds.get(stored.kind, KeyedVectors).restored(stored)
 
 
 def pseudorandom_weak_vector(

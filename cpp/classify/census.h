@@ -1,0 +1,20 @@
+#pragma once
+
+#include "classify/texts.h"
+
+namespace zipfvec::classify {
+
+/// How many texts have each feature. Of very many texts, an even sample is counted.
+struct Census {
+  /// Counts the first texts, which have a flag each. A flagged one is `precious`: it is always in
+  /// the sample. The list has those texts' features, and any that `fewest` texts have.
+  Census(const TrainingTexts& all, std::span<const std::uint8_t> precious, std::uint32_t fewest,
+         const ThreadPool& pool);
+
+  std::uint64_t texts = 0;
+  std::vector<FeatureKey> keys;
+  std::vector<std::uint32_t> counts;
+  std::vector<std::uint8_t> are_precious;
+};
+
+}  // namespace zipfvec::classify

@@ -1,0 +1,1 @@
+"""The parts of `Classifier`. docs/classifying.md describes it."""
