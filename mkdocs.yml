@@ -28,6 +28,7 @@ nav:
       - raw-text.md
       - python.md
       - subwords.md
+      - classifying.md
       - recommending.md
       - graphs.md
       - evaluation.md

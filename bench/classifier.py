@@ -147,7 +147,7 @@ def word_vectors(arguments: argparse.Namespace) -> str:
     """The preset's, from Wikipedia. Each seed takes another 200 texts of `news`."""
     path = Path(arguments.vectors or folder("") / "wikipedia.zipfvec")
     if not path.exists():
-        Word2Vec(corpus_file=text_file("english-50m"), preset="best").wv.save(path)
+        Word2Vec(corpus_file=text_file("wiki50"), preset="best").wv.save(path)
     both, rows = (None, KeyedVectors.load(path)), []
     for name, few in [("news", 200), *((name, 0) for name in arguments.sets)]:
         known, asked, runs = read(name, "train"), read(name, "test"), []
@@ -216,7 +216,7 @@ def updates(arguments: argparse.Namespace) -> str:
 
 
 def generated(count: int, labels: int, seed: int) -> Iterator[str]:
-    """Lines of 12 words by Zipf's law, 3 of them among a label's own 8, and a number of an order."""
+    """Lines of 12 words by Zipf's law, 3 of them among a label's own 8, and an order's number."""
     random = np.random.default_rng(0)
     letters = random.integers(ord("a"), ord("z") + 1, (1_000_000, 7), np.uint8)
     words = np.array([row.tobytes().decode() for row in letters], object)

@@ -25,6 +25,11 @@ WORDS = {"t0w0": "king", "t0w1": "man", "t0w2": "woman", "t0w3": "the", "t0w4": 
 def write_tables(text):
     bodies = [" ".join(words).capitalize() + "!<br />" for words in text]
     pd.DataFrame({"id": range(len(text)), "body": bodies}).to_csv("reviews.csv", index=False)
+    tickets = pd.read_csv("reviews.csv").assign(
+        topic=[w[0][:2] if w[0][1].isdigit() else "t0" for w in text]
+    )
+    tickets[100:].to_csv("tickets.csv", index=False)
+    tickets[:100].to_csv("new-tickets.csv", index=False)
     events = [(who, item, at) for who, items in enumerate(text) for at, item in enumerate(items)]
     log = pd.DataFrame(events, columns=["customer", "item", "time"])
     log.sample(frac=1, random_state=0).to_csv("purchases.csv", index=False)
@@ -114,7 +119,9 @@ def test_examples_run(page, sentences, users_folder):
             done = subprocess.run(command, shell=True, capture_output=True, text=True)
             assert done.returncode == 0, f"{command}\n{done.stderr}"
     for name in names.keys() & {"model", "shop"}:
-        assert len(names[name].wv) > 50
+        assert page == "classifying.md" or len(names[name].wv) > 50
+    if page == "classifying.md":
+        assert names["result"].accuracy > 0.95
     if page == "raw-text.md":
         topics = np.array([words[0][1] for words in sentences])
         assert np.mean(topics == topics[names["reviews"]["most like"]]) > 0.95
