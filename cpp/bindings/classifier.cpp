@@ -81,10 +81,12 @@ void bind_texts(py::module_& module) {
            [](const TrainingTexts& texts) {
              return array_of(without_gil([&] { return texts.digests(python_pool()); }));
            })
-      .def("census", [](const TrainingTexts& texts, const Array<std::uint8_t>& precious,
-                        std::uint32_t fewest) {
-        const auto found = without_gil(
-            [&] { return classify::Census(texts, span_of(precious), fewest, python_pool()); });
+      .def("census", [](const TrainingTexts& texts, const Array<std::uint8_t>& counted,
+                        const Array<std::uint8_t>& precious, std::uint32_t fewest) {
+        const auto found = without_gil([&] {
+          return classify::Census(texts, span_of(counted), span_of(precious), fewest,
+                                  python_pool());
+        });
         return py::make_tuple(found.texts, array_of(found.keys), array_of(found.counts),
                               array_of(found.are_precious));
       });

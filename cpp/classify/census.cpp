@@ -57,15 +57,16 @@ class Tallies {
 
 }  // namespace
 
-Census::Census(const TrainingTexts& all, std::span<const std::uint8_t> precious,
-               std::uint32_t fewest, const ThreadPool& pool) {
+Census::Census(const TrainingTexts& all, std::span<const std::uint8_t> counted,
+               std::span<const std::uint8_t> precious, std::uint32_t fewest,
+               const ThreadPool& pool) {
   const WordIndex& spellings = all.vocabulary.words;
   Tallies tallies;
   std::size_t words_seen = 0;
   std::vector<std::uint32_t> last_texts(spellings.size());
   std::vector<FeatureKey> waiting;
   const auto count = [&](std::uint64_t number, std::span<const WordId> words) {
-    if (number >= precious.size()) return;
+    if (number >= std::min(counted.size(), precious.size()) || counted[number] == 0) return;
     const bool is_precious = precious[number] != 0;
     if (!is_precious && (words_seen >= kMostWords || tallies.size() >= kMostFeatures)) return;
     const auto text = static_cast<std::uint32_t>(++texts);

@@ -40,7 +40,7 @@ inline constexpr float kMostWornAlong = 0.3F, kMostWornAcross = 0.1F;
 /// the input rows, which would be under-trained.
 inline constexpr float kRoundAlong = 3, kRoundAcrossInputs = 0.03F, kRoundAcrossOutputs = 0.2F;
 
-// A classifier's rows. See `bench/classify.py sharing`.
+// A classifier's rows. See `bench/classifier.py sharing`.
 /// A feature's weight in a text is small, but the text's other features push its scores the same
 /// way. This is the curvature that they give a row together.
 inline constexpr float kTextCurvature = 0.1F;

@@ -142,25 +142,31 @@ def movements(old: Any, new: Any, keys: Sequence[Key]) -> Any:
 def confusion(result: Any, most_labels: int = 25) -> Any:
     """Plot where each label's texts went, from `evaluation.classification`.
 
-    Of many labels it shows those with the most errors.
+    Of many labels it shows those with the most errors, and one column for all others.
     """
     errors = dict.fromkeys(result.labels, 0)
     for (true, given), count in result.confusion.items():
-        for label in (true, given) * (true != given):
+        for label in {true, given} & errors.keys() if true != given else ():
             errors[label] += count
     chosen = set(sorted(errors, key=lambda label: -errors[label])[:most_labels])
     labels = [label for label in errors if label in chosen]
     counts = np.array([[result.confusion[true, given] for given in labels] for true in labels])
-    shares = counts / np.array([[max(result.labels[label].texts, 1)] for label in labels])
-    names, places = [_literal(str(label)[:40]) for label in labels], range(len(labels))
+    texts = np.array([[result.labels[label].texts] for label in labels])
+    names = [_literal(str(label)[:40]) for label in labels]
+    others = [f"({len(errors) - len(labels):,} others)"] * (len(labels) < len(errors))
+    if others:
+        counts = np.hstack([counts, texts - counts.sum(axis=1, keepdims=True)])
+    shares = counts / texts.clip(1)
     axes = new_axes("Label given", "True label")
     side = 3 + 0.3 * len(labels) + 0.07 * max(map(len, names))
     axes.figure.set_size_inches(side + 1, side)
     axes.grid(False)
     image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     axes.figure.colorbar(image, label="Share of the true label's texts", shrink=0.7)
-    axes.set_xticks(places, names, rotation=45, ha="right", rotation_mode="anchor")
-    axes.set_yticks(places, names)
+    axes.set_xticks(
+        range(counts.shape[1]), names + others, rotation=45, ha="right", rotation_mode="anchor"
+    )
+    axes.set_yticks(range(len(names)), names)
     for row, column in np.argwhere(counts):
         colour = "white" if shares[row, column] > 0.5 else "black"
         axes.text(column, row, counts[row, column], ha="center", va="center", size=8, c=colour)

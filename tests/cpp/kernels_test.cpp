@@ -560,6 +560,37 @@ TEST_CASE("multiply matches the reference, transposed or not") {
   }
 }
 
+TEST_CASE("weighted rows are summed at any alignment, and take a change") {
+  for (const Kernels* kernels : all_kernels()) {
+    Random random(6);
+    for (const std::size_t columns : {1, 2, 3, 7, 8, 15, 17, 77, 128, 250}) {
+      const Matrix rows = random_matrix(9, columns, random),
+                   change = random_matrix(1, columns, random);
+      std::fill_n(change.data, columns / 2, 0);
+      Table expected = table_of(rows);
+      // Packed and exactly long enough, so that a sanitizer sees a read past the end.
+      std::vector<float> packed(9 * columns), sum(columns), weights(40);
+      std::vector<float*> in_packed, in_rows;
+      std::vector<double> expected_sum(columns);
+      for (std::size_t at = 0; at < weights.size(); ++at) {
+        const std::size_t row = at * 5 % 9;
+        weights[at] = random.symmetric();
+        std::copy_n(in_rows.emplace_back(rows.row(row)), columns,
+                    in_packed.emplace_back(&packed[row * columns]));
+        for (std::size_t i = 0; i < columns; ++i) {
+          expected_sum[i] += weights[at] * rows.row(row)[i];
+          expected[row][i] += 0.5 * weights[at] * change.data[i];
+        }
+      }
+      kernels->sum_rows({in_packed.data(), weights.data(), weights.size(), columns}, sum.data());
+      for (std::size_t i = 0; i < columns; ++i) CHECK(std::abs(sum[i] - expected_sum[i]) < 1e-5);
+      kernels->add_to_rows({in_rows.data(), weights.data(), weights.size(), columns}, change.data,
+                           0.5F);
+      CHECK(largest_error(rows, expected) < 1e-5);
+    }
+  }
+}
+
 TEST_CASE("merge weighs the axis apart from the other directions") {
   for (const Kernels* kernels : all_kernels()) {
     Random random(5);

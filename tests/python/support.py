@@ -4,6 +4,7 @@ import copy
 import io
 import pickle
 import re
+import string
 import subprocess
 import sys
 from pathlib import Path
@@ -31,6 +32,17 @@ def sessions_of(count, first=0, seed=0):
     steps = np.random.default_rng(seed).integers(1, 4, (count, 6))
     steps[:, 0] = np.arange(count)
     return (first + steps.cumsum(axis=1) % 200).tolist()
+
+
+def planted_tickets(count, labels=4, seed=0, noise=0.0):
+    """Each has two of its label's five words among six common ones. `noise` relabels a share."""
+    random = np.random.default_rng(seed)
+    letters = np.random.default_rng(0).choice(list(string.ascii_lowercase), (200 + 5 * labels, 6))
+    words, own = np.array(["".join(word) for word in letters]), random.integers(labels, size=count)
+    ids = random.integers(200, size=(count, 8))
+    ids[:, :2] = 200 + 5 * own[:, None] + random.integers(5, size=(count, 2))
+    given = np.where(random.random(count) < noise, random.integers(labels, size=count), own)
+    return [" ".join(row) for row in words[random.permuted(ids, axis=1)]], given.tolist()
 
 
 def topic_purity(wv):

@@ -26,7 +26,7 @@ from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_a
 
 import zipfvec
 from support import COPIES, planted_sentences
-from zipfvec import NNLM, FastText, KeyedVectors, Phrases, Recommender, Word2Vec
+from zipfvec import NNLM, Classifier, FastText, KeyedVectors, Phrases, Recommender, Word2Vec
 from zipfvec.io import model_file
 
 PACKAGE = str(Path(zipfvec.__file__).parent)
@@ -142,6 +142,11 @@ SUBJECTS = {
             "it.similar_items(KNOWN, 99)",
             "it.explain([KNOWN, 'new0'], KNOWN)",
         ],
+    ),
+    "Classifier": Subject(
+        lambda: Classifier(TEXT, [words[0][:2] for words in TEXT], workers=1),
+        [Change("it.update(MORE, [7, 't1', 7, 't2'])"), Change("it.update(TEXT[:2], ['t1', 'x'])")],
+        ["it.labels", "it.predict_proba(MORE)", "it.rank(MORE, 2)", "it.explain(KNOWN + ' new0')"],
     ),
     "Phrases": Subject(
         lambda: Phrases(TEXT, min_count=1, threshold=0.5),

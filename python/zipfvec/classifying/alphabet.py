@@ -13,7 +13,7 @@ _TYPED = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2013\u2014", "''\"\"---"
 
 
 def _described(character: str) -> tuple[Kind, str]:
-    """Letters are taken apart, so that composed and decomposed accents give the same word."""
+    """Letters are taken apart, so that NFC and NFD agree, unless NFD reorders two marks."""
     category = unicodedata.category(character)
     if category[0] == "Z" or category == "Cc" or character == "\u200b":
         return Kind.SPACE, ""

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, count
@@ -11,9 +11,12 @@ from typing import Any
 import numpy as np
 
 from zipfvec._types import Array, Floats
-from zipfvec.corpus.ids import respelt
-from zipfvec.corpus.labelled import Labelled
+from zipfvec._warnings import warn
+from zipfvec.corpus.labelled import Labelled, speller
 from zipfvec.training.ranks import Ranks
+
+_LEAST_WEIGHT, _MOST_WEIGHT = 1e-9, 100
+"""In usual texts. One that outweighed all others would leave them no rate to learn at."""
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,9 @@ class Answers:
     def sizes(self) -> Array:
         return np.diff(self.ends, prepend=0)
 
-    def counts(self, labels: int, is_weighted: bool = True) -> Array:
-        weights = np.repeat(self.weights, self.sizes) if is_weighted else None
-        return np.bincount(self.numbers, weights, labels).astype(float)
+    def counts(self, labels: int) -> Array:
+        """The total weight of each label's texts."""
+        return np.bincount(self.numbers, np.repeat(self.weights, self.sizes), labels).astype(float)
 
     def have(self, flags: Array) -> Array:
         """Whether each text has a label that is flagged."""
@@ -80,14 +83,42 @@ class Gatherer:
         """All ranks' labels, the ``known`` first; the answers; and the weight that counts 1."""
         rows, weights = dict.fromkeys(known), np.asarray(self._weights)
         own = [label.item() if isinstance(label, np.generic) else label for label in self._seen]
-        own = [respelt(label, rows) for label in own] if known else own
+        own = list(map(speller(known), own))
         new = [label for label in dict.fromkeys(chain(*ranks.gathered(own))) if label not in rows]
         with suppress(TypeError):
             new = sorted(new)
         labels = [*known, *new]
         places = {label: place for place, label in enumerate(labels)}
         numbers = np.array([places[label] for label in own], np.uint32)[np.asarray(self._numbers)]
-        total, texts = ranks.sum(np.array([weights.sum(), len(weights)]))
-        unit = unit or float(total / max(texts, 1)) or 1.0
-        ends = np.cumsum(self._sizes, dtype=np.int64)
-        return labels, Answers(numbers, ends, (weights / unit).clip(0, 1e9).astype("f4")), unit
+        _warn_of_joined(new, places)
+        most = min(_MOST_WEIGHT, sum(ranks.gathered(len(weights))) / 2)
+        unit, most = (
+            (unit, _MOST_WEIGHT) if unit else (_unit(weights, max(most, 1), ranks), max(most, 1))
+        )
+        counted = (weights.clip(_LEAST_WEIGHT * unit, most * unit) / unit).astype(np.float32)
+        return labels, Answers(numbers, np.cumsum(self._sizes, dtype=np.int64), counted), unit
+
+
+def _unit(weights: Array, most: float, ranks: Ranks) -> float:
+    """The mean weight, where none counts as more than ``most`` times that mean."""
+    texts, unit = (
+        sum(ranks.gathered(len(weights))),
+        max(ranks.gathered(float(weights.max(initial=0)))),
+    )
+    while texts:
+        share = sum(ranks.gathered(float((weights / unit).clip(0, most).sum()))) / texts
+        unit *= share
+        if share > 0.999:
+            break
+    return unit or 1.0
+
+
+def _warn_of_joined(new: list[Any], labels: Container[Any]) -> None:
+    for label in (label for label in new if isinstance(label, str)):
+        for between in "|;,":
+            if between in label and all(part.strip() in labels for part in label.split(between)):
+                return warn(
+                    f"{label!r:.60} is taken for one label: if it is several, give lists, or "
+                    f"{between!r} as the label separator"
+                )
+    return None

@@ -10,6 +10,7 @@ import numpy as np
 
 from zipfvec import _core
 from zipfvec._types import Array, Floats
+from zipfvec.classifying.tables import OFFSET
 
 USUAL = np.array([5.0, 4.0, 3.0, 0.0])
 """A curve from scores to logits: its slopes below the knee, from there to 0 and above, and its
@@ -83,6 +84,11 @@ def softmax_curve(held: Scored) -> tuple[Array, float]:
         return loss, slopes, curvature
 
     return _minimised(terms)
+
+
+def for_more_labels(curve: Array, growth: float) -> Array:
+    """Labels for which nothing speaks lie below the knee. Together they keep their probability."""
+    return curve + np.array([np.log(growth) / (OFFSET + _core.KNEE), 0, 0, 0])
 
 
 def sigmoids(curve: Array, scores: Floats) -> Floats:

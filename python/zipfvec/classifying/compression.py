@@ -52,6 +52,8 @@ def _fitted(keys: Array, columns: int, room: float, extra: int) -> tuple[Array, 
 
 def compressed(weights: Weights, size: float) -> Weights:
     """The features that move the scores least are dropped, and the texts' rarest words' vectors."""
+    if not 0 < size < math.inf:
+        raise ValueError(f"the megabytes must be finite and above 0, not {size / 1e6}")
     rows, rarities, vectors = weights["feature_rows"], weights["rarities"], weights["vectors"]
     keys, meaning_keys = weights["feature_keys"], weights["meaning_keys"]
     meanings: Table = weights["meanings"]

@@ -9,6 +9,7 @@ from typing import Any
 from zipfvec import _core
 from zipfvec._types import Array, Floats
 from zipfvec.classifying.answers import Answers
+from zipfvec.classifying.features import Chosen, shares_of
 from zipfvec.training.progress import Progress
 from zipfvec.training.ranks import Ranks
 
@@ -25,9 +26,8 @@ class Descent:
     ranks: Ranks
     progress: bool | None
     texts: _core.TrainingTexts
-    features: _core.Features
-    shares: Array
-    """Of the texts that have each feature."""
+    meaning_keys: Array
+    meanings: Floats
     offsets: Floats
     vectors: Floats
     """The labels', to start from."""
@@ -40,11 +40,16 @@ class Descent:
 class Run:
     """One run from the start. Iterating trains it, a stage at a time."""
 
-    def __init__(self, descent: Descent, answers: Answers, stages: int, name: str) -> None:
+    def __init__(
+        self, descent: Descent, chosen: Chosen, answers: Answers, stages: int, name: str
+    ) -> None:
         self._descent, self._name = descent, name
-        given = descent.texts, descent.features, (answers.numbers, answers.ends, answers.weights)
+        features = _core.Features(*chosen, descent.meaning_keys, descent.meanings)
+        given = descent.texts, features, (answers.numbers, answers.ends, answers.weights)
         design = descent.offsets.tolist(), descent.vectors.shape[1], descent.paces
-        self._method = _core.Classifier(descent.settings, *given, *design, descent.shares)
+        self._method = _core.Classifier(
+            descent.settings, *given, *design, shares_of(chosen.rarities)
+        )
         self._trainer = _core.Trainer(self._method, [], False)
         texts = max(sum(descent.ranks.gathered(len(answers))), _TEXTS_FOR_ALL_EPOCHS)
         share = math.sqrt(_TEXTS_FOR_ALL_EPOCHS / texts)

@@ -1,5 +1,6 @@
 """Choosing the features of a classifier, and the word vectors that it keeps."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,14 +20,15 @@ _MOST_FEATURES, _MOST_NUMBERS = 1 << 22, 3 << 26
 _FEW_TEXTS, _FEW_OF_A_LABEL = 1000, 5
 """With fewer, even a feature that one text has is kept."""
 _MOST_MEANINGS = 250_000
-_PACE_EXPONENT = 1.5
+_MOST_EARLIER = 6
+"""Earlier texts for each new one that slow a row down. With all, a small update would not take."""
 
 
-class Found(NamedTuple):
-    """Features, the commonest first, and the share of the texts that have each."""
+class Chosen(NamedTuple):
+    """Features, in the order of their rows."""
 
     keys: Array
-    shares: Array
+    rarities: Array
 
 
 def rarities_of(shares: Array) -> Array:
@@ -41,21 +43,23 @@ def most_features(labels: int) -> int:
     return min(_MOST_FEATURES, _MOST_NUMBERS // min(labels, WIDTH))
 
 
-def census(texts: _core.TrainingTexts, answers: Answers, labels: int, ranks: Ranks) -> Found:
-    counts = ranks.sum(answers.counts(labels, is_weighted=False))
+def census(texts: _core.TrainingTexts, answers: Answers, labels: int, ranks: Ranks) -> Chosen:
+    """The commonest first. Texts that weigh nothing are not looked at."""
+    is_counted = answers.weights > 0
+    counts = ranks.sum(replace(answers, weights=is_counted.astype("f4")).counts(labels))
     is_small = sum(ranks.gathered(len(answers))) < _FEW_TEXTS
     is_precious = answers.have(counts < _FEW_OF_A_LABEL) | is_small
-    own = texts.census(is_precious, 2 if ranks.size == 1 else 1)
+    own = texts.census(is_counted, is_precious, 2 if ranks.size == 1 else 1)
     counted, *columns = zip(*ranks.gathered(own), strict=True)
     keys, places = np.unique(np.concatenate(columns[0]), return_inverse=True)
     having, precious = (np.bincount(places, np.concatenate(each)) for each in columns[1:])
     merits = having + (precious > 0) * (having == 1)
     order = np.argsort(-merits, kind="stable")[: min((merits > 1).sum(), most_features(labels))]
-    return Found(keys[order], (having[order] + 1) / (sum(counted) + 1))
+    return Chosen(keys[order], rarities_of((having[order] + 1) / (sum(counted) + 1)))
 
 
-def extended(weights: Weights, found: Found, added: float, labels: int) -> tuple[Array, ...]:
-    """The keys and rarities after an update with texts of that weight, and each row's pace.
+def extended(weights: Weights, found: Chosen, added: float, labels: int) -> tuple[Chosen, Array]:
+    """The features after an update with texts of that weight, and each row's pace.
 
     Known features keep their rarities, on which their rows depend. A row learns the more slowly,
     the more of its texts came earlier. So an update moves little that the model was sure of.
@@ -65,12 +69,12 @@ def extended(weights: Weights, found: Found, added: float, labels: int) -> tuple
     new = np.delete(np.arange(len(found.keys)), places)
     new = new[: max(2 * most_features(labels) - len(known), 0)]
     having = np.full(len(known), 0.5)
-    having[rows] += added * found.shares[places]
-    paces = (having / (having + earlier * shares_of(weights["rarities"]))) ** _PACE_EXPONENT
-    rarities = rarities_of(found.shares[new] * added / (added + earlier))
+    having[rows] += added * shares_of(found.rarities[places])
+    had = min(earlier, _MOST_EARLIER * added) * shares_of(weights["rarities"])
+    paces = having / (having + had)
+    rarities = rarities_of(shares_of(found.rarities[new]) * added / (added + earlier))
     return (
-        np.append(known, found.keys[new]),
-        np.append(weights["rarities"], rarities),
+        Chosen(np.append(known, found.keys[new]), np.append(weights["rarities"], rarities)),
         np.concatenate([np.zeros(weights["meanings"].shape[1]), paces, np.ones(len(new))]),
     )
 

@@ -19,7 +19,7 @@ WIDTH = 128
 """Of the labels' vectors. Up to this many labels always have a column each, and no vectors."""
 _MOST_COLUMNS, _MOST_NUMBERS = 1024, 1 << 25
 """More labels have their own columns too, which is a little better, while the rows stay small."""
-_OFFSET, _OFFSET_WITH_VECTORS = 1.15, 1.4
+OFFSET, _OFFSET_WITH_VECTORS = 1.15, 1.4
 
 
 class Tuning(NamedTuple):
@@ -47,7 +47,7 @@ def offsets(counts: Array, texts: float, has_vectors: bool) -> Floats:
     Beyond that, most labels start outside their margins. They then cost no work, and the overlap
     of their vectors does no harm.
     """
-    scale = _OFFSET_WITH_VECTORS if has_vectors else _OFFSET
+    scale = _OFFSET_WITH_VECTORS if has_vectors else OFFSET
     return (scale * (2 * counts / texts - 1)).astype(np.float32)
 
 

@@ -57,27 +57,29 @@ class Training:
         labels, answers, unit = gatherer.finish((), None, ranks)
         counts, total = ranks.sum(answers.counts(len(labels))), self._total(answers.weights)
         _require_choice(labels, counts, total)
-        texts, has_lists = _core.TrainingTexts(raw), gatherer.has_lists
-        del raw, gatherer
-        keys, shares = features.census(texts, answers, len(labels), ranks)
-        if not len(keys):
-            raise ValueError(
-                "there is nothing to learn from: the texts are empty, or share nothing"
-            )
-        rarities = features.rarities_of(shares)
-        vectors = tables.label_vectors(np.zeros((0, 0), "f4"), len(labels), len(keys), self._seed)
-        index = _core.Features(keys, rarities, meaning_keys, meanings)
+        has_lists = gatherer.has_lists
+        del gatherer  # Ranking the words is the peak of memory.
+        texts = _core.TrainingTexts(raw)
+        chosen = features.census(texts, answers, len(labels), ranks)
+        if not len(chosen.keys):
+            raise ValueError("there is nothing to learn: the texts are empty, or share nothing")
+        vectors = tables.label_vectors(
+            np.zeros((0, 0), "f4"), len(labels), len(chosen.keys), self._seed
+        )
         offsets = tables.offsets(counts, total, vectors.size > 0)
         pace = min(np.sqrt(_TEXTS_FOR_FULL_PACE / sum(ranks.gathered(len(answers)))), 1)
-        start = shares, offsets, vectors, np.full(meanings.shape[1], pace)
-        descent = Descent(self.settings, ranks, self.progress, texts, index, *start)
+        start = offsets, vectors, np.full(meanings.shape[1], pace)
+        descent = Descent(
+            self.settings, ranks, self.progress, texts, meaning_keys, meanings, *start
+        )
         outcome = Trials(descent, answers, self._seed).outcome()
-        trained = Run(descent, answers, outcome.stages, "Epoch").trained()
+        trained = Run(descent, chosen, answers, outcome.stages, "Epoch").trained()
         fewest = int(not ranks.any(not answers.sizes.all()))
         curve, threshold = _calibrated(outcome, has_lists, fewest)
         tuning = Tuning(outcome.stages, threshold, fewest, has_lists, total, unit)
         weights = Weights.of(labels, trained["vectors"], {"count": counts})
-        found = {"feature_keys": keys, "rarities": rarities, "tuning": np.array(tuning, float)}
+        found = {"feature_keys": chosen.keys, "rarities": chosen.rarities}
+        found |= {"tuning": np.array(tuning, float)}
         found |= {"curve": curve, "meaning_keys": meaning_keys, "meanings": meanings}
         weights.put(trained | found)
         return weights, outcome.held_out
@@ -85,37 +87,39 @@ class Training:
     def _total(self, weights: Array) -> float:
         return sum(self.ranks.gathered(float(weights.sum(dtype=float))))
 
-    def further(self, batches: Iterable[Labelled], weights: Weights) -> None:
+    def further(self, batches: Iterable[Labelled], is_weighted: bool, weights: Weights) -> None:
+        """Weights are on the scale of the first training's. Without any, each text counts 1."""
         tuning, (raw, gatherer) = Tuning.of(weights), self._read(batches)
-        labels, answers, _ = gatherer.finish(weights.keys, tuning.unit, self.ranks)
+        unit = tuning.unit if is_weighted else None
+        labels, answers, _ = gatherer.finish(weights.keys, unit, self.ranks)
         if not len(answers):
             return
         if not tuning.has_lists and (answers.sizes != 1).any():
             raise ValueError("this model gives one label to a text: for lists, train a new one")
-        added, stages, rehearsed = self._total(answers.weights), int(tuning.stages), answers
-        if new_labels := labels[len(weights) :]:
-            random = np.random.default_rng([self._seed, round(tuning.texts)])
-            rehearsed = answers.followed_by(rehearsal.add_texts(raw, weights, len(answers), random))
-            stages = max(stages, _STAGES_FOR_NEW_LABELS)
+        added, counts = self._total(answers.weights), answers.counts(len(labels))
+        random = np.random.default_rng([self._seed, round(tuning.texts)])
+        rehearsed = answers.followed_by(rehearsal.add_texts(raw, weights, counts, random))
         texts = _core.TrainingTexts(raw)
         found = features.census(texts, answers, len(labels), self.ranks)
-        keys, rarities, paces = features.extended(weights, found, added, len(labels))
-        vectors = tables.label_vectors(weights["vectors"], len(labels), len(keys), self._seed)
-        earlier, counts = weights["feature_rows"], answers.counts(len(labels))
+        chosen, paces = features.extended(weights, found, added, len(labels))
+        vectors = tables.label_vectors(weights["vectors"], len(labels), len(paces), self._seed)
+        earlier, new_labels = weights["feature_rows"], labels[len(weights) :]
         shape = np.array([len(paces), vectors.shape[1] or len(labels)])
         _core.require_memory(8.0 * shape.prod(), "the classifier's rows")
         rows = np.pad(earlier, [(0, more) for more in shape - earlier.shape])
         counts[: len(weights)] += weights.counts
         tuning = tuning._replace(texts=tuning.texts + added)
-        index = _core.Features(keys, rarities, weights["meaning_keys"], weights["meanings"])
-        offsets = tables.offsets(counts, tuning.texts, vectors.size > 0)
-        start = features.shares_of(rarities), offsets, vectors, paces, rows
-        descent = Descent(self.settings, self.ranks, self.progress, texts, index, *start)
-        trained = Run(descent, rehearsed, stages, "Epoch").trained()
+        start = tables.offsets(counts, tuning.texts, vectors.size > 0), vectors, paces, rows
+        meanings = weights["meaning_keys"], weights["meanings"]
+        descent = Descent(self.settings, self.ranks, self.progress, texts, *meanings, *start)
+        stages = max(int(tuning.stages), _STAGES_FOR_NEW_LABELS * bool(new_labels))
+        trained = Run(descent, chosen, rehearsed, stages, "Epoch").trained()
+        growth = 1 if tuning.has_lists else len(labels) / len(weights)
+        grown = {"feature_keys": chosen.keys, "rarities": chosen.rarities}
+        grown |= {"curve": calibration.for_more_labels(weights["curve"], growth)}
         weights.append(new_labels)
         weights.put_attributes({"count": counts})
-        grown = {"feature_keys": keys, "rarities": rarities, "tuning": np.array(tuning, float)}
-        weights.put(trained | grown, size=vectors.shape[1])
+        weights.put(trained | grown | {"tuning": np.array(tuning, float)}, size=vectors.shape[1])
 
 
 def _require_choice(labels: list[object], counts: Array, total: float) -> None:

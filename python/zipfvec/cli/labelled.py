@@ -49,8 +49,7 @@ def trained(arguments: argparse.Namespace, comm: Any) -> Classifier:
         {"progress": False} if arguments.quiet else {}
     )
     given = examples(arguments, arguments.corpus)
-    model = Classifier(**given, vectors=arguments.word_vectors, comm=comm, **settings)
-    return model if arguments.megabytes is None else model.compressed(arguments.megabytes)
+    return Classifier(**given, vectors=arguments.word_vectors, comm=comm, **settings)
 
 
 def summary(model: Classifier) -> tuple[dict[str, Any], str]:
@@ -59,7 +58,8 @@ def summary(model: Classifier) -> tuple[dict[str, Any], str]:
     if rate is not None:
         text += (
             f" In a trial, the best label was right for {rate:.1%} of {rate.questions:,} held-out "
-            f"texts ({common.span(rate.interval)})."
+            f"texts ({common.span(rate.interval)}). The commonest label has "
+            f"{model.predict_proba(['']).max():.1%} of the texts."
         )
     return figures, text
 

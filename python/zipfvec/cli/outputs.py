@@ -69,6 +69,14 @@ def id_cell(key: Any) -> Any:
     return key if type(key) in (int, str) and key != "" else text_of(key) or None
 
 
+def _common_type(kinds: set[Any]) -> Any:
+    typed = kinds - {arrow.null(), arrow.list_(arrow.null())}
+    if len(typed) == 1:
+        return typed.pop()
+    has_lists = any(isinstance(kind, arrow.ListType) for kind in kinds)
+    return arrow.list_(arrow.string()) if has_lists else arrow.string()
+
+
 def _write_parquet(output: str, header: Sequence[str], batches: Iterable[Iterable[Any]]) -> None:
     """The batches wait on disk until the columns' types are known."""
     seen, count = [set[Any]() for _ in header], 0
@@ -77,8 +85,8 @@ def _write_parquet(output: str, header: Sequence[str], batches: Iterable[Iterabl
             pickle.dump(columns := list(map(_column, zip(*rows, strict=True))), spool)
             count += 1
             for kinds, column in zip(seen, columns, strict=True):
-                kinds |= {column.type} - {arrow.null(), arrow.list_(arrow.null())}
-        types = [kinds.pop() if len(kinds) == 1 else arrow.string() for kinds in seen]
+                kinds.add(column.type)
+        types = list(map(_common_type, seen))
         spool.seek(0)
         schema = arrow.schema(zip(header, types, strict=True))
         with atomic_output(output) as file, parquet.ParquetWriter(file, schema) as writer:

@@ -24,6 +24,7 @@ from zipfvec.training.settings import SUBWORDS
 
 _NNLM_SETTINGS = [s for s in NNLM.SETTINGS.values() if s.name not in common.TRAINING_OPTIONS]
 _NNLM_OPTIONS = (*(setting.name for setting in _NNLM_SETTINGS), "validation")
+_HINTS = {"label": ": give --model classifier", "vectors": ": see -o and --word-vectors"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -83,6 +84,8 @@ def _check_options(arguments: argparse.Namespace) -> None:
         raise ValueError("nothing would be written: give -o, --vectors or --save")
     if arguments.mpi and arguments.save_corpus:
         raise ValueError("--save-corpus does not go with --mpi: each rank reads only its share")
+    if arguments.megabytes is not None and not arguments.megabytes > 0:
+        raise ValueError(f"--megabytes must be above 0, not {arguments.megabytes}")
     if arguments.rounds is not None and not arguments.mpi:
         raise ValueError("--rounds needs --mpi")
     if arguments.plot_positions and not (arguments.position_weights or arguments.preset):
@@ -104,7 +107,8 @@ def _check_options(arguments: argparse.Namespace) -> None:
     if arguments.model != "fasttext":
         foreign |= {*SUBWORDS, "save_fasttext"}
     for name in common.given(arguments, sorted(foreign)):
-        raise ValueError(f"{common.flag(name)} does not go with --model {arguments.model}")
+        hint = _HINTS.get(name, "")
+        raise ValueError(f"{common.flag(name)} does not go with --model {arguments.model}{hint}")
 
 
 def _train(arguments: argparse.Namespace, comm: Any) -> Any:
@@ -156,7 +160,8 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
 
 def _write(arguments: argparse.Namespace, model: Any) -> None:
     if arguments.save:
-        model.save(arguments.save)
+        is_small = arguments.megabytes is not None
+        (model.compressed(arguments.megabytes) if is_small else model).save(arguments.save)
     if arguments.vectors:
         model.wv.save_word2vec_format(arguments.vectors, binary=is_binary(arguments.vectors))
     if arguments.save_fasttext:

@@ -9,6 +9,7 @@ from zipfvec.cli.outputs import MODEL_ENDINGS, check_outputs, require_format
 from zipfvec.cli.parser import adder
 from zipfvec.compat import files
 from zipfvec.corpus.tokenizer import tokenize, tokens_of
+from zipfvec.io.figures import printable
 from zipfvec.io.paths import ending_of, expand, stamp_of
 from zipfvec.models.classifier import Classifier
 from zipfvec.models.fasttext import FastText, save_facebook_model
@@ -96,8 +97,10 @@ def _update_words(arguments: argparse.Namespace, model: Any) -> str:
 
 def _update_classifier(arguments: argparse.Namespace, model: Classifier) -> str:
     raw_input.is_asked(arguments)
+    known = len(model.labels)
     model.update(**labelled.examples(arguments, arguments.corpus))
-    return "labels"
+    new = model.labels[known:]
+    return "labels" + f", with the new {printable(repr(new[:5])[1:-1])}" * bool(new)
 
 
 _UPDATES: dict[str, tuple[Any, tuple[str, ...]]] = {

@@ -1,5 +1,6 @@
 """Which cells of a column are one id, and how it is spelt."""
 
+import json
 import numbers
 import re
 from array import array
@@ -17,8 +18,10 @@ from zipfvec.io.batches import Column, cells_of, decoded, is_missing, packed
 
 NULLS = ("", "NULL", "null", "\\N", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NaT", "None")
 """What programs write into CSV for a missing value."""
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,80}")
+INTEGER = re.compile(r"0|-?[1-9][0-9]{0,80}")
 _WRITTEN_LIST = re.compile(r"(?s)\[(.*)\]|\{(.*)\}|c?\((\s*['\"].*)\)")
+_NUMPY_SCALAR = re.compile(r"""\bnp\.\w+\(('[^']*'|"[^"]*"|[^()]*)\)""")
+_ESCAPE = re.compile(r"""(?:\\u[0-9a-fA-F]{4})+|\\(['"\\/])""")
 _LISTED = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|([^,\s][^,]*)""")
 
 
@@ -29,15 +32,19 @@ def text_of(cell: Any) -> str:
     return "" if is_missing(cell) else str(decoded(shown)).strip()
 
 
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda found: found[1] or json.loads(f'"{found[0]}"'), text)
+
+
 def parts_of(cell: Any) -> list[Any]:
     """Of a list, of one as Python, R or a database writes it, or between ``|``, ``,`` or ``;``."""
     if not isinstance(cell, str):
         return cell if isinstance(cell, list) else [cell]
     if not (written := _WRITTEN_LIST.fullmatch(cell.strip())):
         return re.split(r"[|,;]\s*", cell)
-    inner = written[written.lastindex or 0]
-    found = _LISTED.findall(",".join(inner.split()) if re.fullmatch(r"[\d\s]*", inner) else inner)
-    return [plain or re.sub(r"\\(['\"\\])", r"\1", quoted[1:-1]) for quoted, plain in found]
+    inner = _NUMPY_SCALAR.sub(r"\1", written[written.lastindex or 0])
+    found = _LISTED.findall(",".join(inner.split()) if re.fullmatch(r"[-\d\s]*", inner) else inner)
+    return [plain or _unescaped(quoted[1:-1]) for quoted, plain in found]
 
 
 def respelt(key: Any, known: Container[Any]) -> Any:
@@ -45,7 +52,7 @@ def respelt(key: Any, known: Container[Any]) -> Any:
     if key in known:
         return key
     text = key.strip() if isinstance(key, str) else text_of(key).removesuffix(".0")
-    others = (text, int(text)) if _INTEGER.fullmatch(text) else ()
+    others = (text, int(text)) if INTEGER.fullmatch(text) else ()
     return next((other for other in others if other in known), key)
 
 
@@ -53,13 +60,13 @@ def spelt_like(keys: Iterable[Any], known: Collection[Any]) -> list[Any]:
     """`respelt` each. A new whole number takes the type of the first that is known, or given."""
     keys = [respelt(key, known) for key in keys]
     new = {key for key in keys if key not in known}
-    kinds = (type(key) for key in chain(known, keys) if _INTEGER.fullmatch(str(key)))
+    kinds = (type(key) for key in chain(known, keys) if INTEGER.fullmatch(str(key)))
     are_texts = bool(known) and all(isinstance(key, str) for key in islice(known, 100))
     kind = str if not new or are_texts else next(kinds, str)
     own = {
         key: (str if kind is str else int)(text)
         for key in new
-        if _INTEGER.fullmatch(text := text_of(key))
+        if INTEGER.fullmatch(text := text_of(key))
     }
     return [own.get(key, key) for key in keys] if own else keys
 
@@ -116,4 +123,4 @@ class Ids:
             np.frombuffer(data, np.uint8), np.frombuffer(ends, np.uint64, len(self.texts), 8)
         )
         pairs = zip(texts, self._are_numbers, strict=True)
-        return [int(text) if flag and _INTEGER.fullmatch(text) else text for text, flag in pairs]
+        return [int(text) if flag and INTEGER.fullmatch(text) else text for text, flag in pairs]

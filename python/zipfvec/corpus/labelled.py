@@ -2,7 +2,7 @@
 
 import numbers
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from functools import partial
 from itertools import chain, compress, islice
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zipfvec._types import Array, Location
-from zipfvec.corpus.ids import parts_of
+from zipfvec.corpus.ids import INTEGER, parts_of, text_of
 from zipfvec.corpus.raw_text import Files, column_of, raw_texts
 from zipfvec.io import frames
 from zipfvec.io.batches import ROWS_AT_ONCE, cells_of, is_missing
@@ -20,9 +20,10 @@ from zipfvec.io.lines import line_batches
 from zipfvec.io.paths import expand, is_location, listed, name_of
 
 PREFIX = "__label__"
-_LABEL = re.compile(rf"(?<![^\0\t-\r ]){PREFIX}([^\0\t-\r ]*)")
-_LEADING = re.compile(rf"{PREFIX}([^\0\t-\r ]+)")
-_QUOTED_LIST = re.compile(r"""(?s)\[\s*(['"].*['"]\s*|\d+(?:[, ]+\d+)*)?\]""")
+_LABEL = re.compile(rf"(?<![^\0\s]){PREFIX}([^\0\s]*)")
+_LEADING = re.compile(rf"{PREFIX}([^\0\s]+)")
+_SURELY_A_LIST = re.compile(r"""(?s)\[\s*(?:['"].*|np\..*|.*,.*|-?\d+\s+[-\d\s]+)?\]""")
+_DECIMAL_COMMA = re.compile(r"\s*(?:0|(?!\d+,\d{3}\s*$)\d+),\d+\s*")
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
 _MOST_CHARACTERS = 1 << 24
 
@@ -72,9 +73,8 @@ def text_batches(texts: Any, most: int = ROWS_AT_ONCE) -> Iterator[tuple[str, ..
     if is_location(texts) and not isinstance(texts, (str, bytes)) and not hasattr(texts, "read"):
         raise TypeError(f"expected a list of texts, not the path {texts}")
     texts = _iterable(texts)
-    is_numbers = isinstance(texts, np.ndarray) and texts.ndim > 1 and texts.dtype.kind in "fc"
-    if is_numbers or hasattr(texts, "toarray"):
-        raise TypeError("expected raw texts, not a dense or sparse matrix of numbers")
+    if isinstance(texts, np.ndarray) and texts.ndim > 1 and texts.dtype.kind in "fc":
+        raise TypeError("expected raw texts, not a matrix of numbers")
     given, size = raw_texts(texts), 256
     while batch := strings(islice(given, min(size, most))):
         yield batch
@@ -89,7 +89,10 @@ def _listed(labels: Any, place: Callable[[], str]) -> list[Any]:
     if not isinstance(labels, _LISTS):
         return [labels]
     own = labels.tolist() if isinstance(labels, np.ndarray) else list(labels)
-    if len(own) > 2 and all(isinstance(label, (int, float)) and label in (0, 1) for label in own):
+    are_bits = all(
+        isinstance(label, (numbers.Number, np.bool_)) and label in (0, 1) for label in own
+    )
+    if are_bits and len(set(own)) < len(own):
         raise ValueError(f"{place()} has flags in place of labels: list the labels that it has")
     return sorted(own, key=repr) if isinstance(labels, (set, frozenset)) else own
 
@@ -103,13 +106,15 @@ def _weights(given: Iterable[Any] | None, count: int, place: Place) -> Array:
     except (TypeError, ValueError):
         found[:] = [_number(cell) for cell in cells]
     for row in np.flatnonzero(~(np.isfinite(found) & (found >= 0))).tolist():
-        raise ValueError(f"{place(row)} has the weight {cells[row]!r:.40}: it must be 0 or more")
+        raise ValueError(
+            f"{place(row)} has the weight {cells[row]!r:.40}: give a plain number, from 0"
+        )
     return found
 
 
 def _number(cell: Any) -> float:
     try:
-        return float(cell.replace(",", ".") if isinstance(cell, str) else cell)
+        return float(cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(str(cell)) else cell)
     except (TypeError, ValueError):
         return np.nan
 
@@ -135,6 +140,7 @@ def _cells(values: Any, name: str) -> Iterator[Any]:
         raise TypeError(f"{name} must be a list with an entry for each text, or a column's name")
     if isinstance(values, np.ndarray):
         values = values[:, 0] if values.shape[1:] == (1,) else values
+        values = values.astype("M8[us]") if values.dtype == "M8[ns]" else values  # Else integers.
         starts = range(0, len(values), ROWS_AT_ONCE)
         return chain.from_iterable(values[at : at + ROWS_AT_ONCE].tolist() for at in starts)
     return cells_of(values)
@@ -157,28 +163,54 @@ def _of_lists(texts: Any, labels: Any, weights: Any) -> Iterator[Labelled]:
         done += len(batch)
 
 
-def _written(cell: Any, separator: str | None) -> Any:
+def _written(cell: Any, separator: str | None, has_brackets: bool) -> Any:
     """A table's cell may spell out a list."""
-    if not isinstance(cell, str):
+    if not isinstance(cell, str) or not (cell := cell.strip()):
         return cell
-    if _QUOTED_LIST.fullmatch(cell := cell.strip()):
-        return parts_of(cell)
-    if separator is None or not cell:
-        return cell
-    return [part.strip() for part in cell.split(separator) if part.strip()]
+    if has_brackets and cell.startswith("[") and cell.endswith("]"):
+        return [part.strip() for part in parts_of(cell)]
+    return cell if separator is None else [p.strip() for p in cell.split(separator) if p.strip()]
 
 
 def _of_table(
     source: Any, names: list[Name], layout: Layout, separator: str | None
 ) -> Iterator[Labelled]:
+    """A cell such as ``[spam]`` is a list only where others surely are. Empty rows are skipped."""
     if len({str(name).lower() for name in names}) < len(names):
         raise ValueError(f"the column {names[1]!r} is named twice")
+    has_brackets = False
     for batch in read_columns(source, names, layout):
-        texts, labels, *weights = map(cells_of, batch.columns)
-        own = list(labels)
+        texts, labels = (list(cells_of(column)) for column in batch.columns[:2])
+        if batch.is_text and "" in labels:
+            rows = np.flatnonzero(
+                [bool(a.strip() or b) for a, b in zip(texts, labels, strict=True)]
+            )
+            batch = batch.take(rows)
+            texts, labels = (list(cells_of(column)) for column in batch.columns[:2])
+        if batch.is_text:
+            has_brackets |= any(_SURELY_A_LIST.fullmatch(cell.strip()) for cell in set(labels))
         if batch.is_text or separator is not None:
-            own = [_written(cell, separator) for cell in own]
-        yield _checked(texts, own, next(iter(weights), None), batch.place)
+            labels = [_written(cell, separator, has_brackets) for cell in labels]
+        yield _checked(texts, labels, next(map(cells_of, batch.columns[2:]), None), batch.place)
+
+
+def speller(known: Sequence[Any]) -> Callable[[Any], Any]:
+    """Gives a label as a model has it. A file spells numbers, truth values and dates as text."""
+
+    def plain(label: Any) -> str:
+        text = re.sub(r"^(-?\d+)\.0+$", r"\1", text_of(label))
+        return text.lower() if text.lower() in ("true", "false") else text
+
+    labels, by_text = set(known), {plain(label): label for label in known}
+    are_integers = {*map(type, known)} == {int}
+
+    def spelt(label: Any) -> Any:
+        if label in labels:
+            return label
+        text = plain(label)
+        return int(text) if are_integers and INTEGER.fullmatch(text) else by_text.get(text, label)
+
+    return spelt
 
 
 def split_line(line: str) -> tuple[str, list[str]]:
@@ -198,7 +230,7 @@ def _of_lines(path: Location, encoding: str | None) -> Iterator[Labelled]:
                 f"{name}, line {at} has no label, such as {PREFIX}sport. For a table, name the "
                 "columns of the texts and the labels"
             )
-        labels = [own if own[1:] else own[0] for _, own in parts]
+        labels = [own if len(set(own)) > 1 else own[0] for _, own in parts]
         place = partial(lambda rows, row: f"{name}, line {rows[row]}", rows)
         yield _checked((text for text, _ in parts), labels, None, place)
         first += len(lines)

@@ -44,6 +44,8 @@ def each_text(texts: Any) -> Iterator[Any]:
         raise TypeError(
             f"choose one of the table's columns: {frames.of_frame(texts).header!r:.300}"
         )
+    if hasattr(texts, "toarray"):
+        raise TypeError("expected raw texts, not a sparse matrix")
     if isinstance(texts, Mapping):
         raise TypeError("the texts are a mapping: pass its values()")
     if isinstance(texts, (str, bytes)):

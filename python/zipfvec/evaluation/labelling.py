@@ -6,8 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from zipfvec._warnings import warn
-from zipfvec.corpus.ids import respelt
-from zipfvec.corpus.labelled import Labelled, labelled
+from zipfvec.corpus.labelled import Labelled, labelled, speller
 from zipfvec.evaluation.rates import Rate
 from zipfvec.io.columns import Layout
 from zipfvec.io.figures import table
@@ -78,17 +77,17 @@ class ClassificationResult:
 def judged(model: Any, batches: Iterable[Labelled]) -> ClassificationResult:
     known, confusion = dict.fromkeys(model.labels), Counter[tuple[Any, Any]]()
     hits, given, having = Counter[Any](), Counter[Any](), Counter[Any]()
-    right = texts = 0
+    right, texts, spelt = 0, 0, speller(model.labels)
     for batch in batches:
         answers = model.predict(batch.texts)
         for text, own, found in zip(batch.texts, batch.labels, answers, strict=True):
-            own = [respelt(label, known) for label in (own if batch.has_lists else [own])]
+            own = [spelt(label) for label in (own if batch.has_lists else [own])]
             found = found if isinstance(found, list) else [found]
             best = found[0] if found else model.rank([text], 1)[0][0][0]
             right, texts = right + (best in own), texts + 1
             for counter, labels in (hits, set(own) & set(found)), (given, found), (having, own):
                 counter.update(labels)
-            confusion.update((label, label if label in found else best) for label in own if found)
+            confusion.update((label, label if label in found else best) for label in own)
     if not texts:
         raise ValueError("there are no texts to score")
     if unknown := [label for label in having if label not in known]:

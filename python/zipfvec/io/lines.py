@@ -30,7 +30,7 @@ def line_batches(location: Location, encoding: str | None) -> Iterator[list[str]
     """A stray carriage return ends no line, so that answers stay level with ``wc -l``."""
     name = name_of(location)
     if ending_of(location) in TABLE_ENDINGS and not is_open(location):
-        raise ValueError(f"{name} is a table: name its columns")
+        raise ValueError(f"{name} is a table: name its columns, as with --column or column=")
     with open_bytes(location) as file, decoded(file, location, encoding, newline="") as text:
         start = text.read(_PIECE)
         pieces = whole_text(name, chain([start], iter(partial(text.read, _PIECE), "")))

@@ -31,6 +31,7 @@ from zipfvec.vectors.access import changes, copies, query
 from zipfvec.vectors.weights import Weights
 
 _MOST_SCORES_AT_ONCE = 1 << 22
+_USUAL_MEMORY_MB = 1600
 
 
 class Classifier(Saveable):
@@ -46,7 +47,8 @@ class Classifier(Saveable):
     vectors : KeyedVectors, model or path, optional
         Word vectors, which help when labelled texts are few. The classifier keeps what it needs.
     sample_weight
-        How much each text counts, or the name of that column. A text of weight 0 is left out.
+        How much each text counts, or the name of that column. A text of weight 0 is left out,
+        and none counts as more than 100 usual ones.
     column : str or int, optional
         The table's column of texts: its name, or its place from 0.
     label_separator : str, optional
@@ -62,15 +64,17 @@ class Classifier(Saveable):
     comm
         An MPI communicator. Ranks split files among themselves, and any other texts are each
         rank's own share.
-    seed, progress, memory_mb, scratch
+    memory_mb : int, optional
+        For reading and holding the texts, 1,600 by default. The rest goes to disk.
+    seed, progress, scratch
         As for `Word2Vec`.
 
     Attributes
     ----------
     held_out : float or None
         How often a trial's best label was right, on texts that trained and chose nothing in it.
-        It has an ``interval``. It is None with under 100 distinct texts, and after `compressed`.
-        `update` leaves it as it is.
+        It has an ``interval``, and follows any weights. It is None with under 100 distinct texts,
+        and after `compressed`. `update` leaves it as it is.
 
     Raises
     ------
@@ -127,7 +131,8 @@ class Classifier(Saveable):
             shards=self.shards if self.deterministic else 0,
             alpha=max(rate for rate, _ in STAGES),
         )
-        reading = Reading(settings.thread_count, None, self.memory_mb, self.scratch)
+        memory_mb = _USUAL_MEMORY_MB if self.memory_mb is None else self.memory_mb
+        reading = Reading(settings.thread_count, None, memory_mb, self.scratch)
         return Training(settings, reading, ranks, self.progress)
 
     @property
@@ -222,12 +227,12 @@ class Classifier(Saveable):
     ) -> None:
         """Learn from further texts, which may have new labels. The arguments are as above.
 
-        So that it does not forget, the model also trains on texts that it makes up from what it
-        knows. Training afresh on all texts is a little better.
+        So that it does not forget the labels that these texts are short of, the model also trains
+        on texts that it makes up for those. Weights are on the scale of the first training's.
         """
         layout = Layout(encoding, separator)
         batches = labelled(texts, labels, sample_weight, column, label_separator, layout)
-        self._training(Ranks()).further(batches, self.weights)
+        self._training(Ranks()).further(batches, sample_weight is not None, self.weights)
 
     @copies
     def compressed(self, megabytes: float = 1) -> Classifier:
