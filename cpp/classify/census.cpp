@@ -75,7 +75,7 @@ Census::Census(const TrainingTexts& all, std::span<const std::uint8_t> counted,
       for (const FeatureKey key : waiting) tallies.add(key, text, is_precious);
       waiting.clear();
     };
-    const auto add = [&](FeatureKey key, auto... /*span*/) {
+    const auto add = [&](FeatureKey key, auto... /*places*/) {
       tallies.prefetch(key);
       waiting.push_back(key);
       if (waiting.size() == 256) flush();

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "base/random.h"
 
@@ -17,6 +19,8 @@ using FeatureKey = std::uint32_t;
 inline constexpr std::size_t kShortestRun = 2, kLongestRun = 5;
 /// In a script without spaces. Other phrases are pairs.
 inline constexpr std::size_t kLongestPhrase = 4;
+/// A text's first words also pair across one between them. Long texts have features enough.
+inline constexpr std::size_t kWordsWithGaps = 64;
 
 /// Of no bytes. It also stands for each end of a text.
 inline constexpr std::uint64_t kEmptyHash = 0xCBF29CE484222325;
@@ -59,22 +63,31 @@ struct Link {
   bool is_unspaced;
 };
 
-/// Calls `use(key, first, end)` for each phrase of `count` words, with the words that it spans.
+/// The words of a phrase: from `first`, in steps of `step`, before `end`.
+struct Places {
+  std::size_t first, end, step = 1;
+};
+
+/// Calls `use(key, places)` for each phrase of `count` words.
 template <class LinkAt, class Use>
 void for_phrases(std::size_t count, const LinkAt& link_at, const Use& use) {
   if (count == 0) return;
   // The hashes of the phrases that end here, the shortest first.
   std::array<std::uint64_t, kLongestPhrase> hashes{kEmptyHash};
+  std::uint64_t before_last = 0;
   for (std::size_t at = 0, unspaced = 0; at < count; ++at) {
     const Link link = link_at(at);
     unspaced = link.is_unspaced ? std::min(unspaced + 1, kLongestPhrase) : 0;
     for (std::size_t length = std::max<std::size_t>(unspaced, 2); length > 1; --length) {
       hashes[length - 1] = hashes[length - 2] * kGolden + link.hash;
-      use(key_of(hashes[length - 1]), at + 1 - std::min(length, at + 1), at + 1);
+      use(key_of(hashes[length - 1]), Places{at + 1 - std::min(length, at + 1), at + 1});
     }
-    hashes[0] = link.hash;
+    if (at > 0 && at < kWordsWithGaps)
+      use(key_of(before_last * kGolden * kGolden + link.hash),
+          Places{at > 1 ? at - 2 : at, at + 1, 2});
+    before_last = std::exchange(hashes[0], link.hash);
   }
-  use(key_of(hashes[0] * kGolden + kEmptyHash), count - 1, count);
+  use(key_of(hashes[0] * kGolden + kEmptyHash), Places{count - 1, count});
 }
 
 }  // namespace zipfvec::classify

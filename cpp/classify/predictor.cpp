@@ -144,22 +144,23 @@ std::vector<Push> Predictor::pushes(Text text, std::size_t label) const {
   const auto word_at = [&](std::size_t at) { return desk->words[desk->ids[at]]; };
   const auto for_features = [&](const auto& use) {
     for (std::size_t at = 0; at < pushes.size(); ++at) {
-      use(word_at(at).own, at, at + 1);
-      for (const Feature run : word_at(at).runs) use(run, at, at + 1);
+      use(word_at(at).own, Places{at, at + 1});
+      for (const Feature run : word_at(at).runs) use(run, Places{at, at + 1});
     }
     for_phrases(
         pushes.size(), [&](std::size_t at) { return word_at(at).link; },
-        [&](FeatureKey key, auto first, auto end) { use(features_.index.find(key), first, end); });
+        [&](FeatureKey key, Places places) { use(features_.index.find(key), places); });
   };
 
   // A feature's part of the score goes in equal shares to its places, and then to their words.
   std::unordered_map<WordId, float> shares;
-  for_features([&](Feature feature, auto, auto) { shares[feature.row()] += feature.is_known(); });
+  for_features([&](Feature feature, Places) { shares[feature.row()] += feature.is_known(); });
   for (std::size_t at = 0; const WordId row : bag.rows)
     shares[row] = bag.weights[at++] * score_of(row) / std::max(shares[row], 1.0F);
-  for_features([&](Feature feature, std::size_t first, std::size_t end) {
-    for (std::size_t at = first; feature.is_known() && at < end; ++at)
-      pushes[at].amount += shares[feature.row()] / static_cast<float>(end - first);
+  for_features([&](Feature feature, Places places) {
+    const std::size_t words = (places.end - places.first + places.step - 1) / places.step;
+    for (std::size_t at = places.first; feature.is_known() && at < places.end; at += places.step)
+      pushes[at].amount += shares[feature.row()] / static_cast<float>(words);
   });
 
   std::vector<float> direction(features_.meanings.columns);

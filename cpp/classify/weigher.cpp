@@ -94,11 +94,11 @@ Bag Weigher::weigh(const Words& words, std::span<const WordId> text) {
     if (word.meaning.is_known()) meanings_.push_back(features_.meanings.row(word.meaning.row()));
   }
   add_meaning();
-  keys_.resize(kLongestPhrase * text.size());
+  keys_.resize(kLongestPhrase * text.size() + kWordsWithGaps);
   std::size_t phrases = 0;
   for_phrases(
       text.size(), [&](std::size_t at) { return words_[at].link; },
-      [&](FeatureKey key, auto, auto) { features_.index.prefetch(keys_[phrases++] = key); });
+      [&](FeatureKey key, Places) { features_.index.prefetch(keys_[phrases++] = key); });
 
   // Whether a feature is new, or known at all, is too random for a branch.
   make_room(text.size() + phrases);

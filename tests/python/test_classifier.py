@@ -56,6 +56,7 @@ def plain_features(text):
     unspaced = ["\u4e00" <= word <= "\u9fff" for word in words]
     hashes = [fnv("\x01" * flag + word) for flag, word in zip(unspaced, words, strict=True)]
     phrases = [*zip(hashes), *pairwise([fnv(""), *hashes, fnv("")] if words else [])]
+    phrases += [(a, 0, b) for a, b in zip([fnv(""), *hashes], hashes[1:64], strict=False)]
     for size in (3, 4):
         starts = range(len(words) - size + 1)
         phrases += [hashes[at : at + size] for at in starts if all(unspaced[at : at + size])]

@@ -15,7 +15,8 @@ from zipfvec.training.ranks import Ranks
 
 STAGES = ((0.15, 1), (0.3, 2), (0.5, 3), (0.6, 4))
 """Each has a rate, which falls to zero, and epochs. Noisy labels are best served by few stages."""
-_TEXTS_FOR_ALL_EPOCHS = 100_000
+_FEATURES_FOR_ALL_EPOCHS = 10_000_000
+"""Summed over the texts. With more, an epoch teaches more, and stages have fewer."""
 
 
 @dataclass
@@ -28,6 +29,8 @@ class Descent:
     texts: _core.TrainingTexts
     meaning_keys: Array
     meanings: Floats
+    volume: float
+    """The features of all texts, on all ranks."""
     offsets: Floats
     vectors: Floats
     """The labels', to start from."""
@@ -51,9 +54,8 @@ class Run:
             descent.settings, *given, *design, shares_of(chosen.rarities)
         )
         self._trainer = _core.Trainer(self._method, [], False)
-        texts = max(sum(descent.ranks.gathered(len(answers))), _TEXTS_FOR_ALL_EPOCHS)
-        share = math.sqrt(_TEXTS_FOR_ALL_EPOCHS / texts)
-        self._stages = [(rate, math.ceil(share * epochs)) for rate, epochs in STAGES[:stages]]
+        share = math.sqrt(_FEATURES_FOR_ALL_EPOCHS / max(descent.volume, _FEATURES_FOR_ALL_EPOCHS))
+        self._stages = [(rate, max(round(share * n), 1)) for rate, n in STAGES[:stages]]
 
     def __iter__(self) -> Iterator[int]:
         descent, done = self._descent, 0

@@ -30,6 +30,11 @@ class Chosen(NamedTuple):
     keys: Array
     rarities: Array
 
+    @property
+    def length(self) -> float:
+        """How many of them a text has, on average."""
+        return float(shares_of(self.rarities).sum())
+
 
 def rarities_of(shares: Array) -> Array:
     return np.rint(_STEPS * (1 - np.log(shares))).clip(1, 255).astype(np.uint8)

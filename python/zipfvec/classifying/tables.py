@@ -17,7 +17,7 @@ for _name in ("feature_keys", "rarities", "meanings", "meaning_keys", "tuning", 
 
 WIDTH = 128
 """Of the labels' vectors. Up to this many labels always have a column each, and no vectors."""
-_MOST_COLUMNS, _MOST_NUMBERS = 1024, 1 << 25
+_MOST_COLUMNS, _MOST_NUMBERS = 1024, 1 << 26
 """More labels have their own columns too, which is a little better, while the rows stay small."""
 OFFSET, _OFFSET_WITH_VECTORS = 1.15, 1.4
 

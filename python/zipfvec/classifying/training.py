@@ -67,8 +67,9 @@ class Training:
             np.zeros((0, 0), "f4"), len(labels), len(chosen.keys), self._seed
         )
         offsets = tables.offsets(counts, total, vectors.size > 0)
-        pace = min(np.sqrt(_TEXTS_FOR_FULL_PACE / sum(ranks.gathered(len(answers)))), 1)
-        start = offsets, vectors, np.full(meanings.shape[1], pace)
+        count = sum(ranks.gathered(len(answers)))
+        pace = min(np.sqrt(_TEXTS_FOR_FULL_PACE / count), 1)
+        start = count * chosen.length, offsets, vectors, np.full(meanings.shape[1], pace)
         descent = Descent(
             self.settings, ranks, self.progress, texts, meaning_keys, meanings, *start
         )
@@ -109,7 +110,8 @@ class Training:
         rows = np.pad(earlier, [(0, more) for more in shape - earlier.shape])
         counts[: len(weights)] += weights.counts
         tuning = tuning._replace(texts=tuning.texts + added)
-        start = tables.offsets(counts, tuning.texts, vectors.size > 0), vectors, paces, rows
+        offsets = tables.offsets(counts, tuning.texts, vectors.size > 0)
+        start = len(answers) * found.length, offsets, vectors, paces, rows
         meanings = weights["meaning_keys"], weights["meanings"]
         descent = Descent(self.settings, self.ranks, self.progress, texts, *meanings, *start)
         stages = max(int(tuning.stages), _STAGES_FOR_NEW_LABELS * bool(new_labels))
