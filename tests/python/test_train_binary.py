@@ -123,7 +123,9 @@ def test_classes_group_the_topics(corpus):
 
 
 def test_one_long_line_is_counted_whole():
-    train_on(b"a b " * 10_000 + b"x y z " * 300_000 + b"end", "-iter", 1, "-threads", 4)
+    # At the usual rate the rows of these three words grow so long that one run in 100 diverges.
+    text = b"a b " * 10_000 + b"x y z " * 300_000 + b"end"
+    train_on(text, "-iter", 1, "-threads", 4, "-alpha", 0.001)
     assert saved_counts() == {
         b"</s>": 0,
         b"x": 300_000,
