@@ -82,7 +82,9 @@ class Words {
   WordId add(std::string_view spelling);
   void clear();
 
-  void prefetch(WordId id) const { prefetch_line(&entries_[id - first_]); }
+  void prefetch(WordId id) const {
+    prefetch_line(id < first_ ? &common_->entries_[id] : &entries_[id - first_]);
+  }
   /// Good until the next change.
   Word operator[](WordId id) const {
     const Words& owner = id < first_ ? *common_ : *this;

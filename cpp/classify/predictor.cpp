@@ -47,7 +47,6 @@ class Predictor::Desk {
       const auto key_at = [&](std::size_t at) { return WordKey::padded(tokens[at].text()); };
       spellings_.in_batches(tokens.size(), key_at, [&](const WordKey& word) {
         if (ids.emplace_back(spellings_.intern(word)) == words.size()) words.add(word.text);
-        words.prefetch(ids.back());
       });
     });
     return weigher.weigh(words, ids);

@@ -86,6 +86,7 @@ void Weigher::add_meaning() {
 
 Bag Weigher::weigh(const Words& words, std::span<const WordId> text) {
   auto* const counts = counts_.as<std::uint32_t>();
+  for (const WordId id : text) words.prefetch(id);
   words_.resize(text.size());
   std::ranges::transform(text, words_.begin(), [&](WordId id) { return words[id]; });
   meanings_.clear();

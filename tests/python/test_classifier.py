@@ -17,8 +17,9 @@ from hypothesis import strategies as st
 
 from support import COPIES, planted_tickets, through_a_file
 from zipfvec import Classifier, KeyedVectors, evaluation
-from zipfvec.classifying import tables, tuning
+from zipfvec.classifying import calibration, tables, tuning
 from zipfvec.classifying.tables import Tuning
+from zipfvec.corpus.labelled import labelled
 
 TEXTS, LABELS = planted_tickets(600)
 ASKED, ANSWERS = planted_tickets(400, seed=1)
@@ -266,6 +267,27 @@ def test_with_lists_it_chooses_how_many_labels():
     assert Classifier(TEXTS, [[n] for n in LABELS]).predict(["", ASKED[0]])[1] == [ANSWERS[0]]
 
 
+@pytest.mark.parametrize("fewest", [0, 1])
+def test_the_cut_gives_the_highest_micro_f1(fewest):
+    random = np.random.default_rng(0)
+    truth = random.random((60, 7)) < 0.2
+    scores = (truth - 1 + 0.6 * random.normal(size=truth.shape)).astype("f4")
+
+    def f1(cut):
+        found = (scores >= cut) | (scores == scores.max(axis=1, keepdims=True)) & bool(fewest)
+        return 2 * (found & truth).sum() / (found.sum() + truth.sum())
+
+    cut = calibration.best_cut(calibration.Scored(scores, truth, np.ones(60)), fewest)
+    assert f1(cut) == max(map(f1, scores.flat))
+
+
+def test_labels_that_are_seldom_right_are_left_out_of_lists():
+    texts, labels = planted_tickets(3000)
+    lists = [[label, "odd"][: 1 + (n % 10 == 0)] for n, label in enumerate(labels)]
+    found = Classifier(texts, lists, workers=1).predict(ASKED)
+    assert np.mean([own == [label] for own, label in zip(found, ANSWERS, strict=True)]) > 0.95
+
+
 @pytest.mark.parametrize("shards", [1, 4])
 def test_a_deterministic_run_is_the_same_on_any_threads(shards):
     given = planted_tickets(6000, noise=0.2)
@@ -335,6 +357,12 @@ def test_a_new_label_is_learnt_from_small_updates_of_known_words():
     for first in range(0, 30, 5):
         model.update([f"{marks} {text[:6]}" for text in TEXTS[first : first + 5]], ["9"] * 5)
     assert model.predict([marks]) == [9] and right(model, ASKED, ANSWERS) > 0.97
+
+
+def test_a_few_corrections_take_in_a_large_model():
+    model, wrong = Classifier(*planted_tickets(20_000), workers=1), (ANSWERS[0] + 1) % 4
+    model.update(ASKED[:1] * 20, [wrong] * 20)
+    assert model.predict(ASKED[:1]) == [wrong] and right(model, ASKED, ANSWERS) > 0.9
 
 
 def test_many_new_labels_leave_the_earlier_ones_their_probability():
@@ -445,3 +473,14 @@ def test_public_sets(data, name, least):
     assert (
         evaluation.classification(model, data / "labelled" / name / "test.txt.xz").accuracy > least
     )
+
+
+def test_small_updates_teach_a_new_kind_of_news(data):
+    (batch, *_) = labelled(data / "labelled" / "news" / "train.txt.xz")
+    pairs = list(zip(batch.texts, batch.labels, strict=True))
+    sports, others = ([p for p in pairs if (p[1] == "Sports") == flag] for flag in (True, False))
+    model = Classifier(*zip(*others[:2000], strict=True), workers=1)
+    for first in range(10):
+        model.update(*zip(*sports[first:100:10], strict=True))
+    assert right(model, *zip(*sports[100:], strict=True)) > 0.6
+    assert right(model, *zip(*others[2000:], strict=True)) > 0.8

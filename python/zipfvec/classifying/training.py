@@ -111,9 +111,11 @@ class Training:
         counts[: len(weights)] += weights.counts
         tuning = tuning._replace(texts=tuning.texts + added)
         offsets = tables.offsets(counts, tuning.texts, vectors.size > 0)
-        start = len(answers) * found.length, offsets, vectors, paces, rows
-        meanings = weights["meaning_keys"], weights["meanings"]
-        descent = Descent(self.settings, self.ranks, self.progress, texts, *meanings, *start)
+        design = len(answers) * found.length, offsets, vectors, paces, rows
+        meaning_keys, meanings = weights["meaning_keys"], weights["meanings"]
+        descent = Descent(
+            self.settings, self.ranks, self.progress, texts, meaning_keys, meanings, *design
+        )
         stages = max(int(tuning.stages), _STAGES_FOR_NEW_LABELS * bool(new_labels))
         trained = Run(descent, chosen, rehearsed, stages, "Epoch").trained()
         growth = 1 if tuning.has_lists else len(labels) / len(weights)
