@@ -230,6 +230,11 @@ def test_weights_decide_between_texts_that_disagree():
         assert right(model, ASKED, (np.array(ANSWERS) + 1) % 4) > 0.97
 
 
+def test_weights_decide_between_two_texts():
+    for weights, label in (([1, 5], "y"), ([5, 1], "x")):
+        assert Classifier(["ab", "ab"], ["x", "y"], None, weights).predict(["ab"]) == [label]
+
+
 def test_one_heavy_text_leaves_the_others_learnt():
     model = Classifier(TEXTS, LABELS, sample_weight=[1e300] + [1] * 599)
     assert right(model, ASKED, ANSWERS) > 0.98

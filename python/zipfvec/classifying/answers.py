@@ -12,10 +12,11 @@ import numpy as np
 
 from zipfvec._types import Array, Floats
 from zipfvec._warnings import warn
-from zipfvec.corpus.labelled import Labelled, speller
+from zipfvec.corpus.ids import speller
+from zipfvec.corpus.labelled import Labelled
 from zipfvec.training.ranks import Ranks
 
-_LEAST_WEIGHT, _MOST_WEIGHT = 1e-9, 100
+_LEAST_WEIGHT, _MOST_AMONG_FEW, _MOST_WEIGHT = 1e-9, 10, 100
 """In usual texts. One that outweighed all others would leave them no rate to learn at."""
 
 
@@ -91,20 +92,18 @@ class Gatherer:
         places = {label: place for place, label in enumerate(labels)}
         numbers = np.array([places[label] for label in own], np.uint32)[np.asarray(self._numbers)]
         _warn_of_joined(new, places)
-        most = min(_MOST_WEIGHT, sum(ranks.gathered(len(weights))) / 2)
-        unit, most = (
-            (unit, _MOST_WEIGHT) if unit else (_unit(weights, max(most, 1), ranks), max(most, 1))
-        )
+        most: float = _MOST_WEIGHT
+        if unit is None:
+            most = min(most, max(sum(ranks.gathered(len(weights))) / 2, _MOST_AMONG_FEW))
+            unit = _unit(weights, most, ranks)
         counted = (weights.clip(_LEAST_WEIGHT * unit, most * unit) / unit).astype(np.float32)
         return labels, Answers(numbers, np.cumsum(self._sizes, dtype=np.int64), counted), unit
 
 
 def _unit(weights: Array, most: float, ranks: Ranks) -> float:
     """The mean weight, where none counts as more than ``most`` times that mean."""
-    texts, unit = (
-        sum(ranks.gathered(len(weights))),
-        max(ranks.gathered(float(weights.max(initial=0)))),
-    )
+    texts = sum(ranks.gathered(len(weights)))
+    unit = max(ranks.gathered(float(weights.max(initial=0))))
     while texts:
         share = sum(ranks.gathered(float((weights / unit).clip(0, most).sum()))) / texts
         unit *= share

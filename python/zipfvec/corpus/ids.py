@@ -4,7 +4,7 @@ import json
 import numbers
 import re
 from array import array
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from decimal import Decimal
 from itertools import chain, islice
 from typing import Any
@@ -18,7 +18,7 @@ from zipfvec.io.batches import Column, cells_of, decoded, is_missing, packed
 
 NULLS = ("", "NULL", "null", "\\N", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NaT", "None")
 """What programs write into CSV for a missing value."""
-INTEGER = re.compile(r"0|-?[1-9][0-9]{0,80}")
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,80}")
 _WRITTEN_LIST = re.compile(r"(?s)\[(.*)\]|\{(.*)\}|c?\((\s*['\"].*)\)")
 _NUMPY_SCALAR = re.compile(r"""\bnp\.\w+\(('[^']*'|"[^"]*"|[^()]*)\)""")
 _ESCAPE = re.compile(r"""(?:\\u[0-9a-fA-F]{4})+|\\(['"\\/])""")
@@ -52,7 +52,7 @@ def respelt(key: Any, known: Container[Any]) -> Any:
     if key in known:
         return key
     text = key.strip() if isinstance(key, str) else text_of(key).removesuffix(".0")
-    others = (text, int(text)) if INTEGER.fullmatch(text) else ()
+    others = (text, int(text)) if _INTEGER.fullmatch(text) else ()
     return next((other for other in others if other in known), key)
 
 
@@ -60,15 +60,34 @@ def spelt_like(keys: Iterable[Any], known: Collection[Any]) -> list[Any]:
     """`respelt` each. A new whole number takes the type of the first that is known, or given."""
     keys = [respelt(key, known) for key in keys]
     new = {key for key in keys if key not in known}
-    kinds = (type(key) for key in chain(known, keys) if INTEGER.fullmatch(str(key)))
+    kinds = (type(key) for key in chain(known, keys) if _INTEGER.fullmatch(str(key)))
     are_texts = bool(known) and all(isinstance(key, str) for key in islice(known, 100))
     kind = str if not new or are_texts else next(kinds, str)
     own = {
         key: (str if kind is str else int)(text)
         for key in new
-        if INTEGER.fullmatch(text := text_of(key))
+        if _INTEGER.fullmatch(text := text_of(key))
     }
     return [own.get(key, key) for key in keys] if own else keys
+
+
+def speller(known: Sequence[Any]) -> Callable[[Any], Any]:
+    """Gives a label as a model has it. A file spells numbers, truth values and dates as text."""
+
+    def plain(label: Any) -> str:
+        text = re.sub(r"^(-?\d+)\.0+$", r"\1", text_of(label))
+        return text.lower() if text.lower() in ("true", "false") else text
+
+    labels, by_text = set(known), {plain(label): label for label in known}
+    are_integers = {*map(type, known)} == {int}
+
+    def spelt(label: Any) -> Any:
+        if label in labels:
+            return label
+        text = plain(label)
+        return int(text) if are_integers and _INTEGER.fullmatch(text) else by_text.get(text, label)
+
+    return spelt
 
 
 def spelt(column: Column) -> tuple[Column, Any]:
@@ -123,4 +142,4 @@ class Ids:
             np.frombuffer(data, np.uint8), np.frombuffer(ends, np.uint64, len(self.texts), 8)
         )
         pairs = zip(texts, self._are_numbers, strict=True)
-        return [int(text) if flag and INTEGER.fullmatch(text) else text for text, flag in pairs]
+        return [int(text) if flag and _INTEGER.fullmatch(text) else text for text, flag in pairs]

@@ -2,7 +2,7 @@
 
 import numbers
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from functools import partial
 from itertools import chain, compress, islice
 from typing import Any, NamedTuple
@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zipfvec._types import Array, Location
-from zipfvec.corpus.ids import INTEGER, parts_of, text_of
-from zipfvec.corpus.raw_text import Files, column_of, raw_texts
+from zipfvec.corpus.ids import parts_of
+from zipfvec.corpus.raw_text import Files
+from zipfvec.corpus.strings import as_iterable, strings, text_batches
 from zipfvec.io import frames
 from zipfvec.io.batches import ROWS_AT_ONCE, cells_of, is_missing
 from zipfvec.io.columns import Layout, read_columns
@@ -25,7 +26,6 @@ _LEADING = re.compile(rf"{PREFIX}([^\0\s]+)")
 _SURELY_A_LIST = re.compile(r"""(?s)\[\s*(?:['"].*|np\..*|.*,.*|-?\d+\s+[-\d\s]+)?\]""")
 _DECIMAL_COMMA = re.compile(r"\s*(?:0|(?!\d+,\d{3}\s*$)\d+),\d+\s*")
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
-_MOST_CHARACTERS = 1 << 24
 
 Place = Callable[[int], str]
 
@@ -45,40 +45,6 @@ class Labelled(NamedTuple):
 
     def without_weightless(self) -> "Labelled":
         return self if self.weights.all() else self.chosen(self.weights > 0)
-
-
-def _string(text: Any) -> str:
-    if isinstance(text, str) or is_missing(text):
-        return text if isinstance(text, str) else ""
-    if isinstance(text, (bytes, numbers.Number)):
-        return text.decode() if isinstance(text, bytes) else str(text)
-    if isinstance(text, (list, tuple, np.ndarray)):
-        return " ".join(map(_string, text))
-    raise TypeError(f"a text must be a string or a list of tokens, not {text!r:.60}")
-
-
-def strings(texts: Iterable[Any]) -> tuple[str, ...]:
-    """A missing text is empty, and tokens are joined."""
-    texts = tuple(texts)
-    return texts if {*map(type, texts)} <= {str} else tuple(map(_string, texts))
-
-
-def _iterable(given: Any) -> Any:
-    is_array = hasattr(given, "__array__") and not isinstance(given, Iterable)
-    return column_of(given) if frames.is_table(given) or not is_array else np.asarray(given)
-
-
-def text_batches(texts: Any, most: int = ROWS_AT_ONCE) -> Iterator[tuple[str, ...]]:
-    """Of any container. A stream of long texts comes in smaller batches."""
-    if is_location(texts) and not isinstance(texts, (str, bytes)) and not hasattr(texts, "read"):
-        raise TypeError(f"expected a list of texts, not the path {texts}")
-    texts = _iterable(texts)
-    if isinstance(texts, np.ndarray) and texts.ndim > 1 and texts.dtype.kind in "fc":
-        raise TypeError("expected raw texts, not a matrix of numbers")
-    given, size = raw_texts(texts), 256
-    while batch := strings(islice(given, min(size, most))):
-        yield batch
-        size = max(_MOST_CHARACTERS * len(batch) // (1 + sum(map(len, batch))), 1)
 
 
 def _is_absent(label: Any) -> bool:
@@ -135,7 +101,7 @@ def _checked(texts: Iterable[Any], labels: list[Any], weights: Any, place: Place
 
 
 def _cells(values: Any, name: str) -> Iterator[Any]:
-    values = _iterable(values)
+    values = as_iterable(values)
     if isinstance(values, (str, bytes, Mapping, set)) or frames.is_table(values):
         raise TypeError(f"{name} must be a list with an entry for each text, or a column's name")
     if isinstance(values, np.ndarray):
@@ -192,25 +158,6 @@ def _of_table(
         if batch.is_text or separator is not None:
             labels = [_written(cell, separator, has_brackets) for cell in labels]
         yield _checked(texts, labels, next(map(cells_of, batch.columns[2:]), None), batch.place)
-
-
-def speller(known: Sequence[Any]) -> Callable[[Any], Any]:
-    """Gives a label as a model has it. A file spells numbers, truth values and dates as text."""
-
-    def plain(label: Any) -> str:
-        text = re.sub(r"^(-?\d+)\.0+$", r"\1", text_of(label))
-        return text.lower() if text.lower() in ("true", "false") else text
-
-    labels, by_text = set(known), {plain(label): label for label in known}
-    are_integers = {*map(type, known)} == {int}
-
-    def spelt(label: Any) -> Any:
-        if label in labels:
-            return label
-        text = plain(label)
-        return int(text) if are_integers and INTEGER.fullmatch(text) else by_text.get(text, label)
-
-    return spelt
 
 
 def split_line(line: str) -> tuple[str, list[str]]:

@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from zipfvec._warnings import warn
-from zipfvec.corpus.labelled import Labelled, labelled, speller
+from zipfvec.corpus.ids import speller
+from zipfvec.corpus.labelled import Labelled, labelled
 from zipfvec.evaluation.rates import Rate
 from zipfvec.io.columns import Layout
 from zipfvec.io.figures import table

@@ -15,7 +15,8 @@ from zipfvec.classifying.descent import STAGES
 from zipfvec.classifying.tables import Tuning
 from zipfvec.classifying.training import Training
 from zipfvec.corpus.inputs import Reading
-from zipfvec.corpus.labelled import Labelled, are_files, labelled, text_batches
+from zipfvec.corpus.labelled import Labelled, are_files, labelled
+from zipfvec.corpus.strings import text_batches
 from zipfvec.evaluation.rates import Rate
 from zipfvec.io.columns import Layout
 from zipfvec.io.headers import Name
