@@ -58,12 +58,13 @@ void bind_texts(py::module_& module) {
       .value("SIGN", Kind::kSign)
       .value("UNSPACED", Kind::kUnspaced);
   py::class_<Alphabet>(module, "Alphabet")
-      .def(py::init([](const py::function& describe) {
-        return std::make_unique<Alphabet>([describe](std::size_t page) {
-          return describe(page * Alphabet::kPageSize, (page + 1) * Alphabet::kPageSize)
-              .cast<Alphabet::Describe::result_type>();
-        });
-      }))
+      .def(py::init([](py::handle describe) {
+             return std::make_unique<Alphabet>([describe](std::size_t page) {
+               return describe(page * Alphabet::kPageSize, (page + 1) * Alphabet::kPageSize)
+                   .cast<Alphabet::Describe::result_type>();
+             });
+           }),
+           py::keep_alive<1, 2>())
       .def("word_keys", word_keys)
       .def("add_texts", [](Alphabet& alphabet, RawCorpus& raw, const py::tuple& strings) {
         const std::vector<Text> texts = texts_in(strings, alphabet);
@@ -111,15 +112,15 @@ void bind_method(py::module_& module) {
            }),
            py::keep_alive<1, 3>(), py::keep_alive<1, 4>(), py::keep_alive<1, 5>())
       .def_property_readonly("shapes", [](const Classifier& method) { return method.plan.shapes; })
-      .def("scores", [](const Classifier& method, ArrayTrainer& arrays,
-                        const Array<std::int64_t>& numbers) {
-        const py::array_t<float> scores({span_of(numbers).size(), method.design.offsets.size()});
-        const MatrixView view = rows_view(scores);
-        without_gil([&] {
-          method.score(arrays.trainer.model().tables(), span_of(numbers), view, python_pool());
-        });
-        return scores;
-      });
+      .def("scores",
+           [](const Classifier& method, ArrayTrainer& arrays, const Array<std::int64_t>& numbers) {
+             py::array_t<float> scores({span_of(numbers).size(), method.design.offsets.size()});
+             const MatrixView view = rows_view(scores);
+             without_gil([&] {
+               method.score(arrays.trainer.model().tables(), span_of(numbers), view, python_pool());
+             });
+             return scores;
+           });
 }
 
 /// Learning characters changes the alphabet, which the predictor only reads.
@@ -144,7 +145,7 @@ void bind_predictor(py::module_& module) {
       .def("probabilities",
            [](const TextPredictor& own, const py::tuple& strings, int threads) {
              const std::vector<Text> texts = texts_in(strings, own.alphabet);
-             const py::array_t<float> found({texts.size(), own.predictor->labels()});
+             py::array_t<float> found({texts.size(), own.predictor->labels()});
              const MatrixView view = rows_view(found);
              without_gil([&] { own.predictor->probabilities(texts, view, python_pool(threads)); });
              return found;

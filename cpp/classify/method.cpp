@@ -92,9 +92,9 @@ void Classifier::score(const Model& model, std::span<const std::int64_t> numbers
     places.clear();
   };
   const auto add = [&](std::uint64_t text, std::span<const WordId> words) {
-    const auto found = std::ranges::equal_range(numbers, static_cast<std::int64_t>(text));
-    if (found.empty()) return;
-    places.push_back(static_cast<std::size_t>(found.begin() - numbers.begin()));
+    const auto found = std::ranges::lower_bound(numbers, static_cast<std::int64_t>(text));
+    if (found == numbers.end() || *found != static_cast<std::int64_t>(text)) return;
+    places.push_back(static_cast<std::size_t>(found - numbers.begin()));
     scorer.add(weigher.weigh(words));
     if (places.size() == Scorer::kMostTexts) flush();
   };

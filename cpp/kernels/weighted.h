@@ -9,7 +9,7 @@ namespace {
 /// Sums Width values of a type from `column` on, which stay in registers while the rows pass.
 template <class Value, int Width>
 ZIPFVEC_INLINE void sum_block(const WeightedRows& job, std::size_t column, float* sum) {
-  constexpr int kStep = sizeof(Value) / sizeof(float),
+  constexpr int kStep = sizeof(Value) == sizeof(float) ? 1 : kLanes,
                 kLines = ceil_divide(Width * kStep, kLineFloats);
   constexpr std::size_t kAhead = kLines > 2 ? 8 : 24;
   const auto fetch = [&](std::size_t at) ZIPFVEC_INLINE_LAMBDA {
