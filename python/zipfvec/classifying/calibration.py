@@ -91,8 +91,12 @@ def for_more_labels(curve: Array, growth: float) -> Array:
     return curve + np.array([np.log(growth) / (OFFSET + _core.KNEE), 0, 0, 0])
 
 
+def _sigmoid(logits: Floats) -> Floats:
+    return 1 / (1 + np.exp(-logits.clip(-50)))
+
+
 def sigmoids(curve: Array, scores: Floats) -> Floats:
-    return 1 / (1 + np.exp(-_logits(curve, _pieces(scores)).clip(-50)))
+    return _sigmoid(_logits(curve, _pieces(scores)))
 
 
 def sigmoid_curve(held: Scored) -> Array:
@@ -100,7 +104,7 @@ def sigmoid_curve(held: Scored) -> Array:
     pieces, weights = _pieces(held.scores), held.weights.astype(float)
 
     def terms(curve: Array) -> Terms:
-        logits, chances = _logits(curve, pieces), sigmoids(curve, held.scores)
+        chances = _sigmoid(logits := _logits(curve, pieces))
         losses = np.logaddexp(0, np.where(held.truth, -logits, logits)).sum(axis=1)
         errors = np.einsum("ktl,tl->kt", pieces, chances - held.truth)
         spread = np.einsum("jtl,ktl->jkt", pieces * (chances * (1 - chances)), pieces)

@@ -29,6 +29,7 @@ from zipfvec.training.mpi import ranks_of
 from zipfvec.training.ranks import Ranks
 from zipfvec.vectors import checks
 from zipfvec.vectors.access import changes, copies, query
+from zipfvec.vectors.search import top
 from zipfvec.vectors.weights import Weights
 
 _MOST_SCORES_AT_ONCE = 1 << 22
@@ -185,7 +186,8 @@ class Classifier(Saveable):
             counts = np.full(len(chances), min(topn or 1, len(labels)))
             if topn is None and tuning.has_lists:
                 counts = (chances >= tuning.threshold).sum(axis=1).clip(int(tuning.fewest))
-            columns = _best(chances, counts.max())
+            most = counts.max()  # One label needs no sort.
+            columns = chances.argmax(axis=1)[:, None] if most == 1 else top(chances, most)
             best = np.take_along_axis(chances, columns, 1)
             for own, values, count in zip(
                 *(a.tolist() for a in (columns, best, counts)), strict=True
@@ -271,13 +273,6 @@ class Classifier(Saveable):
     def _require_fit(self) -> None:
         checks.require_shapes(self.weights)
         tables.predictor(self.weights)
-
-
-def _best(chances: Floats, count: int) -> Any:
-    """The columns of each row's highest, in falling order. Of equal ones, the first leads."""
-    if count == 1:
-        return chances.argmax(axis=1)[:, None]
-    return np.argsort(-chances, axis=1, kind="stable")[:, :count]
 
 
 def _share_of(batches: Iterable[Labelled], ranks: Ranks) -> Iterator[Labelled]:
