@@ -20,7 +20,7 @@ plugins:
             show_source: false
             heading_level: 3
             members_order: source
-            filters: ["!^_", "!^(restored|table|select|of|spelt_like|join_row|whole_files|checked|KIND|LOADS|ADDED|WITH_SUBWORDS)$"]
+            filters: ["!^_", "!^(restored|table|select|of|spelt_like|join_row|whole_files|checked|KIND|LOADS|ADDED|WITH_SUBWORDS|OF_FASTTEXT)$"]
 nav:
   - index.md
   - tutorial.md

@@ -70,29 +70,40 @@ def means(runs: Any) -> list[str]:
     return [f"{mean:.2f}" for mean in np.mean(list(runs), axis=0)]
 
 
+def tuned_settings(name: str) -> dict[str, Any]:
+    """The usual advice for fastText."""
+    ngrams = {"minn": 2, "maxn": 4} if name == "lid" else {"wordNgrams": 2}
+    return {"lr": 0.5, "epoch": 25, "dim": 50, "thread": 1, **ngrams}
+
+
+def write_lines(name: str, part: str, path: Path) -> Path:
+    """For fastText. By the usual advice the texts are split and lower-cased, but for languages."""
+    with path.open("w") as file:
+        for text, own in zip(read(name, part).texts, read(name, part).lists, strict=True):
+            words = text.split() if name == "lid" else re.findall(_PEERS_TOKEN, text.lower())
+            labels = [f"__label__{label}" for label in own]
+            print(*labels, *(word for word in words if word != "</s>"), file=file)
+    return path
+
+
+def train_with_fasttext(lines: Path, model: Path, settings: dict[str, Any]) -> float:
+    """By its program. Returns the CPU seconds."""
+    flags = [str(each) for name, value in settings.items() for each in (f"-{name}", value)]
+    command, start = [find_program("fasttext"), "supervised", "-verbose", "0"], cpu_seconds()
+    files = ["-input", lines, "-output", model.with_suffix("")]
+    subprocess.run([*command, *files, *flags], check=True, stderr=subprocess.DEVNULL)
+    model.with_suffix(".vec").unlink()
+    return cpu_seconds() - start
+
+
 def tuned_fasttext(name: str) -> tuple[float, float]:
-    """By the usual advice. Its texts are split and lower-cased beforehand, which is not timed."""
-    known, asked = read(name, "train"), read(name, "test")
-    flags = "-minn 2 -maxn 4" if name == "lid" else "-wordNgrams 2"
-
-    def line(text: str) -> str:
-        words = text.split() if name == "lid" else re.findall(_PEERS_TOKEN, text.lower())
-        return " ".join(word for word in words if word != "</s>") + "\n"
-
     with tempfile.TemporaryDirectory() as scratch:
-        pairs = zip(known.texts, known.lists, strict=True)
-        lines = ("".join(f"__label__{each} " for each in own) + line(text) for text, own in pairs)
-        Path(scratch, "in").write_text("".join(lines))
-        command = (
-            f"supervised -input in -output m -thread 1 -verbose 0 -lr 0.5 -epoch 25 -dim 50 {flags}"
-        )
-        program, start = find_program("fasttext"), cpu_seconds()
-        subprocess.run([program, *command.split()], cwd=scratch, check=True)
-        seconds, questions = cpu_seconds() - start, "".join(map(line, asked.texts)).encode()
-        found = subprocess.check_output(
-            [program, "predict", "m.bin", "-"], cwd=scratch, input=questions
-        )
-    return asked.hit_rate(found.decode().replace("__label__", "").splitlines()), seconds
+        known, asked = (write_lines(name, part, Path(scratch, part)) for part in ("train", "test"))
+        seconds = train_with_fasttext(known, model := Path(scratch, "m.bin"), tuned_settings(name))
+        found = subprocess.check_output([find_program("fasttext"), "predict", model, asked])
+    return read(name, "test").hit_rate(
+        found.decode().replace("__label__", "").splitlines()
+    ), seconds
 
 
 def accuracy(arguments: argparse.Namespace) -> str:

@@ -1,8 +1,8 @@
 #include "base/error.h"
 #include "bindings/array_trainer.h"
+#include "classify/calibrated.h"
 #include "classify/census.h"
 #include "classify/method.h"
-#include "classify/predictor.h"
 
 namespace zipfvec {
 namespace {
@@ -21,16 +21,9 @@ std::span<const T> lasting(const py::array& array) {
   return {static_cast<const T*>(array.data()), static_cast<std::size_t>(array.size())};
 }
 
-/// Views of strings, which the tuple keeps alive and unchanged.
 std::vector<Text> texts_in(const py::tuple& strings, Alphabet& alphabet) {
-  std::vector<Text> texts;
-  texts.reserve(strings.size());
-  for (const py::handle string : strings) {
-    if (!PyUnicode_Check(string.ptr())) throw py::type_error("a text must be a string");
-    const auto length = static_cast<std::size_t>(PyUnicode_GetLength(string.ptr()));
-    const auto width = static_cast<int>(PyUnicode_KIND(string.ptr()));
-    alphabet.learn(texts.emplace_back(Text{PyUnicode_DATA(string.ptr()), length, width}));
-  }
+  std::vector<Text> texts = texts_of(strings);
+  for (const Text& text : texts) alphabet.learn(text);
   return texts;
 }
 
@@ -126,7 +119,7 @@ void bind_method(py::module_& module) {
 /// Learning characters changes the alphabet, which the predictor only reads.
 struct TextPredictor {
   Alphabet& alphabet;
-  std::unique_ptr<classify::Predictor> predictor;
+  std::unique_ptr<classify::CalibratedLabeller> predictor;
 };
 
 void bind_predictor(py::module_& module) {
@@ -136,7 +129,7 @@ void bind_predictor(py::module_& module) {
                        const py::array& vectors, const Array<float>& offsets, bool is_exclusive,
                        std::array<float, 4> curve, std::vector<float> shares) {
              classify::Calibration calibration{is_exclusive, curve, std::move(shares)};
-             return TextPredictor{alphabet, std::make_unique<classify::Predictor>(
+             return TextPredictor{alphabet, std::make_unique<classify::CalibratedLabeller>(
                                                 alphabet, features, rows_view(rows),
                                                 rows_view(vectors), span_of(offsets), calibration)};
            }),

@@ -65,6 +65,21 @@ py::object key_object(std::string_view bytes) {
   return text_object(bytes);
 }
 
+classify::Text text_of(py::handle string, classify::Lines lines) {
+  if (!PyUnicode_Check(string.ptr()))
+    throw py::type_error(concat("a text must be a string, not ", Py_TYPE(string.ptr())->tp_name));
+  const auto length = static_cast<std::size_t>(PyUnicode_GetLength(string.ptr()));
+  return {PyUnicode_DATA(string.ptr()), length, static_cast<int>(PyUnicode_KIND(string.ptr())),
+          lines};
+}
+
+std::vector<classify::Text> texts_of(const py::tuple& strings, classify::Lines lines) {
+  std::vector<classify::Text> texts;
+  texts.reserve(strings.size());
+  for (const py::handle string : strings) texts.push_back(text_of(string, lines));
+  return texts;
+}
+
 py::object token_sequence(py::handle sentence) {
   if (PyList_Check(sentence.ptr()) || PyTuple_Check(sentence.ptr()))
     return py::reinterpret_borrow<py::object>(sentence);

@@ -9,6 +9,7 @@
 
 #include "base/matrix.h"
 #include "bindings/interpreter.h"
+#include "classify/alphabet.h"
 #include "corpus/vocabulary.h"
 #include "model/tables.h"
 
@@ -40,6 +41,24 @@ std::string_view bytes_of(const py::buffer_info& buffer);
 /// A string's UTF-8. Python's own conversion would be kept for as long as the string lives.
 py::bytes utf8_copy(py::handle text);
 
+/// Keys as bytes.
+class Spelt {
+ public:
+  explicit Spelt(const py::sequence& keys) : keys_(keys) {
+    for (const py::handle key : keys_) words.push_back(key_bytes(key, storage_));
+  }
+
+  std::vector<std::string_view> words;
+
+ private:
+  py::tuple keys_;
+  std::deque<std::string> storage_;
+};
+
+/// A view of a string, which must outlive it.
+classify::Text text_of(py::handle string, classify::Lines lines = {});
+std::vector<classify::Text> texts_of(const py::tuple& strings, classify::Lines lines = {});
+
 /// A sentence's tokens as a list or tuple. A string is refused with the fix.
 py::object token_sequence(py::handle sentence);
 
@@ -50,6 +69,8 @@ void bind_classifier(py::module_& module);
 void bind_corpus(py::module_& module);
 void bind_events(py::module_& module);
 void bind_exchange(py::module_& module);
+void bind_fasttext(py::module_& module);
+void bind_fasttext_answers(py::module_& module);
 void bind_files(py::module_& module);
 void bind_nnlm(py::module_& module);
 void bind_noise(py::module_& module);

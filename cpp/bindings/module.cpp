@@ -61,4 +61,6 @@ PYBIND11_MODULE(_core, module) {
   bind_exchange(module);
   bind_nnlm(module);
   bind_classifier(module);
+  bind_fasttext(module);
+  bind_fasttext_answers(module);
 }

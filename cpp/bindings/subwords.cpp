@@ -1,26 +1,9 @@
 #include "base/error.h"
 #include "bindings/convert.h"
-#include "model/fasttext_file.h"
+#include "model/ngram_table.h"
 #include "model/unseen_words.h"
 
 namespace zipfvec {
-namespace {
-
-/// Keys as bytes.
-class Spelt {
- public:
-  explicit Spelt(const py::sequence& keys) : keys_(keys) {
-    for (const py::handle key : keys_) words.push_back(key_bytes(key, storage_));
-  }
-
-  std::vector<std::string_view> words;
-
- private:
-  py::tuple keys_;
-  std::deque<std::string> storage_;
-};
-
-}  // namespace
 
 void bind_subwords(py::module_& module) {
   py::class_<Ngrams>(module, "Ngrams")
@@ -70,18 +53,6 @@ void bind_subwords(py::module_& module) {
            }),
            "ngrams"_a, "row_of_bucket"_a.noconvert(), "vectors"_a, py::keep_alive<1, 3>(),
            py::keep_alive<1, 4>());
-  module.def("write_fasttext", [](const Settings& settings, const py::sequence& keys,
-                                  const Array<std::uint64_t>& counts, std::uint64_t tokens,
-                                  const py::array& vectors, const NgramTable& table,
-                                  const py::array& outputs, std::int32_t rate_update,
-                                  std::int32_t word_ngrams, const py::function& write) {
-    const Spelt spelt(keys);
-    const FastTextModel model{settings,           spelt.words, span_of(counts),    tokens,
-                              rows_view(vectors), table,       rows_view(outputs), rate_update,
-                              word_ngrams};
-    const ThreadPool pool = python_pool(settings.thread_count());
-    without_gil([&] { write_fasttext(model, pool, python_sink(write)); });
-  });
 }
 
 }  // namespace zipfvec

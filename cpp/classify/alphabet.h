@@ -12,11 +12,19 @@
 
 namespace zipfvec::classify {
 
+/// For a model that reads lines, as fastText's do.
+enum class Lines : std::uint8_t {
+  kJoined,   ///< Line breaks are spaces.
+  kOne,      ///< A line break is refused.
+  kUnended,  ///< As kJoined, and the text has no line end after it.
+};
+
 /// Code points of one, two or four bytes each, as a Python string holds them.
 struct Text {
   const void* data;
   std::size_t length;
   int width;
+  Lines lines = Lines::kJoined;
 
   template <class Use>
   void visit(const Use& use) const {

@@ -58,15 +58,8 @@ Classifier::Classifier(const Settings& settings, const TrainingTexts& given_text
   if (!fits) throw Error("the labels do not match the texts");
 }
 
-// A piece has texts from all over the corpus, so those that are sorted by label still mix.
-Cut Classifier::cut(const Corpus& corpus, std::size_t workers) const {
-  const std::size_t text_length = 1 + corpus.size() / (texts.count + 1);
-  const std::size_t in_piece =
-      std::clamp<std::size_t>(texts.count / (damping::kPiecesForWorker * workers), 32, 256);
-  constexpr std::size_t kMostIdsInPiece = 1 << 14;
-  return {.chunk_length = text_length,
-          .chunks_in_piece = std::clamp<std::size_t>(kMostIdsInPiece / text_length, 1, in_piece),
-          .pieces_per_worker = damping::kFewestPiecesForWorker};
+Cut Classifier::cut(const Corpus& /*corpus*/, std::size_t workers) const {
+  return texts.cut(workers);
 }
 
 // Slopes and steps are bounded, so no loss shows that the weights have run away.
@@ -83,7 +76,8 @@ void Classifier::score(const Model& model, std::span<const std::int64_t> numbers
                        const ThreadPool& pool) const {
   const OutputLayer layer(design.offsets, model[kFeatureRows].columns, model[kLabelVectors]);
   TextWeigher weigher(texts, features, common);
-  Scorer scorer(model[kFeatureRows], layer);
+  Scorer scorer(layer);
+  BagAdder adder(model[kFeatureRows]);
   std::vector<std::size_t> places;
   const auto flush = [&] {
     const MatrixView found = scorer.scores();
@@ -95,7 +89,7 @@ void Classifier::score(const Model& model, std::span<const std::int64_t> numbers
     const auto found = std::ranges::lower_bound(numbers, static_cast<std::int64_t>(text));
     if (found == numbers.end() || *found != static_cast<std::int64_t>(text)) return;
     places.push_back(static_cast<std::size_t>(found - numbers.begin()));
-    scorer.add(weigher.weigh(words));
+    adder.add_up(weigher.weigh(words), scorer.next_sum());
     if (places.size() == Scorer::kMostTexts) flush();
   };
   texts.for_each(add, pool);

@@ -48,18 +48,12 @@ void OutputLayer::score(MatrixView sums, MatrixView scores) const {
                      scores.stride, sums.rows, labels(), transposed_.rows, 1, 1});
 }
 
-Scorer::Scorer(MatrixView rows, const OutputLayer& layer)
-    : kernels_(chosen_kernels()),
-      rows_(rows),
-      layer_(layer),
-      sums_(kMostTexts, rows.columns),
-      scores_(kMostTexts, layer.labels()) {}
+BagAdder::BagAdder(MatrixView rows) : kernels_(chosen_kernels()), rows_(rows) {}
 
-void Scorer::add(Bag bag) {
+void BagAdder::add_up(Bag bag, float* sum) {
   addresses_.resize(bag.rows.size());
   std::ranges::transform(bag.rows, addresses_.begin(), [&](WordId row) { return rows_.row(row); });
-  kernels_.sum_rows({addresses_.data(), bag.weights.data(), addresses_.size(), rows_.columns},
-                    sums_.row(count_++));
+  kernels_.sum_rows({addresses_.data(), bag.weights.data(), addresses_.size(), rows_.columns}, sum);
 }
 
 MatrixView Scorer::scores() {

@@ -16,6 +16,7 @@ class OutputLayer {
   OutputLayer(std::span<const float> offsets, std::size_t columns, MatrixView vectors);
 
   [[nodiscard]] std::size_t labels() const { return offsets_.size(); }
+  [[nodiscard]] std::size_t columns() const { return has_vectors() ? transposed_.rows : labels(); }
   [[nodiscard]] bool has_vectors() const { return transposed_.rows > 0; }
 
   /// Takes a copy of each label's vector.
@@ -34,18 +35,30 @@ class Scorer {
  public:
   static constexpr std::size_t kMostTexts = 48;
 
-  Scorer(MatrixView rows, const OutputLayer& layer);
+  explicit Scorer(const OutputLayer& layer)
+      : layer_(layer), sums_(kMostTexts, layer.columns()), scores_(kMostTexts, layer.labels()) {}
 
-  void add(Bag bag);
-  /// A row for each bag since the last call. Good until the next.
+  /// Where the sum of the next text's rows is to go.
+  float* next_sum() { return sums_.row(count_++); }
+  /// A row for each sum since the last call. Good until the next.
   MatrixView scores();
+
+ private:
+  const OutputLayer& layer_;
+  Matrix sums_, scores_;
+  std::size_t count_ = 0;
+};
+
+/// One thread's room for summing a bag's rows.
+class BagAdder {
+ public:
+  explicit BagAdder(MatrixView rows);
+
+  void add_up(Bag bag, float* sum);
 
  private:
   const Kernels& kernels_;
   MatrixView rows_;
-  const OutputLayer& layer_;
-  Matrix sums_, scores_;
-  std::size_t count_ = 0;
   std::vector<float*> addresses_;
 };
 

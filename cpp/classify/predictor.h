@@ -8,53 +8,54 @@
 
 namespace zipfvec::classify {
 
-/// From scores to probabilities.
-struct Calibration {
-  static constexpr float kKnee = -0.7F;
+/// One thread's way from a text to its rows.
+class RowFinder {
+ public:
+  /// For the words that it remembers.
+  static constexpr std::size_t kMostCachedBytes = std::size_t{1} << 25;
 
-  /// With one label to a text, the logits go through a softmax. Otherwise each has a sigmoid.
-  bool is_exclusive;
-  /// A logit's slopes by the score: below kKnee, from there to 0, and above. Then its value at 0.
-  std::array<float, 4> curve;
-  std::vector<float> shares;  ///< What a text without a known feature gets.
+  RowFinder() = default;
+  RowFinder(const RowFinder&) = delete;
+  RowFinder& operator=(const RowFinder&) = delete;
+  virtual ~RowFinder() = default;
 
-  void apply(std::span<const float> scores, float* probabilities) const;
+  /// Writes the weighted sum of the text's rows, and returns their number.
+  virtual std::size_t add_up(Text text, float* sum) = 0;
 };
 
-/// A word's place in its text, and what it adds to a label's score there.
-struct Push {
-  std::size_t start, end;
-  WordId word;  ///< The same wherever the word stands.
-  float amount;
+struct Scored {
+  std::size_t number, rows;
+  /// In an aligned and padded row, which may be written to.
+  std::span<float> scores;
 };
 
-/// A trained model's answers. Any number of threads may ask. Its arguments must outlive it.
+/// From texts to scores: a text gives rows, and their sum goes through an output layer. Any number
+/// of threads may ask.
 class Predictor {
  public:
-  Predictor(const Alphabet& alphabet, const Features& features, MatrixView rows, MatrixView vectors,
-            std::span<const float> offsets, Calibration calibration);
+  using Use = std::function<void(const Scored&)>;
+
+  Predictor(OutputLayer layer, std::function<std::unique_ptr<RowFinder>()> new_finder);
   Predictor(const Predictor&) = delete;
   Predictor& operator=(const Predictor&) = delete;
   ~Predictor();
 
-  [[nodiscard]] std::size_t labels() const { return layer_.labels(); }
+  [[nodiscard]] const OutputLayer& layer() const { return layer_; }
 
-  void probabilities(std::span<const Text> texts, MatrixView found, const ThreadPool& pool) const;
-  /// They add up to the label's score, less its offset.
-  [[nodiscard]] std::vector<Push> pushes(Text text, std::size_t label) const;
+  /// Calls `use` for each text, on the pool's threads if there are many.
+  void score(std::span<const Text> texts, const ThreadPool& pool, const Use& use) const;
+  void with_finder(const std::function<void(RowFinder&)>& use) const;
 
  private:
-  class Desk;
+  struct Desk;
 
   [[nodiscard]] std::unique_ptr<Desk> take_desk() const;
   void give_back(std::unique_ptr<Desk> desk) const;
-  void answer(std::span<const Text> texts, MatrixView found) const;
+  void score_range(Desk& desk, std::span<const Text> texts, std::size_t begin, std::size_t end,
+                   const Use& use) const;
 
-  const Alphabet& alphabet_;
-  const Features& features_;
-  MatrixView rows_, vectors_;
   OutputLayer layer_;
-  Calibration calibration_;
+  std::function<std::unique_ptr<RowFinder>()> new_finder_;
   mutable std::mutex mutex_;
   mutable std::vector<std::unique_ptr<Desk>> free_desks_;
 };

@@ -1,6 +1,6 @@
 #include "classify/texts.h"
 
-#include "train/pieces.h"
+#include "model/damping.h"
 
 namespace zipfvec::classify {
 
@@ -8,6 +8,17 @@ TrainingTexts::TrainingTexts(RawCorpus& raw)
     : count(raw.line_ends()),
       vocabulary(raw.count(1)),
       corpus(raw.encode(vocabulary.words, {.keep_blank_lines = true})) {}
+
+// A piece has texts from all over the corpus, so those that are sorted by label still mix.
+Cut TrainingTexts::cut(std::size_t workers) const {
+  const std::size_t text_length = 1 + corpus.size() / (count + 1);
+  const std::size_t in_piece =
+      std::clamp<std::size_t>(count / (damping::kPiecesForWorker * workers), 32, 256);
+  constexpr std::size_t kMostIdsInPiece = 1 << 14;
+  return {.chunk_length = text_length,
+          .chunks_in_piece = std::clamp<std::size_t>(kMostIdsInPiece / text_length, 1, in_piece),
+          .pieces_per_worker = damping::kFewestPiecesForWorker};
+}
 
 void TrainingTexts::for_each(
     const std::function<void(std::uint64_t, std::span<const WordId>)>& visit,
@@ -31,7 +42,8 @@ std::vector<std::uint64_t> TrainingTexts::digests(const ThreadPool& pool) const 
   return digests;
 }
 
-void add_texts(RawCorpus& raw, const Alphabet& alphabet, std::span<const Text> texts) {
+void add_texts(RawCorpus& raw, std::span<const Text> texts,
+               const std::function<void(Text, RawCorpus::Writer&, int)>& add_words) {
   constexpr std::size_t kTextsInBlock = 1024;
   const std::size_t blocks = (texts.size() + kTextsInBlock - 1) / kTextsInBlock;
   const std::size_t first_block = raw.extend(blocks);
@@ -39,12 +51,18 @@ void add_texts(RawCorpus& raw, const Alphabet& alphabet, std::span<const Text> t
     RawCorpus::Writer& writer = raw.writer(thread.index);
     const std::span rest = texts.subspan(block * kTextsInBlock);
     for (const Text& text : rest.first(std::min(rest.size(), kTextsInBlock))) {
-      alphabet.split(text, [&](std::span<const Token> tokens) {
-        for (const Token& token : tokens) writer.add_token(WordKey::padded(token.text()));
-      });
+      add_words(text, writer, thread.index);
       writer.end_line();
     }
     raw.commit(writer, first_block + block);
+  });
+}
+
+void add_texts(RawCorpus& raw, const Alphabet& alphabet, std::span<const Text> texts) {
+  add_texts(raw, texts, [&](Text text, RawCorpus::Writer& writer, int /*thread*/) {
+    alphabet.split(text, [&](std::span<const Token> tokens) {
+      for (const Token& token : tokens) writer.add_token(WordKey::padded(token.text()));
+    });
   });
 }
 

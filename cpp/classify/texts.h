@@ -5,6 +5,7 @@
 #include "classify/alphabet.h"
 #include "classify/weigher.h"
 #include "corpus/raw_corpus.h"
+#include "train/pieces.h"
 
 namespace zipfvec::classify {
 
@@ -12,6 +13,7 @@ namespace zipfvec::classify {
 struct TrainingTexts {
   explicit TrainingTexts(RawCorpus& raw);
 
+  [[nodiscard]] Cut cut(std::size_t workers) const;
   /// Calls `visit(number, words)` for each, in an order that strides across them.
   void for_each(const std::function<void(std::uint64_t, std::span<const WordId>)>& visit,
                 const ThreadPool& pool) const;
@@ -23,6 +25,9 @@ struct TrainingTexts {
   Corpus corpus;
 };
 
+/// Adds a line for each text, on all threads. `add_words` gives a text's words to the writer.
+void add_texts(RawCorpus& raw, std::span<const Text> texts,
+               const std::function<void(Text, RawCorpus::Writer&, int thread)>& add_words);
 void add_texts(RawCorpus& raw, const Alphabet& alphabet, std::span<const Text> texts);
 
 /// Adds made-up texts. Each has the features of the next `length` keys.

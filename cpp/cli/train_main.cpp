@@ -11,8 +11,8 @@
 #include "corpus/builder.h"
 #include "corpus/corpus_file.h"
 #include "corpus/text_reader.h"
+#include "fasttext/word_vectors.h"
 #include "io/vector_writer.h"
-#include "model/fasttext_file.h"
 #include "model/unseen_words.h"
 #include "noise/policy.h"
 #include "search/kmeans.h"
@@ -188,9 +188,10 @@ class Job {
   void write_fasttext_model() {
     std::vector counts{vocabulary_.line_ends};
     counts.insert(counts.end(), vocabulary_.counts.begin(), vocabulary_.counts.end());
-    write_fasttext({settings_, words_, counts, tokens_ + vocabulary_.line_ends, tables_[kInputs],
-                    ngram_table(), tables_[kOutputs]},
-                   pool_, fasttext_->sink());
+    fasttext::write_contents(
+        fasttext::contents_of({settings_, words_, counts, tokens_ + vocabulary_.line_ends,
+                               tables_[kInputs], ngram_table(), tables_[kOutputs]}),
+        pool_, fasttext_->sink());
   }
 
   void write_vectors(MatrixView vectors, AtomicFile& file) const {

@@ -39,9 +39,13 @@ struct WordKey {
   /// Faster, for a word that has 16 readable bytes from its start.
   static WordKey padded(std::string_view word) {
     WordKey key;
-    key.text = word;
-    key.finish(word.data());
+    key.set_padded(word);
     return key;
+  }
+  /// The same in place. Copying a key that was just made stalls the CPU.
+  void set_padded(std::string_view word) {
+    text = word;
+    finish(word.data());
   }
 
   /// For a word that is part of `whole`.

@@ -32,7 +32,8 @@ constexpr std::array kSignatures{
     Signature{0, "PK\x03\x04", "a zip archive: unpack it first, as with `unzip -p`"},
     Signature{
         0, "\xBA\x16\x4F\x2F",
-        "a fastText model; in Python, open it with zipfvec.models.fasttext.load_facebook_vectors"},
+        "a fastText model; in Python, open it with zipfvec.models.fasttext.load_facebook_vectors, "
+        "or a classifier with Classifier.load"},
     Signature{0, "PAR1\x15", "a Parquet table: name the text's column with --column"},
     Signature{0, "\x80\x02", kPickle},
     Signature{0, "\x80\x03", kPickle},

@@ -26,6 +26,19 @@ inline void tanh_in_place(float* values, std::size_t count) {
   }
 }
 
+inline void normalise(float* scores, std::size_t count) {
+  const int width = ceil_divide(static_cast<int>(count), kLanes);
+  Floats* const values = vectors(scores);
+  const Ints is_used = lane_numbers(EveryLane{}) < static_cast<int>(count) - (width - 1) * kLanes;
+  values[width - 1] = is_used ? values[width - 1] : splat(-__builtin_inff());
+  Floats top = values[0], total = {};
+  for (int i = 1; i < width; ++i) top = larger(top, values[i]);
+  const float largest = largest_lane(top);
+  for (int i = 0; i < width; ++i) total += values[i] = exponential(values[i] - largest);
+  const float share = 1 / sum_lanes(total);
+  for (int i = 0; i < width; ++i) values[i] *= share;
+}
+
 inline void softmax(const Softmax& job) {
   const std::size_t rows = job.rows, stride = job.stride / kLanes;
   const float* const priors = job.priors;

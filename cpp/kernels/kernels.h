@@ -190,6 +190,11 @@ struct Kernels {
   void (*sum_rows)(const WeightedRows&, float* sum);
   /// row += weight * scale * change, where all are aligned and padded. Zeros cost next to nothing.
   void (*add_to_rows)(const WeightedRows&, const float* change, float scale);
+  /// Each row's dot product with `query`, where all are aligned and padded, and `dots` too. The
+  /// weights are not read.
+  void (*dot_rows)(const WeightedRows&, const float* query, float* dots);
+  /// The softmax of an aligned and padded row, in place.
+  void (*normalise)(float* scores, std::size_t count);
   /// Of an aligned and padded row.
   RowSize (*measure)(const float* row, int columns);
   /// The first index from `first` on whose score, times `scale`, is above its bar; or `count`.

@@ -50,4 +50,9 @@ inline constexpr float kMeaningShare = 0.1F;
 inline constexpr std::size_t kHotFeatures = 256;
 inline constexpr int kThreadsWithoutHotFeatures = 4;
 
+// The outputs of fastText's classifier. See `bench/fasttext_models.py settings`.
+/// More under-trains them in a short run on many threads.
+inline constexpr float kLabelCurvature = 0.03F;
+inline constexpr std::size_t kHotLabelNodes = 256;
+
 }  // namespace zipfvec::damping

@@ -8,24 +8,21 @@
 
 namespace zipfvec {
 
-Merges huffman_merges(std::span<const std::uint64_t> counts, std::span<const WordId> places) {
-  const std::size_t words = counts.size();
-  std::vector<std::size_t> leaves(words);
-  std::iota(leaves.begin(), leaves.end(), 0);
-  if (!places.empty()) {
-    if (places.size() != words) throw Error("the tree's order does not match the vocabulary");
-    std::ranges::stable_sort(leaves, {}, [&](std::size_t word) { return places[word]; });
-  }
-  std::ranges::stable_sort(leaves, std::greater{}, [&](std::size_t word) { return counts[word]; });
+namespace {
 
+/// Takes the `leaves` from the back, and a leaf before an inner node if `is_lighter` says so.
+template <class Compare>
+Merges merged(std::span<const std::uint64_t> counts, std::vector<std::size_t> leaves,
+              Compare is_lighter) {
   // Inner nodes are made in order of rising weight, so two queues stand in for a heap.
   std::vector<std::uint64_t> weights(counts.begin(), counts.end());
   Merges merges;
-  for (std::size_t next_inner = words; weights.size() + 1 < 2 * words;) {
+  for (std::size_t next_inner = counts.size(); weights.size() + 1 < 2 * counts.size();) {
     std::uint64_t weight = 0;
     for (int side = 0; side < 2; ++side) {
-      const bool leaf = !leaves.empty() && (next_inner == weights.size() ||
-                                            weights[leaves.back()] <= weights[next_inner]);
+      const bool leaf =
+          !leaves.empty() &&
+          (next_inner == weights.size() || is_lighter(weights[leaves.back()], weights[next_inner]));
       const std::size_t child = leaf ? leaves.back() : next_inner++;
       if (leaf) leaves.pop_back();
       merges.push_back(static_cast<WordId>(child));
@@ -33,6 +30,28 @@ Merges huffman_merges(std::span<const std::uint64_t> counts, std::span<const Wor
     }
     weights.push_back(weight);
   }
+  return merges;
+}
+
+}  // namespace
+
+Merges huffman_merges(std::span<const std::uint64_t> counts, std::span<const WordId> places) {
+  std::vector<std::size_t> leaves(counts.size());
+  std::iota(leaves.begin(), leaves.end(), 0);
+  if (!places.empty()) {
+    if (places.size() != counts.size())
+      throw Error("the tree's order does not match the vocabulary");
+    std::ranges::stable_sort(leaves, {}, [&](std::size_t word) { return places[word]; });
+  }
+  std::ranges::stable_sort(leaves, std::greater{}, [&](std::size_t word) { return counts[word]; });
+  return merged(counts, std::move(leaves), std::less_equal{});
+}
+
+Merges fasttext_merges(std::span<const std::uint64_t> counts) {
+  std::vector<std::size_t> leaves(counts.size());
+  std::iota(leaves.begin(), leaves.end(), 0);
+  Merges merges = merged(counts, std::move(leaves), std::less{});
+  for (std::size_t at = 0; at < merges.size(); at += 2) std::swap(merges[at], merges[at + 1]);
   return merges;
 }
 

@@ -18,6 +18,10 @@ using Merges = std::vector<WordId>;
 /// the tree's lowest nodes mean something.
 Merges huffman_merges(std::span<const std::uint64_t> counts, std::span<const WordId> places = {});
 
+/// The tree that fastText builds from falling counts. As here, a node's first child has the
+/// sigmoid.
+Merges fasttext_merges(std::span<const std::uint64_t> counts);
+
 /// A tree after words were dropped, added or reordered. It keeps all the nodes that it can, so what
 /// they learned still holds. A new word shares the leaf of an older one.
 struct RearrangedTree {

@@ -1,6 +1,16 @@
 """A fast word2vec whose noise distribution is fitted to the corpus's Zipf curve."""
 
-from zipfvec import callbacks, completion, datasets, distributed, evaluation, noise, utils, zipf
+from zipfvec import (
+    callbacks,
+    completion,
+    datasets,
+    distributed,
+    evaluation,
+    fasttext,
+    noise,
+    utils,
+    zipf,
+)
 from zipfvec._core import DivergenceError, __version__, kernel, kernels
 from zipfvec._pickled_paths import install as _install_pickled_paths
 from zipfvec.callbacks import CallbackAny2Vec
@@ -8,8 +18,10 @@ from zipfvec.changes import drift
 from zipfvec.corpus import Corpus
 from zipfvec.corpus.sentences import LineSentence, PathLineSentences, Text8Corpus
 from zipfvec.corpus.vocabulary import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
+from zipfvec.fasttext_patch import patch_fasttext
 from zipfvec.models.classifier import Classifier
 from zipfvec.models.fasttext import FastText
+from zipfvec.models.fasttext_classifier import FastTextClassifier
 from zipfvec.models.keyedvectors import KeyedVectors, Word2VecKeyedVectors
 from zipfvec.models.nnlm import NNLM
 from zipfvec.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
@@ -28,6 +40,7 @@ __all__ = [
     "Corpus",
     "DivergenceError",
     "FastText",
+    "FastTextClassifier",
     "FrozenPhrases",
     "KeyedVectors",
     "LineSentence",
@@ -45,9 +58,11 @@ __all__ = [
     "distributed",
     "drift",
     "evaluation",
+    "fasttext",
     "kernel",
     "kernels",
     "noise",
+    "patch_fasttext",
     "patch_gensim",
     "utils",
     "zipf",

@@ -1,4 +1,6 @@
-"""Bad input is a ValueError. Where gensim raises another type, ours is of that type too."""
+"""Bad input is a ValueError. Where gensim or fastText raises another type, ours is that too."""
+
+from zipfvec._core import DivergenceError
 
 
 class CutShortError(ValueError, EOFError):
@@ -7,6 +9,14 @@ class CutShortError(ValueError, EOFError):
 
 class NothingToTrainError(ValueError, RuntimeError):
     """A corpus gives no example to learn from."""
+
+
+class RunawayError(DivergenceError, RuntimeError):
+    """Training from fastText's arguments diverged."""
+
+
+class UnopenedError(OSError, ValueError):
+    """A file for one of fastText's calls cannot be opened."""
 
 
 class WrongKindError(ValueError, AttributeError):

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import copyreg
 import importlib
-import importlib.metadata
 import importlib.util
 import sys
-from collections.abc import Iterator
 from functools import cache
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
 from zipfvec import gensim_classes
+from zipfvec._metadata import StandIn
 from zipfvec.compat.installed_gensim import gensims_own, in_gensim, replaced_classes, unpatched
 
 _VERSION = "4.4.0"
@@ -80,23 +79,6 @@ def _overlay_installed() -> None:
     saving.save, saving.load = unpatched(saving.save), classmethod(unpatched(saving.load.__func__))
 
 
-class _Metadata(importlib.metadata.Distribution):
-    """Answers the packages that ask which version of gensim is installed."""
-
-    def find_spec(self, *arguments: Any) -> None:
-        return None
-
-    def find_distributions(self, context: Any) -> Iterator[_Metadata]:
-        if context.name == "gensim":
-            yield self
-
-    def read_text(self, filename: str) -> str | None:
-        return f"Name: gensim\nVersion: {_VERSION}\n" if filename == "METADATA" else None
-
-    def locate_file(self, path: Any) -> Any:
-        return path
-
-
 def _add_module(path: str, names: dict[str, Any]) -> None:
     def missing(name: str) -> Any:
         raise AttributeError(f"{path}.{name} needs gensim itself: zipfvec does not replace it")
@@ -116,7 +98,7 @@ def _stand_in_for_absent() -> None:
         _add_module(path, {name: each for name, each in names if not name.startswith("__")})
     # Packages name this class in their annotations.
     _add_module("gensim.models.basemodel", {"BaseTopicModel": type("BaseTopicModel", (), {})})
-    sys.meta_path.append(_Metadata())
+    sys.meta_path.append(StandIn("gensim", _VERSION))
 
 
 @cache

@@ -4,9 +4,9 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "classify/calibrated.h"
 #include "classify/census.h"
 #include "classify/method.h"
-#include "classify/predictor.h"
 #include "train/trainer.h"
 
 namespace zipfvec::classify {
@@ -149,9 +149,9 @@ TEST_CASE("a deterministic classifier learns planted labels alike on any threads
                     vector_size);
       for (std::uint64_t epoch = 0; epoch < 2; ++epoch) lesson.train(epoch, 0.3);
       results.push_back(lesson.table(kFeatureRows));
-      const Predictor predictor(ascii(), lesson.features, lesson.model[kFeatureRows],
-                                lesson.model[kLabelVectors], lesson.offsets,
-                                {true, {4, 4, 4, 0}, std::vector<float>(kLabels)});
+      const CalibratedLabeller predictor(ascii(), lesson.features, lesson.model[kFeatureRows],
+                                         lesson.model[kLabelVectors], lesson.offsets,
+                                         {true, {4, 4, 4, 0}, std::vector<float>(kLabels)});
       const Matrix found(lines.size(), kLabels);
       predictor.probabilities(views_of(lines), found, {2});
       std::size_t sure = 0;

@@ -591,6 +591,32 @@ TEST_CASE("weighted rows are summed at any alignment, and take a change") {
   }
 }
 
+TEST_CASE("rows' dot products, and their softmax") {
+  for (const Kernels* kernels : all_kernels()) {
+    Random random(8);
+    for (const std::size_t count : {1, 2, 5, 16, 17, 70}) {
+      const std::size_t columns = 1 + 7 * count % 60;
+      const Matrix rows = random_matrix(count + 1, columns, random), dots(1, count);
+      std::vector<float*> chosen;
+      std::vector<double> expected(count);
+      for (std::size_t at = 0; at < count; ++at) {
+        chosen.push_back(rows.row(count - at));
+        for (std::size_t i = 0; i < columns; ++i) expected[at] += chosen[at][i] * rows.data[i];
+      }
+      kernels->dot_rows({chosen.data(), nullptr, count, columns}, rows.data, dots.data);
+      double total = 0;
+      for (std::size_t at = 0; at < count; ++at) {
+        CHECK(std::abs(dots.data[at] - expected[at]) < 1e-5);
+        total += std::exp(expected[at]);
+        dots.data[at] -= 100;  // The padding must not count.
+      }
+      kernels->normalise(dots.data, count);
+      for (std::size_t at = 0; at < count; ++at)
+        CHECK(std::abs(dots.data[at] - std::exp(expected[at]) / total) < 1e-5);
+    }
+  }
+}
+
 TEST_CASE("merge weighs the axis apart from the other directions") {
   for (const Kernels* kernels : all_kernels()) {
     Random random(5);

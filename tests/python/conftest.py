@@ -1,5 +1,7 @@
 import os
+import shutil
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -46,6 +48,18 @@ def model(sentences):
 @pytest.fixture(scope="session")
 def gensim():
     return pytest.importorskip("gensim")
+
+
+@pytest.fixture(scope="session")
+def fasttext():
+    """Runs fastText's program, and gives its output."""
+    if not shutil.which("fasttext"):
+        pytest.skip("needs the fasttext program")
+    return lambda arguments, text=b"": (
+        subprocess.run(
+            ["fasttext", *arguments.split()], input=text, capture_output=True, check=True
+        ).stdout
+    )
 
 
 _DATA = os.environ.get("ZIPFVEC_DATA") and Path(os.environ["ZIPFVEC_DATA"]).resolve()

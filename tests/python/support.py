@@ -45,6 +45,11 @@ def planted_tickets(count, labels=4, seed=0, noise=0.0):
     return [" ".join(row) for row in words[random.permuted(ids, axis=1)]], given.tolist()
 
 
+def labelled_lines(*arguments, **options):
+    pairs = zip(*planted_tickets(*arguments, **options), strict=True)
+    return [f"__label__{label} {text}" for text, label in pairs]
+
+
 def topic_purity(wv):
     """The share of words whose three nearest neighbours are all of their own topic."""
     words = [key for key in wv.index_to_key if str(key).startswith("t")]

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -12,8 +13,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import zipfvec
 from support import as_text
-from zipfvec import Word2Vec, datasets
+from zipfvec import Word2Vec, datasets, fasttext
 from zipfvec.vectors.declared import TABLES
 
 ROOT = Path(__file__).parents[2]
@@ -30,6 +32,9 @@ def write_tables(text):
     )
     tickets[100:].to_csv("tickets.csv", index=False)
     tickets[:100].to_csv("new-tickets.csv", index=False)
+    lines = "__label__" + tickets["topic"] + " " + tickets["body"] + "\n"
+    Path("train.txt").write_text("".join(lines[100:]))
+    Path("test.txt").write_text("".join(lines[:100]))
     events = [(who, item, at) for who, items in enumerate(text) for at, item in enumerate(items)]
     log = pd.DataFrame(events, columns=["customer", "item", "time"])
     log.sample(frac=1, random_state=0).to_csv("purchases.csv", index=False)
@@ -73,8 +78,10 @@ def users_folder(sentences, monkeypatch):
         model.save(f"{name}.zipfvec")
     monkeypatch.setenv("ZIPFVEC_DATA", "data")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setattr(zipfvec, "patch_fasttext", partial(sys.modules.update, fasttext=fasttext))
     with patch.dict(TABLES):
         yield
+    sys.modules.pop("fasttext", None)
 
 
 def commands_in(block):
@@ -119,9 +126,11 @@ def test_examples_run(page, sentences, users_folder):
             done = subprocess.run(command, shell=True, capture_output=True, text=True)
             assert done.returncode == 0, f"{command}\n{done.stderr}"
     for name in names.keys() & {"model", "shop"}:
-        assert page == "classifying.md" or len(names[name].wv) > 50
+        assert page in ("classifying.md", "fasttext.md") or len(names[name].wv) > 50
     if page == "classifying.md":
         assert names["result"].accuracy > 0.95
+    if page == "fasttext.md":
+        assert names["model"].test("test.txt")[1] > 0.95
     if page == "raw-text.md":
         topics = np.array([words[0][1] for words in sentences])
         assert np.mean(topics == topics[names["reviews"]["most like"]]) > 0.95

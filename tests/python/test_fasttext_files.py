@@ -2,7 +2,6 @@
 
 import shutil
 import struct
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -24,17 +23,6 @@ UNSEEN = ["t3w99", "übel", "мир", "x"]
 @pytest.fixture
 def theirs(gensim):
     return Path(gensim.__file__).parent / "test" / "test_data"
-
-
-@pytest.fixture
-def fasttext():
-    if not shutil.which("fasttext"):
-        pytest.skip("needs the fasttext program")
-    return lambda arguments, text=b"": (
-        subprocess.run(
-            ["fasttext", *arguments.split()], input=text, capture_output=True, check=True
-        ).stdout
-    )
 
 
 def assert_as_fasttext(fasttext, path, wv, encoding="utf-8"):
@@ -116,8 +104,8 @@ def test_other_kinds_are_refused_by_name(fasttext):
     Path("labelled").write_text("".join(f"__label__{n % 2} w{n} w{n + 1}\n" for n in range(400)))
     fasttext("supervised -input labelled -output model -dim 4 -epoch 1 -thread 1")
     fasttext("quantize -input labelled -output model")
-    for name, kind in (("model.bin", "supervised"), ("model.ftz", "quantised")):
-        with pytest.raises(ValueError, match=f"{name} is a {kind} fastText model"):
+    for name in ("model.bin", "model.ftz"):
+        with pytest.raises(ValueError, match=f"{name} holds a Classifier, not a"):
             load_vectors(name)
     with pytest.raises(ValueError, match="load_facebook_vectors"):
         KeyedVectors.load_word2vec_format("model.bin", binary=True)

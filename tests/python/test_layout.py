@@ -15,7 +15,7 @@ CPP = Path(__file__).parents[2] / "cpp"
 SOURCES = [*CPP.rglob("*.h"), *CPP.rglob("*.cpp")]
 LAYERS = (
     "base io corpus noise kernels search objectives examples model sharing train nnlm "
-    "classify cli bindings"
+    "classify fasttext cli bindings"
 )
 
 

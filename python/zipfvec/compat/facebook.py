@@ -12,10 +12,11 @@ from zipfvec import _core
 from zipfvec._types import Array, Location
 from zipfvec.compat.arguments import warn_of_lost_settings
 from zipfvec.io import fasttext_file
+from zipfvec.io.fasttext_file import LABEL_PREFIX, Header
 from zipfvec.io.model_file import Stored
 from zipfvec.io.outputs import atomic_output
 from zipfvec.io.reading import on_disk
-from zipfvec.io.stored_rows import StoredRows
+from zipfvec.io.stored_rows import OpenFile, StoredRows
 from zipfvec.training import state, tables
 from zipfvec.training.model import WordModel
 from zipfvec.training.settings import for_core
@@ -30,21 +31,6 @@ READ_AT_ONCE = 1 << 27
 """The bytes of a file that is small enough to be read when it is opened."""
 _MANY_ROWS = 30_000
 """Whatever asks for this many rows at once is going through them all."""
-
-
-def _tree(counts: list[int]) -> Array:
-    """The merges of fastText's tree on falling counts. Its second child is our first."""
-    weights: list[float] = [*counts, *[math.inf] * len(counts)]
-    merges, leaf, node = [], len(counts) - 1, len(counts)
-    for parent in range(len(counts), 2 * len(counts) - 1):
-        children = []
-        for _ in range(2):
-            is_leaf = leaf >= 0 and weights[leaf] < weights[node]
-            children.append(leaf if is_leaf else node)
-            leaf, node = leaf - is_leaf, node + (not is_leaf)
-        weights[parent] = sum(weights[child] for child in children)
-        merges += children[::-1]
-    return np.array(merges, np.uint32)
 
 
 def _table(rows: StoredRows, file: IO[bytes], mmap: Any) -> Table:
@@ -67,25 +53,33 @@ def _table(rows: StoredRows, file: IO[bytes], mmap: Any) -> Table:
 def converted(file: IO[bytes], name: str, mmap: str | None, encoding: str) -> Stored:
     with on_disk(file) as seekable:
         found = fasttext_file.read(seekable, name)
-        header, words = found.header, len(found.words)
-        buckets = header.bucket * (0 < header.maxn >= header.minn)
-        parts = found.inputs.part(0, words), found.inputs.part(words, buckets), found.outputs
+        header, words = Header(*found.header), found.words
+        if header.model == fasttext_file.SUPERVISED:
+            return Stored("Classifier", {"fasttext": found}, {})
+        if found.is_quantised:
+            raise ValueError(
+                f"{name} has quantised word vectors, which only zipfvec.fasttext opens"
+            )
+        opened, buckets = OpenFile(seekable, name), header.bucket * (0 < header.maxn >= header.minn)
+        own, others = (StoredRows(opened, start or 0, words, header.dim) for start in found.starts)
+        parts = own, own.part(words, buckets), others
         inputs, ngrams, outputs = (_table(rows, seekable, mmap) for rows in parts)
     has_tree, encoding = header.loss == fasttext_file.TREE_LOSS, codecs.lookup(encoding).name
     shape = {"min_n": header.minn, "max_n": header.maxn, "bucket": header.bucket}
-    keys = [word.decode(encoding, "surrogateescape") for word in found.words]
-    tensors: dict[str, Any] = {"attribute.count": found.counts, "inputs": inputs, "ngrams": ngrams}
+    keys = [word.decode(encoding, "surrogateescape") for word in found.spellings(0, words)]
+    counts = found.counts(0, words)
+    tensors: dict[str, Any] = {"attribute.count": counts, "inputs": inputs, "ngrams": ngrams}
     if not has_tree:
         tensors["syn1neg"] = outputs
     elif words > 1:
-        tensors["tree"] = _tree(found.counts.tolist())
+        tensors["tree"] = _core.fasttext_merges(counts)
         # The root comes first.
         tensors["syn1"] = Deferred(outputs.shape, lambda: np.roll(whole(outputs)[::-1], -1, axis=0))
     settings = shape | {
         "vector_size": header.dim,
         "window": header.ws,
         "epochs": header.epoch or 5,
-        "min_count": header.min_count,
+        "min_count": header.minCount,
         "negative": 0 if has_tree else header.neg,
         "hs": int(has_tree),
         "sg": int(header.model == fasttext_file.SKIP_GRAM),
@@ -98,7 +92,7 @@ def converted(file: IO[bytes], name: str, mmap: str | None, encoding: str) -> St
         "settings": settings,
         "attributes": {},
         "corpus_total_words": found.tokens,
-        "effective_min_count": header.min_count,
+        "effective_min_count": header.minCount,
         "word_weight": 1.0,
         "ngrams": shape | {"encoding": encoding, "of_line_end": found.version == 0},
     }
@@ -119,14 +113,15 @@ def _folded(weights: Weights, ngrams: Ngrams, bucket: int) -> tuple[Ngrams, Arra
 
 
 @copies
-def write(
+def as_fasttext(
     model: WordModel,
-    path: Location,
     encoding: str,
     rate_update: int,
     word_ngrams: int,
     bucket: int | None,
-) -> None:
+    label_prefix: str = LABEL_PREFIX,
+) -> _core.FastTextModel:
+    """It reads the model's own arrays, so it holds only while they stay as they are."""
     weights = model.weights
     tables.require_words(weights)
     require_whole(weights, weights.names())
@@ -143,11 +138,18 @@ def write(
         (ngrams, table), values["bucket"] = _folded(weights, ngrams, bucket), bucket
     settings = for_core(values)
     warn_of_lost_settings(values, "fastText", "cbow_mean")
+    return _core.FastTextModel.of_words(
+        *(settings, words, weights.counts, model.corpus_total_words or 0),
+        np.asarray(weights["vectors"], np.float32),
+        _core.NgramTable(ngrams.hashing, ngrams.row_of_bucket, table),
+        np.zeros((0, weights.size), np.float32) if outputs is None else outputs,
+        *(rate_update, word_ngrams, label_prefix),
+    )
+
+
+@copies
+def write(model: WordModel, path: Location, *options: Any) -> None:
+    """The options are those of `as_fasttext`."""
+    converted = as_fasttext(model, *options)
     with atomic_output(path) as file:
-        _core.write_fasttext(
-            *(settings, words, weights.counts, model.corpus_total_words or 0),
-            np.asarray(weights["vectors"], np.float32),
-            _core.NgramTable(ngrams.hashing, ngrams.row_of_bucket, table),
-            np.zeros((0, weights.size), np.float32) if outputs is None else outputs,
-            *(rate_update, word_ngrams, file.write),
-        )
+        converted.write(file.write)

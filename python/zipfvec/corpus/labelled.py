@@ -16,11 +16,11 @@ from zipfvec.corpus.strings import as_iterable, strings, text_batches
 from zipfvec.io import frames
 from zipfvec.io.batches import ROWS_AT_ONCE, cells_of, is_missing
 from zipfvec.io.columns import Layout, read_columns
+from zipfvec.io.fasttext_file import LABEL_PREFIX as PREFIX
 from zipfvec.io.headers import Name
 from zipfvec.io.lines import line_batches
 from zipfvec.io.paths import expand, is_location, listed, name_of
 
-PREFIX = "__label__"
 _LABEL = re.compile(rf"(?<![^\0\s]){PREFIX}([^\0\s]*)")
 _LEADING = re.compile(rf"{PREFIX}([^\0\s]+)")
 _SURELY_A_LIST = re.compile(r"""(?s)\[\s*(?:['"].*|np\..*|.*,.*|-?\d+\s+[-\d\s]+)?\]""")

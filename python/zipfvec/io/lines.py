@@ -26,15 +26,25 @@ def _batches(pieces: Iterable[str], end: str) -> Iterator[list[str]]:
         yield [last]
 
 
-def line_batches(location: Location, encoding: str | None) -> Iterator[list[str]]:
+def _line_batches(location: Location, encoding: str | None, is_strict: bool) -> Iterator[list[str]]:
     """A stray carriage return ends no line, so that answers stay level with ``wc -l``."""
-    name = name_of(location)
-    if ending_of(location) in TABLE_ENDINGS and not is_open(location):
-        raise ValueError(f"{name} is a table: name its columns, as with --column or column=")
     with open_bytes(location) as file, decoded(file, location, encoding, newline="") as text:
         start = text.read(_PIECE)
-        pieces = whole_text(name, chain([start], iter(partial(text.read, _PIECE), "")))
+        pieces: Iterable[str] = chain([start], iter(partial(text.read, _PIECE), ""))
+        pieces = whole_text(name_of(location), pieces) if is_strict else pieces
         yield from _batches(pieces, "\r" if "\r" in start and "\n" not in start else "\n")
+
+
+def line_batches(location: Location, encoding: str | None) -> Iterator[list[str]]:
+    if ending_of(location) in TABLE_ENDINGS and not is_open(location):
+        name = name_of(location)
+        raise ValueError(f"{name} is a table: name its columns, as with --column or column=")
+    yield from _line_batches(location, encoding, True)
+
+
+def any_line_batches(location: Location) -> Iterator[list[str]]:
+    """The file may have any name, and its stray bytes survive as surrogates."""
+    return _line_batches(location, None, False)
 
 
 def arriving_lines(encoding: str | None) -> Iterator[list[str]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -38,6 +38,8 @@ _USUAL_MEMORY_MB = 1600
 
 class Classifier(Saveable):
     """Learns to give texts their labels. It tunes itself, and then trains.
+
+    ``load`` also opens fastText's ``.bin`` and ``.ftz``.
 
     Parameters
     ----------
@@ -86,6 +88,7 @@ class Classifier(Saveable):
 
     KIND = tables.KIND
     LOADS = (KIND,)
+    OF_FASTTEXT: ClassVar[type[Classifier]]
     _SETTINGS = ("seed", "deterministic", "shards")
     _LOCAL = ("workers", "progress", "memory_mb", "scratch")
 
@@ -147,9 +150,15 @@ class Classifier(Saveable):
         """Whether it was trained on lists of labels, and so predicts lists."""
         return bool(Tuning.of(self.weights).has_lists)
 
+    def _predictor(self) -> Any:
+        return tables.predictor(self.weights)
+
+    def _batches(self, texts: Iterable[Any], scores: int) -> Iterator[tuple[str, ...]]:
+        return text_batches(texts, 1 + _MOST_SCORES_AT_ONCE // scores)
+
     def _probabilities(self, texts: Iterable[Any]) -> Iterator[Floats]:
-        predictor, threads = tables.predictor(self.weights), self.workers or -1
-        for batch in text_batches(texts, 1 + _MOST_SCORES_AT_ONCE // len(self.weights)):
+        predictor, threads = self._predictor(), self.workers or -1
+        for batch in self._batches(texts, len(self.weights)):
             yield predictor.probabilities(batch, threads)
 
     @query
@@ -181,9 +190,14 @@ class Classifier(Saveable):
         """
         if topn is not None and topn < 1:
             raise ValueError(f"topn must be 1 or more, not {topn}")
-        tuning, labels, found = Tuning.of(self.weights), self.weights.keys, []
+        labels = self.weights.keys
+        return [[(labels[n], chance) for n, chance in own] for own in self._ranked(texts, topn)]
+
+    def _ranked(self, texts: Iterable[Any], topn: int | None) -> Iterator[Iterable[Any]]:
+        """For each text, pairs of a column and its probability."""
+        tuning = Tuning.of(self.weights)
         for chances in self._probabilities(texts):
-            counts = np.full(len(chances), min(topn or 1, len(labels)))
+            counts = np.full(len(chances), min(topn or 1, len(self.weights)))
             if topn is None and tuning.has_lists:
                 counts = (chances >= tuning.threshold).sum(axis=1).clip(int(tuning.fewest))
             most = counts.max()  # One label needs no sort.
@@ -192,8 +206,7 @@ class Classifier(Saveable):
             for own, values, count in zip(
                 *(a.tolist() for a in (columns, best, counts)), strict=True
             ):
-                found.append([(labels[own[at]], values[at]) for at in range(count)])
-        return found
+                yield zip(own[:count], values, strict=False)
 
     @query
     def explain(
@@ -209,12 +222,17 @@ class Classifier(Saveable):
         rows = self.weights.rows
         if label is not None and label not in rows:
             raise KeyError(f"Label {label!r} not present")
-        column = int(self.predict_proba([text]).argmax()) if label is None else rows[label]
-        words: dict[int, tuple[str, float]] = {}
-        for start, end, word, push in tables.predictor(self.weights).pushes(text, column):
-            spelling, earlier = words.get(word, (text[start:end], 0.0))
-            words[word] = spelling, earlier + push
+        column = rows[self.rank([text], 1)[0][0][0] if label is None else label]
+        words: dict[Any, tuple[str, float]] = {}
+        for word, spelling, push in self._pushes(text, column):
+            first, earlier = words.get(word, (spelling, 0.0))
+            words[word] = first, earlier + push
         return sorted(words.values(), key=lambda pair: -pair[1])[:topn]
+
+    def _pushes(self, text: str, column: int) -> Iterator[tuple[Any, str, float]]:
+        """For each place: what identifies its word, how that is written, and its push."""
+        for start, end, word, push in self._predictor().pushes(text, column):
+            yield word, text[start:end], push
 
     @changes
     def update(
@@ -263,6 +281,10 @@ class Classifier(Saveable):
         }
         return Stored(self.KIND, state, stored_tables.tensors_of(self.weights))
 
+    @classmethod
+    def _class_for(cls, stored: Stored) -> Any:
+        return cls.OF_FASTTEXT if "fasttext" in stored.state else cls
+
     def _restore(self, stored: Stored) -> None:
         state = stored.state
         vars(self).update(dict.fromkeys(self._LOCAL) | state.get("live", {}))
@@ -272,7 +294,7 @@ class Classifier(Saveable):
 
     def _require_fit(self) -> None:
         checks.require_shapes(self.weights)
-        tables.predictor(self.weights)
+        self._predictor()
 
 
 def _share_of(batches: Iterable[Labelled], ranks: Ranks) -> Iterator[Labelled]:

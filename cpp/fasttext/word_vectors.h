@@ -1,12 +1,12 @@
 #pragma once
 
-#include "base/os/file.h"
+#include "fasttext/contents.h"
 #include "model/ngram_table.h"
 
-namespace zipfvec {
+namespace zipfvec::fasttext {
 
-/// What goes into a fastText `.bin` file.
-struct FastTextModel {
+/// One of our models with sub-words.
+struct WordVectors {
   const Settings& settings;
   Words words;
   std::span<const std::uint64_t> counts;
@@ -14,13 +14,13 @@ struct FastTextModel {
   /// As fastText is to give them. Each word's own row is chosen to that end.
   MatrixView vectors;
   const NgramTable& table;
-  /// The rows that it lacks are written as zeros.
+  /// The rows that it lacks are zeros.
   MatrixView outputs;
   std::int32_t rate_update = 100;
   std::int32_t word_ngrams = 1;
 };
 
-/// Writes version 12 of the format, which docs/formats.md describes.
-void write_fasttext(const FastTextModel& model, const ThreadPool& pool, const Sink& sink);
+/// The rows are worked out as they are read, from tables that `owner` keeps alive.
+Contents contents_of(const WordVectors& model, const std::shared_ptr<const void>& owner = {});
 
-}  // namespace zipfvec
+}  // namespace zipfvec::fasttext
