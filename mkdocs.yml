@@ -34,6 +34,7 @@ nav:
       - evaluation.md
       - shipping.md
       - migration.md
+      - fasttext.md
       - scale.md
       - nnlm.md
   - Reference:

@@ -58,7 +58,8 @@ void Predictor::score_range(Desk& desk, std::span<const Text> texts, std::size_t
 }
 
 void Predictor::score(std::span<const Text> texts, const ThreadPool& pool, const Use& use) const {
-  constexpr std::size_t kWorkInTask = 1 << 17;  // About a character's for each unit.
+  constexpr std::size_t kWorkInTask = 1 << 14;  // About a character's for each unit.
+  constexpr std::size_t kFewestTasksForThreads = 4;
   std::vector<std::size_t> ends;
   for (std::size_t at = 0, work = 0; at + 1 < texts.size(); ++at) {
     work += texts[at].length + layer_.labels() / 8 + 8;
@@ -66,7 +67,7 @@ void Predictor::score(std::span<const Text> texts, const ThreadPool& pool, const
     ends.push_back(at + 1);
     work = 0;
   }
-  if (ends.empty()) {
+  if (ends.size() + 1 < kFewestTasksForThreads) {
     std::unique_ptr<Desk> desk = take_desk();
     score_range(*desk, texts, 0, texts.size(), use);
     return give_back(std::move(desk));
@@ -74,7 +75,8 @@ void Predictor::score(std::span<const Text> texts, const ThreadPool& pool, const
   ends.push_back(texts.size());
   // A thread keeps its desk, whose words are in its core's cache.
   std::vector<std::unique_ptr<Desk>> desks(static_cast<std::size_t>(pool.threads));
-  pool.for_each(ends.size(), [&](std::size_t task, const PoolThread& thread) {
+  const ThreadPool needed{static_cast<int>(std::min(desks.size(), ends.size() / 2)), pool.poll};
+  needed.for_each(ends.size(), [&](std::size_t task, const PoolThread& thread) {
     std::unique_ptr<Desk>& desk = desks[static_cast<std::size_t>(thread.index)];
     if (!desk) desk = take_desk();
     score_range(*desk, texts, task > 0 ? ends[task - 1] : 0, ends[task], use);

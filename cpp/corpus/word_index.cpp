@@ -1,5 +1,7 @@
 #include "corpus/word_index.h"
 
+#include <bit>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -16,12 +18,17 @@ WordId WordIndex::insert(Slot& slot, const WordKey& key) {
   text_.append(key.text);
   ends_.push_back(text_.size());
   slot = {key.head, key.tag, id};
-  if (2 * size() > mask_) grow();
+  if (2 * size() > mask_) rehash(2 * (mask_ + 1));
   return id;
 }
 
-void WordIndex::grow() {
-  mask_ = 2 * mask_ + 1;
+void WordIndex::reserve(std::size_t count) {
+  ends_.reserve(count + 1);
+  if (2 * count > mask_) rehash(std::bit_ceil(2 * count + 1));
+}
+
+void WordIndex::rehash(std::size_t slots) {
+  mask_ = slots - 1;
   slots_ = Pages((mask_ + 1) * sizeof(Slot));
   WordId id = 0;
   in_batches(

@@ -99,6 +99,9 @@ class WordIndex {
     return (mask_ + 1) * sizeof(Slot) + text_.capacity() + ends_.capacity() * sizeof(std::size_t);
   }
 
+  /// Makes room for this many words in all.
+  void reserve(std::size_t count);
+
   void prefetch(const WordKey& key) const { prefetch_line(slots_.as<Slot>() + (key.hash & mask_)); }
 
   /// Calls `use` with `key_at` of 0 to `count`, in batches whose cache misses overlap.
@@ -142,7 +145,7 @@ class WordIndex {
   }
 
   WordId insert(Slot& slot, const WordKey& key);
-  void grow();
+  void rehash(std::size_t slots);
 
   std::size_t mask_ = 255;
   Pages slots_;

@@ -112,7 +112,10 @@ class FileReader {
 
   std::shared_ptr<WordCounts> read_entries(std::size_t count) {
     constexpr std::size_t kTail = 1 + sizeof(std::int64_t) + 1;  // NUL, the count and the type.
+    constexpr std::size_t kMostReserved = 1 << 23;
     const auto entries = std::make_shared<WordCounts>();
+    if (count <= (source_.size - at_) / kTail && count <= kMostReserved)
+      entries->words.reserve(count), entries->counts.reserve(count);
     for (std::string block; entries->size() < count;) {
       block.resize(std::min<std::uint64_t>(kMaxTokenBytes + kTail, source_.size - at_));
       source_.read(at_, block.data(), block.size());

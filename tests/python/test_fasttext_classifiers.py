@@ -144,9 +144,10 @@ def test_vectors_scores_and_copies_are_fasttexts(fasttext, folder, texts, name):
     for row in (row.decode().replace("--------", "nan").split() for row in rows):
         own = found[row[-1]]  # The program's own recall by label is broken in 0.9.2.
         assert_allclose(own["precision"], float(row[5]), atol=1e-5)
-        assert own["f1score"] == pytest.approx(2 / (1 / own["precision"] + 1 / own["recall"]))
+        if own["precision"] > 0:
+            assert own["f1score"] == pytest.approx(2 / (1 / own["precision"] + 1 / own["recall"]))
     having = [" ".join(lines).split().count(label) for label in found]
-    recalls = [own["recall"] for own in found.values()]
+    recalls = np.nan_to_num([own["recall"] for own in found.values()])
     assert np.average(recalls, weights=having) == pytest.approx(figures[2], abs=1e-3)
     pickle.loads(pickle.dumps(model)).save_model("copy")
     assert Path("copy").read_bytes() == path.read_bytes()
