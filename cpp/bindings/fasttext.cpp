@@ -18,6 +18,7 @@ std::shared_ptr<const void> owner_of(py::object object) {
 }
 
 std::string utf8_of(py::handle string) {
+  if (PyBytes_Check(string.ptr())) return string.cast<std::string>();
   std::deque<std::string> storage;
   if (!PyUnicode_Check(string.ptr()))
     throw py::type_error(concat("expected a string, not ", Py_TYPE(string.ptr())->tp_name));

@@ -7,11 +7,13 @@
 
 namespace zipfvec {
 
-WordIndex::WordIndex() : slots_((mask_ + 1) * sizeof(Slot)) {}
+WordIndex::WordIndex() : WordIndex(kMaxTokenBytes) {}
+
+WordIndex::WordIndex(std::size_t longest) : longest_(longest), slots_((mask_ + 1) * sizeof(Slot)) {}
 
 WordId WordIndex::insert(Slot& slot, const WordKey& key) {
-  if (key.text.size() > kMaxTokenBytes) {
-    throw Error("the token ", quote(key.text), " is over the limit of ", kMaxTokenBytes, " bytes");
+  if (key.text.size() > longest_) {
+    throw Error("the token ", quote(key.text), " is over the limit of ", longest_, " bytes");
   }
   if (size() == kMaxVocabulary) throw Error("more than ", kMaxVocabulary, " distinct words");
   const auto id = static_cast<WordId>(size());

@@ -83,6 +83,8 @@ struct WordKey {
 class WordIndex {
  public:
   WordIndex();
+  /// For words of up to this many bytes.
+  explicit WordIndex(std::size_t longest);
   WordIndex(WordIndex&&) = default;
   WordIndex& operator=(WordIndex&&) = default;
   ~WordIndex() = default;
@@ -147,7 +149,7 @@ class WordIndex {
   WordId insert(Slot& slot, const WordKey& key);
   void rehash(std::size_t slots);
 
-  std::size_t mask_ = 255;
+  std::size_t longest_, mask_ = 255;
   Pages slots_;
   std::string text_;
   std::vector<std::size_t> ends_{0};

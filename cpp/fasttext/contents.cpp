@@ -33,6 +33,46 @@ void write_matrix(const StoredMatrix& matrix, const ThreadPool& pool, const Sink
   }
 }
 
+/// A file that is read long after it was opened. Caches and backups change a file's time alone, so
+/// one with a new time is compared with samples of what it was.
+class WatchedFile {
+ public:
+  explicit WatchedFile(File opened)
+      : file(std::move(opened)),
+        size(file.size()),
+        time_(file.modification_time()),
+        digest_(digest()) {}
+
+  void read(std::uint64_t offset, void* destination, std::size_t count) {
+    require(file.size() == size);
+    file.read_at(offset, destination, count);
+    if (const std::int64_t now = file.modification_time(); now != time_) {
+      require(file.size() == size && digest() == digest_);
+      time_ = now;
+    }
+  }
+
+  const File file;
+  const std::uint64_t size;
+
+ private:
+  void require(bool is_same) const {
+    if (!is_same) throw Error(file.name(), " has changed since it was opened: load it again");
+  }
+
+  [[nodiscard]] std::size_t digest() const {
+    constexpr std::uint64_t kGaps = 63;
+    const std::size_t sample = std::min<std::uint64_t>(size, 1024);
+    std::string bytes((kGaps + 1) * sample, '\0');
+    for (std::uint64_t at = 0; at <= kGaps; ++at)
+      file.read_at((size - sample) * at / kGaps, &bytes[at * sample], sample);
+    return std::hash<std::string>{}(bytes);
+  }
+
+  std::atomic<std::int64_t> time_;
+  const std::size_t digest_;
+};
+
 }  // namespace
 
 StoredMatrix StoredMatrix::of(MatrixView rows, std::shared_ptr<const void> owner) {
@@ -70,11 +110,10 @@ StoredMatrix StoredMatrix::in_memory(const ThreadPool& pool) const {
 }
 
 Source Source::of(File file) {
-  const auto shared = std::make_shared<const File>(std::move(file));
-  return {shared->name(), shared->size(),
+  const auto shared = std::make_shared<WatchedFile>(std::move(file));
+  return {shared->file.name(), shared->size,
           [shared](std::uint64_t offset, void* destination, std::size_t size) {
-            shared->read_at(offset, destination, size);
-            shared->require_unchanged();
+            shared->read(offset, destination, size);
           }};
 }
 

@@ -15,6 +15,7 @@ namespace zipfvec::fasttext {
 
 inline constexpr std::int32_t kMark = 793'712'314, kNewestVersion = 12;
 inline constexpr std::int32_t kMostPhraseWords = 255;
+inline constexpr std::size_t kLongestEntry = std::size_t{1} << 26;
 
 enum Loss : std::int32_t { kTree = 1, kNoise, kSoftmax, kOneVsAll };
 enum Task : std::int32_t { kCbow = 1, kSkipGram, kSupervised };

@@ -26,7 +26,8 @@ Dictionary::Dictionary(const Contents& contents, std::string label_prefix)
     : entries_(contents.entries),
       words_(static_cast<WordId>(contents.words)),
       label_prefix_(std::move(label_prefix)),
-      ngrams_{contents.header.minn, contents.header.maxn,
+      // fastText takes a negative length for a huge one.
+      ngrams_{contents.header.minn, contents.header.minn < 0 ? 0 : contents.header.maxn,
               static_cast<std::uint32_t>(contents.header.bucket), contents.version == 0},
       phrase_words_(contents.is_classifier() && contents.header.bucket > 0
                         ? static_cast<std::size_t>(std::max(contents.header.word_ngrams, 1))

@@ -78,7 +78,7 @@ void Labeller::score(std::span<const Text> texts, const ThreadPool& pool,
   predictor_.score(texts, pool, [&](const Scored& scored) {
     bool is_finite = true;
     for (const float score : scored.scores) is_finite &= std::isfinite(score);
-    if (!is_finite) throw Error("some of the model's weights are not finite");
+    if (!is_finite) throw_not_finite();
     use(scored);
   });
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "fasttext/rounding.h"
 #include "kernels/dispatch.h"
 #include "objectives/huffman.h"
 
@@ -10,6 +11,10 @@ namespace zipfvec::fasttext {
 namespace {
 
 using classify::Scored;
+
+float largest_of(const Scored& scored, const Kernels& kernels) {
+  return kernels.measure(scored.scores.data(), static_cast<int>(scored.scores.size())).largest;
+}
 
 bool comes_before(Choice a, Choice b) {
   return a.probability != b.probability ? a.probability > b.probability : a.label > b.label;
@@ -48,16 +53,16 @@ class Podium {
 
 class Exclusive final : public Link {
  public:
-  explicit Exclusive(std::size_t labels) : labels_(labels) {}
+  explicit Exclusive(const Model& model) : model_(model), labels_(model.contents.labels()) {}
 
-  void probabilities(Text /*text*/, const Scored& scored, float* found) const override {
-    kernels_.normalise(scored.scores.data(), labels_);
+  void probabilities(Text text, const Scored& scored, float* found) const override {
+    normalise(text, scored);
     std::ranges::copy(scored.scores, found);
   }
 
-  [[nodiscard]] std::vector<Choice> best(Text /*text*/, const Scored& scored,
+  [[nodiscard]] std::vector<Choice> best(Text text, const Scored& scored,
                                          Wanted wanted) const override {
-    kernels_.normalise(scored.scores.data(), labels_);
+    normalise(text, scored);
     Podium podium(wanted);
     for (WordId label = 0; label < labels_; ++label) podium.offer({scored.scores[label], label});
     return std::move(podium).sorted();
@@ -70,12 +75,22 @@ class Exclusive final : public Link {
   }
 
  private:
+  void normalise(Text text, const Scored& scored) const {
+    Rounding rounding(model_, text, scored.rows, largest_of(scored, kernels_));
+    kernels_.normalise(scored.scores.data(), labels_);
+    if (!rounding.may_matter() || !rounding.matters_to(largest_of(scored, kernels_))) return;
+    for (std::size_t label = 0; label < labels_; ++label)
+      scored.scores[label] = rounding.score(label);
+    kernels_.normalise(scored.scores.data(), labels_);
+  }
+
   const Kernels& kernels_ = chosen_kernels();
+  const Model& model_;
   std::size_t labels_;
 };
 
-/// A sigmoid for each label, which rises in steps of up to 0.008. Our score differs from fastText's
-/// in its last bits, so one at a step's edge is worked out again as fastText rounds it.
+/// A sigmoid for each label, which rises in steps of up to 0.008. At the edge of one, the last bit
+/// of a score matters.
 class Steps final : public Link {
  public:
   explicit Steps(const Model& model) : model_(model) {
@@ -119,31 +134,22 @@ class Steps final : public Link {
 
   /// Mends the doubtful scores that may reach `bar`. False if there are none.
   bool settle(Text text, const Scored& scored, float bar) const {
-    const float doubt = 1e-5F + 1e-6F * std::sqrt(static_cast<float>(scored.rows));
-    std::vector<float> hidden;
-    for (std::size_t label = 0; label < scored.scores.size(); ++label) {
-      float& score = scored.scores[label];
-      const float high = height(score + doubt);
-      if (high < bar || high == height(score - doubt)) continue;
-      if (hidden.empty() && (hidden = exact_mean(text)).empty()) return false;
-      if (const float exact = model_.score(label, hidden.data()); !std::isnan(exact)) score = exact;
-    }
-    return !hidden.empty();
+    std::vector<std::size_t> doubtful;
+    const auto shows = [&](float doubt) {
+      doubtful.clear();
+      for (std::size_t label = 0; label < scored.scores.size(); ++label) {
+        const float high = height(scored.scores[label] + doubt);
+        if (high >= bar && high != height(scored.scores[label] - doubt)) doubtful.push_back(label);
+      }
+      return !doubtful.empty();
+    };
+    Rounding rounding(model_, text, scored.rows, largest_of(scored, kernels_));
+    if (!rounding.matters(shows)) return false;
+    for (const std::size_t label : doubtful) scored.scores[label] = rounding.score(label);
+    return true;
   }
 
-  /// Empty if the model's file has changed, which must not stop its answers.
-  [[nodiscard]] std::vector<float> exact_mean(Text text) const {
-    Splitter splitter;
-    const Line line = model_.dictionary->read(text, splitter);
-    std::vector<float> hidden(model_.contents.inputs.columns);
-    try {
-      model_.mean(line.rows, hidden.data());
-    } catch (const std::runtime_error&) {
-      hidden.clear();
-    }
-    return hidden;
-  }
-
+  const Kernels& kernels_ = chosen_kernels();
   const Model& model_;
   std::array<float, static_cast<std::size_t>(2 * kReach * kStepsInOne) + 1> heights_{};
 };
@@ -151,21 +157,21 @@ class Steps final : public Link {
 class Tree final : public Link {
  public:
   Tree(const Model& model, MatrixView nodes)
-      : labels_(static_cast<WordId>(model.contents.labels())),
+      : model_(model),
+        labels_(static_cast<WordId>(model.contents.labels())),
         merges_(fasttext_merges(model.contents.label_counts())),
         nodes_(nodes) {}
 
-  void probabilities(Text /*text*/, const Scored& scored, float* found) const override {
+  void probabilities(Text text, const Scored& scored, float* found) const override {
+    settle(text, scored);
     descend(
         scored, [] { return -1.0F; }, [&](Choice leaf) { found[leaf.label] = leaf.probability; });
   }
 
-  [[nodiscard]] std::vector<Choice> best(Text /*text*/, const Scored& scored,
+  [[nodiscard]] std::vector<Choice> best(Text text, const Scored& scored,
                                          Wanted wanted) const override {
-    Podium podium({wanted.most, wanted.threshold + kFloor});
-    descend(
-        scored, [&] { return podium.bar(); }, [&](Choice leaf) { podium.offer(leaf); });
-    return std::move(podium).sorted();
+    settle(text, scored);
+    return search(scored, wanted);
   }
 
   [[nodiscard]] float floor() const override { return 0; }
@@ -181,6 +187,21 @@ class Tree final : public Link {
   }
 
  private:
+  [[nodiscard]] std::vector<Choice> search(const Scored& scored, Wanted wanted) const {
+    Podium podium({wanted.most, wanted.threshold + kFloor});
+    descend(
+        scored, [&] { return podium.bar(); }, [&](Choice leaf) { podium.offer(leaf); });
+    return std::move(podium).sorted();
+  }
+
+  void settle(Text text, const Scored& scored) const {
+    Rounding rounding(model_, text, scored.rows, largest_of(scored, kernels_));
+    if (!rounding.may_matter() || !rounding.matters_to(search(scored, {1, -1})[0].probability))
+      return;
+    if (nodes_.rows > 0) return void(std::ranges::copy(rounding.mean(), scored.scores.begin()));
+    for (std::size_t row = 0; row + 1 < labels_; ++row) scored.scores[row] = rounding.score(row);
+  }
+
   [[nodiscard]] float sigmoid(const Scored& scored, WordId row) const {
     constexpr float kMostExponent = 80;  // Subnormal numbers are slow.
     float score = 0, square = 0;
@@ -190,7 +211,7 @@ class Tree final : public Link {
       kernels_.project(
           {nodes_.row(row), 1, nodes_.columns, 0, scored.scores.data(), &score, &square});
     }
-    if (std::isnan(score)) throw Error("some of the model's weights are not finite");
+    if (std::isnan(score)) throw_not_finite();
     return 1 / (1 + std::exp(std::min(-score, kMostExponent)));
   }
 
@@ -217,6 +238,7 @@ class Tree final : public Link {
   }
 
   const Kernels& kernels_ = chosen_kernels();
+  const Model& model_;
   WordId labels_;
   Merges merges_;
   MatrixView nodes_;
@@ -227,7 +249,7 @@ class Tree final : public Link {
 std::unique_ptr<Link> link_of(const Model& model, MatrixView nodes) {
   const std::int32_t loss = model.contents.header.loss;
   if (loss == kTree) return std::make_unique<Tree>(model, nodes);
-  if (loss == kSoftmax) return std::make_unique<Exclusive>(model.contents.labels());
+  if (loss == kSoftmax) return std::make_unique<Exclusive>(model);
   return std::make_unique<Steps>(model);
 }
 

@@ -6,6 +6,8 @@
 
 namespace zipfvec::fasttext {
 
+void throw_not_finite() { throw Error("some of the model's weights are not finite"); }
+
 Model::Model(Contents given, std::string label_prefix)
     : contents(std::move(given)),
       dictionary(std::make_shared<Dictionary>(contents, std::move(label_prefix))) {}
@@ -35,10 +37,15 @@ void Model::mean(std::span<const WordId> rows, float* found) const {
   const std::size_t columns = inputs.columns;
   std::fill_n(found, columns, 0);
   if (rows.empty()) return;
-  std::vector<float> copy(inputs.held.data != nullptr ? 0 : columns);
+  // Rows that are not in memory are read once, unless another takes their slot.
+  const std::size_t slots =
+      inputs.held.data != nullptr ? 0 : std::min<std::size_t>(rows.size(), 509);
+  std::vector<float> copies(slots * columns);
+  std::vector<WordId> copied(slots, kNoWord);
   for (const WordId id : rows) {
-    if (!copy.empty()) inputs.read(id, {copy.data(), 1, columns, columns});
-    const float* const row = copy.empty() ? inputs.held.row(id) : copy.data();
+    float* const row = slots == 0 ? inputs.held.row(id) : &copies[id % slots * columns];
+    if (slots > 0 && std::exchange(copied[id % slots], id) != id)
+      inputs.read(id, {row, 1, columns, columns});
     std::transform(found, found + columns, row, found, std::plus{});
   }
   const auto share = static_cast<float>(1 / static_cast<double>(rows.size()));

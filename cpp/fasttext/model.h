@@ -4,6 +4,8 @@
 
 namespace zipfvec::fasttext {
 
+[[noreturn]] void throw_not_finite();
+
 /// A classifier or word vectors. It never changes, and copies share their large parts.
 struct Model {
   Model(Contents given, std::string label_prefix);

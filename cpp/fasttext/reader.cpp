@@ -90,7 +90,8 @@ class FileReader {
             "its loss or its kind is unknown");
     if (found_.is_classifier() && found_.version < kNewestVersion) header.maxn = 0;
     require(header.dim <= kMaxDimension, "its dim is over ", kMaxDimension);
-    require(header.maxn <= kMaxNgram, "its maxn is over ", kMaxNgram);
+    require(header.maxn <= kMaxNgram && (header.maxn >= 0 || !found_.is_classifier()),
+            "its maxn is not from 0 to ", kMaxNgram);
     require(!found_.is_classifier() || header.word_ngrams <= kMostPhraseWords,
             "its wordNgrams is over ", kMostPhraseWords);
   }
@@ -113,11 +114,12 @@ class FileReader {
   std::shared_ptr<WordCounts> read_entries(std::size_t count) {
     constexpr std::size_t kTail = 1 + sizeof(std::int64_t) + 1;  // NUL, the count and the type.
     constexpr std::size_t kMostReserved = 1 << 23;
-    const auto entries = std::make_shared<WordCounts>();
+    const auto entries = std::make_shared<WordCounts>(WordCounts{WordIndex(kLongestEntry), {}});
     if (count <= (source_.size - at_) / kTail && count <= kMostReserved)
       entries->words.reserve(count), entries->counts.reserve(count);
+    std::size_t room = 1 << 18;
     for (std::string block; entries->size() < count;) {
-      block.resize(std::min<std::uint64_t>(kMaxTokenBytes + kTail, source_.size - at_));
+      block.resize(std::min<std::uint64_t>(room, source_.size - at_));
       source_.read(at_, block.data(), block.size());
       std::string_view rest = block;
       while (entries->size() < count) {
@@ -127,8 +129,9 @@ class FileReader {
         rest.remove_prefix(size + kTail);
       }
       const std::size_t used = block.size() - rest.size();
-      require(used > 0 || block.size() < kMaxTokenBytes + kTail, "a word has no end");
-      skip(used > 0 ? used : block.size() + 1);
+      skip(used > 0 || block.size() == room ? used : block.size() + 1);
+      require(used > 0 || room < kLongestEntry, "a word is over 64 MB, or has no end");
+      room *= used > 0 ? 1 : 2;
     }
     return entries;
   }

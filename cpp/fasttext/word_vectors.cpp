@@ -41,7 +41,7 @@ Contents contents_of(const WordVectors& model, const std::shared_ptr<const void>
   if (model.counts.size() != words || model.vectors.rows != words ||
       (model.outputs.rows > 0 && model.outputs.columns != columns))
     throw Error("the weights do not match the vocabulary and settings");
-  const auto entries = std::make_shared<WordCounts>();
+  const auto entries = std::make_shared<WordCounts>(WordCounts{WordIndex(kLongestEntry), {}});
   for (std::size_t id = 0; id < words; ++id) {
     if (entries->add(WordKey(model.words[id]), model.counts[id]) != id)
       throw Error("fastText's format cannot hold ", quote(model.words[id]), " twice");

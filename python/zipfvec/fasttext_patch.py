@@ -39,8 +39,13 @@ class _PredictionsFinder:
 def patch_fasttext() -> None:
     """From here on, ``import fasttext`` gives `zipfvec.fasttext`, whether or not one is installed.
 
-    Call it before importing the packages that use fastText, and in each process that is not forked.
+    Modules that have imported it get this one too, but not the names and models that they took from
+    it. A process that is not forked needs its own call.
     """
+    earlier = sys.modules.get("fasttext", fasttext)
+    for module in list(sys.modules.values()):
+        if type(module) is ModuleType and vars(module).get("fasttext") is earlier:
+            vars(module)["fasttext"] = fasttext
     for part in ("", ".FastText", ".util"):
         sys.modules[f"fasttext{part}"] = sys.modules[f"zipfvec.fasttext{part}"]
     sys.meta_path.insert(0, _PredictionsFinder())

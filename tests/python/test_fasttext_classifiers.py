@@ -73,21 +73,22 @@ def answers_of(fasttext, path, texts, options="-1"):
     ]
 
 
-def assert_same_answers(found, expected):
-    """Tied labels may stand in another order."""
-    for labels, chances, theirs in zip(*found, expected, strict=True):
+def assert_same_answers(found, expected, of_all_labels=None):
+    """Tied labels may stand in another order, or in each other's place."""
+    for labels, chances, theirs, every in zip(
+        *found, expected, of_all_labels or expected, strict=True
+    ):
         assert_allclose(chances, list(theirs.values()), rtol=0, atol=2e-5)
-        least = min(theirs.values(), default=0)
-        assert_allclose(chances, [theirs.get(label, least) for label in labels], rtol=0, atol=2e-5)
+        assert_allclose(chances, [every[label] for label in labels], rtol=0, atol=2e-5)
 
 
 @pytest.mark.parametrize("name", FILES)
 def test_answers_are_fasttexts(fasttext, folder, texts, name):
     model, path = load_model(folder / name), folder / name
-    for k, threshold in (-1, 0), (3, 0.1):
-        expected = answers_of(fasttext, path, texts, f"{k} {threshold}")
-        assert_same_answers(model.predict(texts, k, threshold), expected)
-    assert_same_answers(zip(*(model.predict(t, 3, 0.1) for t in texts), strict=True), expected)
+    every, some = (answers_of(fasttext, path, texts, options) for options in ("-1", "3 0.1"))
+    assert_same_answers(model.predict(texts, -1), every)
+    assert_same_answers(model.predict(texts, 3, 0.1), some, every)
+    assert_same_answers(zip(*(model.predict(t, 3, 0.1) for t in texts), strict=True), some, every)
     ours, best = Classifier.load(path), answers_of(fasttext, path, texts, "1")
     assert [f"__label__{label}" for label in ours.predict(texts)] == [
         next(iter(own)) for own in best
@@ -105,11 +106,32 @@ def test_a_score_at_the_edge_of_a_step_falls_as_in_fasttext(fasttext, folder):
     assert np.abs(ours.predict_proba(texts) - rows).max() < 2e-5
 
 
+@pytest.mark.parametrize("name", ["filter.bin", "tree.bin", "folded-tree.bin", "ova.bin"])
+def test_a_text_that_repeats_itself_is_rounded_as_in_fasttext(fasttext, folder, texts, name):
+    spam = [f"{word} " * times for word in texts[7].split() for times in (1000, 40_000)]
+    expected = answers_of(fasttext, folder / name, spam)
+    for labels, chances, theirs in zip(
+        *load_model(folder / name).predict(spam, 2), expected, strict=True
+    ):
+        assert_allclose(chances, [theirs[label] for label in labels], rtol=0, atol=1e-4)
+
+
+def test_a_huge_word_and_a_negative_minn_are_as_in_fasttext(fasttext, texts):
+    huge = "x" * 3_000_000
+    Path("odd").write_text("\n".join([f"__label__0 {huge}", *labelled_lines(200, 3)]))
+    fasttext("supervised -input odd -output odd -dim 2 -lr 1 -minn -1 -maxn 3 -bucket 9 -thread 1")
+    asked = [huge, *texts[:40]]
+    assert_same_answers(
+        load_model("odd.bin").predict(asked, -1), answers_of(fasttext, "odd.bin", asked)
+    )
+
+
 @pytest.mark.parametrize("name", ["lid.176.ftz", "cooking.model.bin"])
 def test_real_models_give_fasttexts_answers(fasttext, data, name):
     path, packed = data / "fasttext" / name, data / "labelled" / name.split(".")[0] / "test.txt.xz"
     texts = lzma.decompress(packed.read_bytes()).decode().split("\n")[:-1:5]
-    assert_same_answers(load_model(path).predict(texts, 5), answers_of(fasttext, path, texts, "5"))
+    expected = (answers_of(fasttext, path, texts, most) for most in ("5", "20"))
+    assert_same_answers(load_model(path).predict(texts, 5), *expected)
 
 
 def test_version_11_has_no_character_ngrams(fasttext, folder, texts):
@@ -208,10 +230,15 @@ def test_answers_outlive_the_file(folder, texts):
     Path("model.bin").write_bytes((folder / "ova.bin").read_bytes())
     model = load_model("model.bin")
     expected = model.predict(texts * 20, -1)[1]
-    Path("model.bin").write_bytes(b"")
-    assert_allclose(model.predict(texts * 20, -1)[1], expected, atol=0.008)
-    with pytest.raises(ValueError, match=r"model\.bin became shorter"):
-        model.save_model("copy.bin")
+    os.utime("model.bin", (1, 1))
+    model.save_model("touched.bin")
+    whole = Path("model.bin").read_bytes()
+    assert Path("touched.bin").read_bytes() == whole
+    for written in whole[:-99] + bytes(99), b"":
+        Path("model.bin").write_bytes(written)
+        assert_allclose(model.predict(texts * 20, -1)[1], expected, atol=0.008)
+        with pytest.raises(ValueError, match=r"model\.bin has changed since it was opened"):
+            model.save_model("copy.bin")
     assert not Path("copy.bin").exists()
 
 

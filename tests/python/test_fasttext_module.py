@@ -101,8 +101,11 @@ def test_another_prefix_and_rare_labels():
 def test_pretrained_vectors_start_their_words_and_join_them(model):
     words = [model.words[5], "unseen"]
     KeyedVectors.from_vectors(words, np.eye(2, 10)).save_word2vec_format("start.vec")
-    other = train_supervised("train", **QUICK | {"lr": 0}, pretrainedVectors="start.vec")
+    other = train_supervised("train", **QUICK | {"epoch": 0}, pretrainedVectors="start.vec")
     assert_array_equal([other[word] for word in words], np.eye(2, 10))
+    other = train_unsupervised("train", **QUICK | {"epoch": 1}, pretrainedVectors="start.vec")
+    assert "unseen" in other
+    assert_allclose(other[b"unseen"], np.eye(2, 10)[1], atol=1e-5)
     with pytest.raises(ValueError, match=r"pretrained vectors \(10\) does not match"):
         train_supervised("train", pretrainedVectors="start.vec")
 
@@ -119,6 +122,8 @@ def test_pretrained_vectors_start_their_words_and_join_them(model):
         ({"label": "@"}, ValueError, "no line of train has a label, such as @sport"),
         ({"minCount": 10**6}, ValueError, "smaller minCount"),
         ({"input": "absent"}, ValueError, "absent cannot be opened for training"),
+        ({"pretrainedVectors": "no.vec"}, ValueError, r"^no\.vec cannot be opened"),
+        ({"bucket": 0, "maxn": 3}, ValueError, "need buckets"),
         ({"lr": 1e4}, RuntimeError, "Encountered NaN"),
         ({"lr": 1e4, "loss": "ova"}, DivergenceError, "lower lr"),
     ],
@@ -148,6 +153,11 @@ def test_results_have_fasttexts_types(model):
             model.predict(*bad)
     with pytest.raises(NotImplementedError, match=r"compressed\(megabytes"):
         model.quantize("train")
+    with pytest.raises(TypeError, match="mapping"):
+        model.predict({"text": text})
+    assert f"{model.loss} {model.f.getArgs().model!s}" == "loss_name.softmax model_name.supervised"
+    assert util.test([["a"], ["b"]], [["a", "c"], ["a"]]) == (0.5, 1 / 3)
+    assert util.find_nearest_neighbor(np.ones(2), np.array([[1, 0], [3, 1], [2, 0]]), {1}) == 2
     assert tokenize("a\0b\xa0c \n d") == ["a", "b\xa0c", "</s>", "d"]
     assert model.get_words(True)[1][0] == 1500 and model.words[0] == "</s>" in model
     assert model.get_label_id(model.labels[2]) == 2 and model.get_word_id("?") == -1
@@ -227,6 +237,7 @@ found = [list(own.values()) for text in texts for own in detector.detect(text, k
     "ftlangdetect": """
 os.environ["FTLANG_CACHE"] = os.path.dirname(path)
 from ftlangdetect import detect
+assert patched == sys.modules["ftlangdetect.detect"].fasttext.__name__.startswith("zipfvec")
 found = [list(own.values()) for text in texts for own in detect(text, low_memory=True, k=2)]
 """,
     "datatrove": """
@@ -251,9 +262,10 @@ def test_a_package_gives_the_same_answers_under_the_patch(model, monkeypatch, pa
     texts = planted_tickets(20, 6, seed=3)[0]
 
     def answers(patched):
-        start = f"import os; path, texts, patched = {str(path)!r}, {texts!r}, {patched}\n"
+        start = f"import os, sys; path, texts, patched = {str(path)!r}, {texts!r}, {patched}\n"
+        start += "import ftlangdetect\n" * (package == "ftlangdetect")  # Before the patch.
         start += "import zipfvec; zipfvec.patch_fasttext()" * patched
-        start += f"import sys; sys.path.insert(0, {wheel!r})" * bool(wheel and not patched)
+        start += f"sys.path.insert(0, {wheel!r})" * bool(wheel and not patched)
         end = "import json; print(json.dumps([[a, float(b)] for a, b in found]))"
         return json.loads(succeed(Path(sys.executable).name, "-c", start + PROGRAMS[package] + end))
 

@@ -83,6 +83,11 @@ File::Stamp File::stamp() const {
 #endif
 }
 
+std::int64_t File::modification_time() const {
+  const Stamp now = stamp();
+  return now.seconds % 9'000'000'000 * 1'000'000'000 + now.nanoseconds;
+}
+
 void File::require_unchanged(bool may_grow) const {
   if (!opened_as_) return;
   const Stamp now = stamp();

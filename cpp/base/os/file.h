@@ -30,6 +30,8 @@ class File {
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] bool is_regular() const;
   [[nodiscard]] std::uint64_t size() const;
+  /// In nanoseconds.
+  [[nodiscard]] std::int64_t modification_time() const;
   /// Throws if the file was written to since `open`, unless it `may_grow` and has.
   void require_unchanged(bool may_grow = false) const;
 

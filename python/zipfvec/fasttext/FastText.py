@@ -1,7 +1,6 @@
 """The model of fastText's module, and the calls that make one."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from zipfvec import _core
 from zipfvec._errors import RunawayError
 from zipfvec._types import Array, Floats, Location
+from zipfvec.corpus.raw_text import each_text
 from zipfvec.fasttext import training
 from zipfvec.fasttext.arguments import Arguments, arguments_of, loss_name, model_name
 from zipfvec.fasttext.lines import EOS, tokenize
@@ -60,9 +60,6 @@ class _FastText:
         """Make the arguments attributes, such as ``dim``."""
         vars(self).update({k: v for k, v in vars(args).items() if k != "input"} if args else {})
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {k: v for k, v in vars(self).items() if k not in ("words", "labels")}
-
     def predict(
         self, text: Any, k: int = 1, threshold: float = 0.0, on_unicode_error: str = "strict"
     ) -> tuple[Any, Any]:
@@ -76,7 +73,9 @@ class _FastText:
         if isinstance(text, bytes) or not isinstance(text, Iterable):
             raise TypeError(f"predict takes a string or a list of them, not {text!r:.60}")
         threads = self.workers or -1
-        return self.f.labeller().many(tuple(text), k, threshold, on_unicode_error, threads)
+        return self.f.labeller().many(
+            tuple(each_text(text)), k, threshold, on_unicode_error, threads
+        )
 
     def test(self, path: Location, k: int = 1, threshold: float = 0.0) -> tuple[int, float, float]:
         """Count the lines that have a known label, and give the precision and recall on them."""
@@ -101,9 +100,8 @@ class _FastText:
     def quantize(self, *arguments: Any, **options: Any) -> NoReturn:
         """Raise `NotImplementedError`."""
         raise NotImplementedError(
-            "fastText's model is not quantised here: for a small file, use "
-            "zipfvec.Classifier(path).compressed(megabytes=1), or for word vectors "
-            "zipfvec.FastText's wv.compressed(megabytes)"
+            "zipfvec does not quantise fastText's model. For a small file of zipfvec's own, use "
+            "zipfvec.Classifier('train.txt').compressed(megabytes=1), and Classifier.load"
         )
 
     def is_quantized(self) -> bool:
@@ -210,13 +208,16 @@ class _FastText:
             return self.get_words(include_freq, on_unicode_error)
         return self._entries(model.words, model.labels, include_freq, on_unicode_error)
 
-    @cached_property
-    def words(self) -> list[str]:
-        return self.get_words()
+    def _listed(self, name: str, make: Callable[[], list[str]]) -> list[str]:
+        return self.f.listed.get(name) or self.f.listed.setdefault(name, make())
 
-    @cached_property
+    @property
+    def words(self) -> list[str]:
+        return self._listed("words", self.get_words)
+
+    @property
     def labels(self) -> list[str]:
-        return self.get_labels()
+        return self._listed("labels", self.get_labels)
 
     def __contains__(self, word: object) -> bool:
         return isinstance(word, str) and 0 <= self.f.model.entry_of(word) < self.f.model.words

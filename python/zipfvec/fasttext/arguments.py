@@ -8,8 +8,24 @@ from typing import Any
 from zipfvec import _core
 from zipfvec.io.fasttext_file import LABEL_PREFIX, Header
 
-loss_name = IntEnum("loss_name", ["hs", "ns", "softmax", "ova"])
-model_name = IntEnum("model_name", ["cbow", "skipgram", "supervised"])
+
+class _Named(IntEnum):
+    """It prints by its name, as fastText's do."""
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__}.{self.name}"
+
+    def __format__(self, layout: str) -> str:
+        return format(str(self), layout)
+
+
+class loss_name(_Named):
+    hs, ns, softmax, ova = 1, 2, 3, 4
+
+
+class model_name(_Named):
+    cbow, skipgram, supervised = 1, 2, 3
+
 
 _OTHER_SPELLINGS = {
     "min_count": "minCount",
@@ -21,7 +37,6 @@ _OTHER_SPELLINGS = {
 _AUTOTUNE = "ValidationFile", "Metric", "Predictions", "Duration", "ModelSize"
 _RANGES = {
     "dim": (1, 65_536),
-    "epoch": (1, 10**9),
     "minn": (0, 255),
     "maxn": (0, 255),
     "neg": (0, 10_000),
@@ -116,7 +131,7 @@ def arguments_of(given: tuple[Any, ...], named: dict[str, Any], is_supervised: b
         values[name] = value
     if values.get("autotuneValidationFile"):
         raise NotImplementedError(
-            "there is no autotuning of fastText's model: zipfvec.Classifier(path) tunes itself, "
+            "there is no autotuning here: zipfvec.Classifier('train.txt') tunes itself, "
             "and its compressed(megabytes=) sets the size"
         )
     if not values.get("input"):
@@ -125,4 +140,6 @@ def arguments_of(given: tuple[Any, ...], named: dict[str, Any], is_supervised: b
     found.require_ranges()
     if found.wordNgrams <= 1 and found.maxn == 0:
         found.bucket = 0
+    elif found.model == model_name.supervised and not found.bucket:
+        raise ValueError("wordNgrams and maxn need buckets: raise bucket from 0")
     return found

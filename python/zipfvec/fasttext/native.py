@@ -1,15 +1,19 @@
 """What a fastText model holds. Programs reach it as ``model.f``."""
 
+import os
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
+
+import numpy as np
 
 from zipfvec import _core
 from zipfvec._errors import UnopenedError
 from zipfvec._types import Floats, Location
 from zipfvec.fasttext.arguments import Arguments
 from zipfvec.io import fasttext_file
-from zipfvec.io.fasttext_file import Header
+from zipfvec.io.fasttext_file import SUPERVISED, Header
 from zipfvec.io.outputs import atomic_output
 from zipfvec.io.paths import name_of
 from zipfvec.io.reading import HEAD_BYTES, is_model, on_disk, open_bytes
@@ -25,18 +29,33 @@ def opening(path: Location, purpose: str) -> Iterator[None]:
         raise UnopenedError(f"{name_of(path)} cannot be opened for {purpose}: {error}") from error
 
 
-class Native:
-    """Its parts are made when they are first needed. Threads that race make equal ones."""
+_making = threading.Lock()
+"""Held while a large part is made, so that threads do not each make one."""
 
+
+def _renew_lock() -> None:
+    global _making
+    _making = threading.Lock()
+
+
+os.register_at_fork(after_in_child=_renew_lock)
+
+
+class Native:
     def __init__(self) -> None:
         self._model: _core.FastTextModel | None = None
         self._labeller: _core.FastTextLabeller | None = None
         self._units: Floats | None = None
-        self._arguments = Arguments()
+        self._arguments, self.listed = Arguments(), dict[str, list[str]]()
 
     def take(self, model: _core.FastTextModel, arguments: Arguments | None = None) -> None:
-        self._arguments = arguments or Arguments.of_file(Header(*model.header), model.label_prefix)
-        self._model, self._labeller, self._units = model, None, None
+        """What its usual calls need is made at once, so that forked workers share it."""
+        header = Header(*model.header)
+        labeller = _core.FastTextLabeller(model) if header.model == SUPERVISED else None
+        is_on_disk = labeller is None and model.starts[0] is not None
+        self._model = labeller.model if labeller else model.held() if is_on_disk else model
+        self._labeller, self._units, self.listed = labeller, None, {}
+        self._arguments = arguments or Arguments.of_file(header, model.label_prefix)
 
     @property
     def model(self) -> _core.FastTextModel:
@@ -48,20 +67,22 @@ class Native:
     def in_memory(self) -> _core.FastTextModel:
         """For calls that read rows."""
         if self.model.starts[0] is not None:
-            self._model = self.model.held()
+            with _making:
+                self._model = self.model.held()
         return self.model
 
     def labeller(self) -> _core.FastTextLabeller:
-        if (labeller := self._labeller) is None:
-            labeller = self._labeller = _core.FastTextLabeller(self.model)
-            self._model = labeller.model
-        return labeller
+        if self._labeller is None:
+            raise ValueError("Model needs to be supervised for prediction!")
+        return self._labeller
 
     def units(self) -> Floats:
         """The words' vectors, at length 1."""
-        if (units := self._units) is None:
-            units = self._units = unit(self.in_memory.known_vectors())
-        return units
+        model = self.in_memory
+        with _making:
+            if self._units is None:
+                self._units = unit(model.known_vectors())
+            return self._units
 
     def __getstate__(self) -> dict[str, Any]:
         kinds = {name: getattr(self._arguments, name).name for name in ("loss", "model")}
@@ -78,15 +99,13 @@ class Native:
         name = name_of(path)
         with opening(path, "loading"), open_bytes(path) as file:
             if is_model(head := file.peek(HEAD_BYTES)):
-                raise ValueError(f"{name} is zipfvec's own file: open it with its class's load")
+                raise ValueError(
+                    f"{name} is zipfvec's own file: open it with Classifier.load or FastText.load"
+                )
             if not fasttext_file.is_fasttext(head):
                 raise ValueError(f"{name} has wrong file format: it is no .bin or .ftz of fastText")
             with on_disk(file) as seekable:
                 self.take(fasttext_file.read(seekable, name))
-            if self._arguments.model == fasttext_file.SUPERVISED:
-                self.labeller()
-            else:
-                self._model = self.in_memory
 
     def saveModel(self, path: Location) -> None:
         with opening(path, "saving"), atomic_output(path) as file:
@@ -110,5 +129,6 @@ class Native:
     def multilinePredict(
         self, lines: Iterable[str], k: int, threshold: float, errors: str
     ) -> tuple[list[list[str]], list[Floats]]:
-        firsts = tuple(line.partition("\n")[0] for line in lines)
-        return self.labeller().many(firsts, k, threshold, errors, -1)
+        answers = [self.predict(line, k, threshold, errors) for line in lines]
+        chances = [np.array([chance for chance, _ in own], np.float32) for own in answers]
+        return [[label for _, label in own] for own in answers], chances

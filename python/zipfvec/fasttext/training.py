@@ -12,6 +12,7 @@ from zipfvec.corpus.inputs import Reading
 from zipfvec.corpus.vocabulary import RULE_DEFAULT, RULE_DISCARD
 from zipfvec.fasttext.arguments import Arguments, loss_name, model_name
 from zipfvec.fasttext.lines import lines_of
+from zipfvec.fasttext.native import opening
 from zipfvec.io.paths import name_of
 from zipfvec.models.fasttext import FastText
 from zipfvec.models.keyedvectors import KeyedVectors, load_vectors
@@ -21,7 +22,8 @@ from zipfvec.training.progress import Progress
 def _pretrained(given: Arguments) -> KeyedVectors | None:
     if not given.pretrainedVectors:
         return None
-    vectors = load_vectors(given.pretrainedVectors)
+    with opening(given.pretrainedVectors, "loading"):
+        vectors = load_vectors(given.pretrainedVectors)
     if vectors.vector_size != given.dim:
         raise ValueError(
             f"Dimension of pretrained vectors ({vectors.vector_size}) does not match dimension "
@@ -60,7 +62,7 @@ def supervised(given: Arguments) -> _core.FastTextModel:
         shape, rows = tables[0], lesson.rows_of(words)
         shape.start(start := np.empty((shape.rows, given.dim), "f4"), 0, settings.thread_count)
         start[rows[rows >= 0]], tables[0] = pretrained.vectors[rows >= 0], start
-    run = _core.Run(given.epoch, given.lr, 0, 0)
+    run = _core.Run(max(given.epoch, 1), given.lr, 0, 0)
     trainer.load(tables, corpus, run.epoch(0))
     with closing(Progress(corpus.totals.words, 0, given.epoch, given.progress)) as progress:
         for epoch in map(run.epoch, range(given.epoch)):
@@ -78,7 +80,7 @@ def unsupervised(given: Arguments) -> _core.FastTextModel:
     def without_labels(word: Any, count: int, min_count: int) -> int:
         return RULE_DISCARD if word.startswith(given.label) else RULE_DEFAULT
 
-    has_tree = given.loss == loss_name.hs
+    has_tree, pretrained = given.loss == loss_name.hs, _pretrained(given)
     model = FastText(
         corpus_file=given.input,
         sg=int(given.model == model_name.skipgram),
@@ -97,9 +99,12 @@ def unsupervised(given: Arguments) -> _core.FastTextModel:
         seed=given.seed % 2**32,
         workers=given.thread or None,
         trim_rule=without_labels,
-        initial_vectors=_pretrained(given),
+        initial_vectors=pretrained,
         progress=given.progress,
     )
+    if pretrained is not None:
+        others = [word for word in pretrained.index_to_key if word not in model.wv.key_to_index]
+        model.wv.add_vectors(others, pretrained[others], {"count": [1] * len(others)})
     return facebook.as_fasttext(
         model, "utf-8", given.lrUpdateRate, given.wordNgrams, None, given.label
     )

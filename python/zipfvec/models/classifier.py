@@ -283,7 +283,9 @@ class Classifier(Saveable):
 
     @classmethod
     def _class_for(cls, stored: Stored) -> Any:
-        return cls.OF_FASTTEXT if "fasttext" in stored.state else cls
+        if "fasttext" in stored.state:
+            return cls.OF_FASTTEXT
+        return Classifier if cls is cls.OF_FASTTEXT else cls
 
     def _restore(self, stored: Stored) -> None:
         state = stored.state
