@@ -12,24 +12,19 @@ float Rounding::doubt(float repetition) const {
 }
 
 float Rounding::repetition() const {
-  constexpr std::uint32_t kStride = 11, kLongWord = 32;
-  const Dictionary& dictionary = *model_.dictionary;
-  std::array<std::uint32_t, 1024> counts{};
-  std::string scratch;
-  std::size_t seen = 0;
-  Splitter().split(text_, dictionary.entries(), [&](std::span<const WordKey> tokens) {
-    for (const WordKey& token : tokens) {
-      const std::uint32_t times = token.text.size() > kLongWord ? 1 : kStride;
-      if (seen++ % kStride != 0 && times > 1) continue;
-      counts[token.hash % counts.size()] += times;
-      dictionary.ngrams().for_each(token.text, scratch, [&](std::uint32_t hash, std::string_view) {
-        counts[hash % counts.size()] += times;
-      });
+  constexpr std::size_t kStride = 7;
+  constexpr double kUsualWordLength = 9;
+  std::array<std::uint32_t, 2048> counts{};
+  double samples = 1, alike = 1;
+  text_.visit([&](auto codes) {
+    for (std::size_t at = 0; at + 2 < codes.size(); at += kStride, ++samples) {
+      const std::uint32_t run = (codes[at] * 1021U + codes[at + 1]) * 1021U + codes[at + 2];
+      alike += 2.0 * counts[run * 0x9E3779B1U >> 21]++;
     }
   });
-  double squares = 0;
-  for (const double count : counts) squares += count * count;
-  return static_cast<float>(std::sqrt(squares * std::max(model_.contents.header.word_ngrams, 1)));
+  // Without n-grams, all runs of a word stand for one row.
+  alike *= model_.dictionary->ngrams().any() ? 1 : kUsualWordLength;
+  return static_cast<float>(static_cast<double>(rows_) * std::min(std::sqrt(alike) / samples, 1.0));
 }
 
 bool Rounding::sum_exactly() {

@@ -35,7 +35,8 @@ class Rounding {
   static constexpr float kUnseen = 1e-4F;
 
   [[nodiscard]] float doubt(float repetition) const;
-  /// The root of the sum of the squares of how often each row comes, judged by some of the words.
+  /// The root of the sum of the squares of how often each row comes, judged by how often
+  /// runs of three characters do.
   [[nodiscard]] float repetition() const;
   bool sum_exactly();
 
