@@ -72,6 +72,7 @@ void bind_exchange(py::module_& module);
 void bind_fasttext(py::module_& module);
 void bind_fasttext_answers(py::module_& module);
 void bind_files(py::module_& module);
+void bind_graph(py::module_& module);
 void bind_nnlm(py::module_& module);
 void bind_noise(py::module_& module);
 void bind_phrases(py::module_& module);

@@ -60,6 +60,7 @@ PYBIND11_MODULE(_core, module) {
   bind_training(module);
   bind_exchange(module);
   bind_nnlm(module);
+  bind_graph(module);
   bind_classifier(module);
   bind_fasttext(module);
   bind_fasttext_answers(module);

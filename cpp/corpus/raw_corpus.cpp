@@ -39,13 +39,16 @@ EncodedBlock renumber(std::vector<WordId>& ids, const std::vector<WordId>& new_i
   return block;
 }
 
-std::filesystem::path default_scratch_folder() {
+}  // namespace
+
+std::uint64_t Budget::all_bytes() const { return bytes != 0 ? bytes : usable_memory() / 4; }
+
+std::filesystem::path Budget::folder() const {
+  if (!scratch_folder.empty()) return scratch_folder;
   // /tmp is often memory, which would defeat the budget.
   const char* const chosen = std::getenv("TMPDIR");
   return chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";
 }
-
-}  // namespace
 
 void RawCorpus::Writer::add_text(std::string_view text) {
   // Keys wait in a queue while their slots are fetched. An empty key is a line end.
@@ -78,9 +81,8 @@ void RawCorpus::Writer::add_ids(const WordIndex& words, std::span<const WordId> 
 RawCorpus::RawCorpus(ThreadPool pool, const Budget& budget)
     : pool_(std::move(pool)), writers_(static_cast<std::size_t>(pool_.threads)) {
   // Half for ids and an eighth for lexicons. A live table can double, and is copied when sealed.
-  const std::uint64_t bytes = budget.bytes != 0 ? budget.bytes : usable_memory() / 4;
-  const auto folder =
-      budget.scratch_folder.empty() ? default_scratch_folder() : budget.scratch_folder;
+  const std::uint64_t bytes = budget.all_bytes();
+  const std::filesystem::path folder = budget.folder();
   id_store_ = std::make_shared<BlobStore>(bytes / 2, folder);
   word_store_ = std::make_unique<BlobStore>(bytes / 8, folder);
   table_budget_ = bytes / 8 / writers_.size();

@@ -15,6 +15,9 @@ namespace zipfvec {
 
 /// How much memory reading a corpus may take, and where the rest goes.
 struct Budget {
+  [[nodiscard]] std::uint64_t all_bytes() const;
+  [[nodiscard]] std::filesystem::path folder() const;
+
   std::uint64_t bytes = 0;               ///< Zero for a quarter of the machine's memory.
   std::filesystem::path scratch_folder;  ///< Empty for the system's temporary folder.
 };

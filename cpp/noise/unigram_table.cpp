@@ -26,25 +26,28 @@ std::vector<double> noise_probabilities(std::span<const double> weights) {
   return probabilities;
 }
 
-UnigramTable::UnigramTable(std::span<const double> probabilities) {
-  std::vector<double> mass;
-  std::vector<WordId> light, heavy;
+void AliasMaker::fill(std::span<const double> probabilities, AliasBucket* buckets) {
+  mass_.clear(), light_.clear(), heavy_.clear();
   for (WordId id = 0; id < probabilities.size(); ++id) {
-    mass.push_back(probabilities[id] * static_cast<double>(probabilities.size()));
-    (mass[id] < 1 ? light : heavy).push_back(id);
-    buckets_.push_back({0, id});  // What rounding leaves over is a full bucket.
+    mass_.push_back(probabilities[id] * static_cast<double>(probabilities.size()));
+    (mass_[id] < 1 ? light_ : heavy_).push_back(id);
+    buckets[id] = {0, id};  // What rounding leaves over is a full bucket.
   }
-  while (!light.empty() && !heavy.empty()) {
-    const WordId taker = light.back();
-    const WordId giver = heavy.back();
-    light.pop_back();
-    buckets_[taker] = {static_cast<std::uint32_t>(mass[taker] * 0x1p32), giver};
-    mass[giver] = (mass[giver] + mass[taker]) - 1;
-    if (mass[giver] < 1) {
-      heavy.pop_back();
-      light.push_back(giver);
+  while (!light_.empty() && !heavy_.empty()) {
+    const WordId taker = light_.back();
+    const WordId giver = heavy_.back();
+    light_.pop_back();
+    buckets[taker] = {static_cast<std::uint32_t>(mass_[taker] * 0x1p32), giver};
+    mass_[giver] = (mass_[giver] + mass_[taker]) - 1;
+    if (mass_[giver] < 1) {
+      heavy_.pop_back();
+      light_.push_back(giver);
     }
   }
+}
+
+UnigramTable::UnigramTable(std::span<const double> probabilities) : buckets_(probabilities.size()) {
+  AliasMaker().fill(probabilities, buckets_.data());
 }
 
 void UnigramTable::draw(Random& random, std::span<WordId> words) const {
@@ -61,7 +64,7 @@ void UnigramTable::draw(Random& random, std::span<WordId> words) const {
       prefetch_line(&buckets_[group[at]]);
     }
     for (std::size_t at = 0; at < group.size(); ++at) {
-      const Bucket bucket = buckets_[group[at]];
+      const AliasBucket bucket = buckets_[group[at]];
       const WordId keep = -static_cast<WordId>(sides[at] < bucket.threshold);
       group[at] = (group[at] & keep) | (bucket.alias & ~keep);  // No branch could be predicted.
     }

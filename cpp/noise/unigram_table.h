@@ -11,6 +11,23 @@ namespace zipfvec {
 /// Weights scaled to sum to 1. Refuses a negative or non-finite weight, and all zeros.
 std::vector<double> noise_probabilities(std::span<const double> weights);
 
+/// A draw that falls on a bucket takes its own item if 32 random bits are under the threshold.
+struct AliasBucket {
+  std::uint32_t threshold;
+  WordId alias;
+};
+
+/// Makes tables for the alias method, and keeps its room from one to the next.
+class AliasMaker {
+ public:
+  /// There is a bucket for each probability.
+  void fill(std::span<const double> probabilities, AliasBucket* buckets);
+
+ private:
+  std::vector<double> mass_;
+  std::vector<WordId> light_, heavy_;
+};
+
 /// Draws words by the alias method: constant time, eight bytes a word.
 class UnigramTable {
  public:
@@ -21,11 +38,7 @@ class UnigramTable {
   void draw(Random& random, std::span<WordId> words) const;
 
  private:
-  struct Bucket {
-    std::uint32_t threshold;
-    WordId alias;
-  };
-  std::vector<Bucket> buckets_;
+  std::vector<AliasBucket> buckets_;
 };
 
 }  // namespace zipfvec

@@ -24,6 +24,7 @@ from zipfvec.models.fasttext import FastText
 from zipfvec.models.fasttext_classifier import FastTextClassifier
 from zipfvec.models.keyedvectors import KeyedVectors, Word2VecKeyedVectors
 from zipfvec.models.nnlm import NNLM
+from zipfvec.models.node2vec import Node2Vec
 from zipfvec.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
 from zipfvec.models.recommender import Recommender
 from zipfvec.models.word2vec import Word2Vec
@@ -44,6 +45,7 @@ __all__ = [
     "FrozenPhrases",
     "KeyedVectors",
     "LineSentence",
+    "Node2Vec",
     "PathLineSentences",
     "Phraser",
     "Phrases",

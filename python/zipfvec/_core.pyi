@@ -473,3 +473,63 @@ class Lesson:
 class Supervised(Method):
     shapes: list[TableShape]
     def __init__(self, settings: Settings, lesson: Lesson, /) -> None: ...
+
+class Graph:
+    starts: Array
+    targets: Array
+    weights: Floats
+    """Empty if all are 1."""
+    @staticmethod
+    def of_arrays(starts: Array, targets: Array, weights: Array, /) -> Graph | None:
+        """None unless they are as cpp/graph/graph.h describes."""
+    @staticmethod
+    def of_edges(
+        nodes: int,
+        sources: Array,
+        targets: Array,
+        weights: Array,
+        is_directed: bool,
+        threads: int,
+        /,
+    ) -> Graph: ...
+    def merged(self, changes: Graph, /) -> Graph: ...
+    def reversed(self) -> Graph: ...
+    def weights_of(self, sources: Array, targets: Array, /) -> Floats:
+        """0 where there is no edge."""
+
+class Walker:
+    def __init__(self, graph: Graph, p: float, q: float, steps: int, /) -> None: ...
+
+class Walks:
+    def __init__(
+        self,
+        walker: Walker,
+        first: int,
+        end: int,
+        length: int,
+        seed: int,
+        threads: int,
+        budget: int,
+        scratch: PathLike | None,
+        /,
+    ) -> None: ...
+    def counts(self) -> Array: ...
+    def encode(self, ids: Array, threads: int, /) -> Corpus: ...
+
+def neighbours_means(
+    ways: Sequence[Graph], nodes: Array, rows: Floats, centre: Array, threads: int, /
+) -> Floats: ...
+def adamic_adar(ways: Sequence[Graph], sources: Array, targets: Array, /) -> Floats: ...
+def adamic_adar_from(ways: Sequence[Graph], node: int, /) -> Floats: ...
+def settle(
+    walkers: Sequence[Walker],
+    tables: Sequence[Floats],
+    moved: Sequence[Floats],
+    nodes: Array,
+    changes: Array,
+    shares: Array,
+    noise: Array,
+    settings: Settings,
+    visits: int,
+    /,
+) -> None: ...

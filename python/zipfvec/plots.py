@@ -1,5 +1,6 @@
 """Plots, each returned as a matplotlib Figure. Users' words are drawn as plain text."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -117,6 +118,26 @@ def neighbourhood(wv: Any, keys: Sequence[Key], asked: int = 1) -> Any:
     axes.scatter(*points.T, c=["C3" if index < asked else "C0" for index in range(len(keys))])
     axes.margins(0.12)
     _label(axes, keys, points)
+    return axes.figure
+
+
+def classes(wv: Any, labels: Mapping[Key, Any], most_keys: int = 20_000) -> Any:
+    """Plot keys on their first two principal components, in a colour for each one's class.
+
+    The ten commonest classes have colours, and the rest are grey.
+    """
+    pairs = list(labels.items())
+    keys, own = zip(*pairs[:: 1 + len(pairs) // most_keys], strict=True)
+    points, axes = (
+        _principal_plane(wv[list(keys)]),
+        new_axes("First principal component", "Second principal component"),
+    )
+    ranked = [label for label, _ in Counter[Any](own).most_common(11)]
+    for rank, label in reversed(list(enumerate(ranked))):
+        shown = slice(None) if rank == 10 else np.array([each == label for each in own])
+        colour, name = ("0.8", "others") if rank == 10 else (f"C{rank}", _literal(label))
+        axes.scatter(*points[shown].T, s=8, color=colour, label=f" {name}")
+    axes.figure.legend(loc="outside right upper", reverse=True)
     return axes.figure
 
 

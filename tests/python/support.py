@@ -45,6 +45,21 @@ def planted_tickets(count, labels=4, seed=0, noise=0.0):
     return [" ".join(row) for row in words[random.permuted(ids, axis=1)]], given.tolist()
 
 
+def planted_edges():
+    """Each edge once. Of 300 nodes, each 50 in turn are a community, which 1 edge in 20 leaves."""
+    random, sources = np.random.default_rng(0), np.arange(1800) % 300
+    targets = sources // 50 * 50 + random.integers(50, size=1800)
+    targets[::20] = random.integers(300, size=90)
+    edges = np.unique(np.sort(np.c_[sources, targets][sources != targets]), axis=0)
+    return random.permutation(random.permuted(edges, axis=1))
+
+
+def community_purity(wv):
+    """The share of each node's five nearest that are of its own community."""
+    near = zip(wv.index_to_key, wv.most_similar_batch(wv.index_to_key, topn=5), strict=True)
+    return np.mean([int(a) // 50 == int(b) // 50 for a, own in near for b, _ in own])
+
+
 def labelled_lines(*arguments, **options):
     pairs = zip(*planted_tickets(*arguments, **options), strict=True)
     return [f"__label__{label} {text}" for text, label in pairs]

@@ -26,7 +26,16 @@ from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_a
 
 import zipfvec
 from support import COPIES, planted_sentences
-from zipfvec import NNLM, Classifier, FastText, KeyedVectors, Phrases, Recommender, Word2Vec
+from zipfvec import (
+    NNLM,
+    Classifier,
+    FastText,
+    KeyedVectors,
+    Node2Vec,
+    Phrases,
+    Recommender,
+    Word2Vec,
+)
 from zipfvec.io import model_file
 
 PACKAGE = str(Path(zipfvec.__file__).parent)
@@ -34,6 +43,7 @@ TEXT = planted_sentences(12)
 MORE = [[*words[:4], f"new{n % 2}"] for n, words in enumerate(planted_sentences(4, seed=1))]
 COMMON, KNOWN, OTHER = TEXT[0][0], TEXT[1][1], TEXT[2][2]
 SMALL = {"vector_size": 4, "min_count": 1, "sample": 0, "workers": 1, "epochs": 1, "window": 2}
+LINKS, OF_GRAPHS = [(KNOWN, OTHER), (OTHER, COMMON)], {"vector_size": 4, "workers": 1}
 EXAMPLES = int(os.environ.get("ZIPFVEC_CONTRACT_RUNS", 12))
 REFUSALS = (KeyError, RuntimeError, ValueError)
 
@@ -147,6 +157,15 @@ SUBJECTS = {
         lambda: Classifier(TEXT, [words[0][:2] for words in TEXT], workers=1),
         [Change("it.update(MORE, [7, 't1', 7, 't2'])"), Change("it.update(TEXT[:2], ['t1', 'x'])")],
         ["it.labels", "it.predict_proba(MORE)", "it.rank(MORE, 2)", "it.explain(KNOWN + ' new0')"],
+    ),
+    "Node2Vec": Subject(
+        lambda: Node2Vec([words[:2] for words in TEXT + MORE[:1]] + LINKS, walks=2, **OF_GRAPHS),
+        [
+            *EDITS,
+            Change("it.update([(KNOWN, 'new0'), ('new0', 7)])"),
+            Change("it.update([(KNOWN, OTHER, 0), (KNOWN, COMMON, 2.5)])"),
+        ],
+        [*OF_VECTORS[:4], "it.likely_links(KNOWN)", "it.score_links(LINKS)", "it.edge_count"],
     ),
     "Phrases": Subject(
         lambda: Phrases(TEXT, min_count=1, threshold=0.5),

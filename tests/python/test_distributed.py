@@ -5,10 +5,11 @@ import json
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from support import as_text, program, run, succeed, topic_purity
-from zipfvec import Corpus, FastText, Word2Vec, _core
+from support import as_text, community_purity, planted_edges, program, run, succeed, topic_purity
+from zipfvec import Corpus, FastText, Node2Vec, Word2Vec, _core
 
 pytestmark = pytest.mark.skipif(
     not Path(program("mpiexec")).exists(), reason="needs `pip install mpi4py mpich`"
@@ -62,6 +63,16 @@ def test_ranks_share_subwords_and_positions(corpus):
     assert topic_purity(together.wv) > 0.95
     assert together.wv.most_similar("t3wx")[0][0].startswith("t3")
     assert abs(together.positions - 1).max() > 0.01
+
+
+def test_ranks_share_a_graphs_walks(corpus):
+    np.savetxt("edges.txt", planted_edges(), "%d")
+    succeed(*train(3, "edges.txt", "--model", "node2vec", "--walks", 3))
+    together, alone = Node2Vec.load("model").wv, Node2Vec("edges.txt", walks=3, epochs=10).wv
+    assert together.expandos["count"].tolist() == alone.expandos["count"].tolist()
+    assert community_purity(together) > 0.95
+    failed = job(2, "zipfvec.Node2Vec([(0, 1), (1, 2), (comm.rank, 3)], comm=comm)")
+    assert failed.returncode and "the ranks have different graphs" in failed.stderr
 
 
 def test_uneven_and_empty_shares(sentences, model):

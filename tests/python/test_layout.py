@@ -14,7 +14,7 @@ from zipfvec.models.preset import Unchosen
 CPP = Path(__file__).parents[2] / "cpp"
 SOURCES = [*CPP.rglob("*.h"), *CPP.rglob("*.cpp")]
 LAYERS = (
-    "base io corpus noise kernels search objectives examples model sharing train nnlm "
+    "base io corpus noise kernels search graph objectives examples model sharing train nnlm "
     "classify fasttext cli bindings"
 )
 

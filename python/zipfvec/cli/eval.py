@@ -1,10 +1,10 @@
-"""Score vectors on analogies, word similarity and synonyms; or a recommender or a classifier."""
+"""Score vectors on analogies, word similarity and synonyms; or any other kind of model."""
 
 import argparse
 from collections.abc import Iterator
 from dataclasses import replace
 
-from zipfvec.cli import common, labelled, raw_input, shop
+from zipfvec.cli import common, graph, labelled, raw_input, shop
 from zipfvec.cli.parser import adder
 from zipfvec.datasets import CATALOGUE
 from zipfvec.evaluation import Accuracy, AnalogyResult, SimilarityResult
@@ -12,6 +12,7 @@ from zipfvec.evaluation.analogies import METHODS
 from zipfvec.io.figures import table
 from zipfvec.models.classifier import Classifier
 from zipfvec.models.keyedvectors import load_model
+from zipfvec.models.node2vec import Node2Vec
 from zipfvec.models.recommender import Recommender
 
 
@@ -20,7 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("vectors", "Any vector or model file")
     add(
         "names",
-        "Logs, labelled texts, or test sets by name (default google, ws353, men, rw and simlex999)",
+        "Logs, labelled texts, hidden edges, or test sets by name (default for words: google, "
+        "ws353, men, rw and simlex999; a graph hides a tenth of its own edges)",
         nargs="*",
     )
     common.add_tasks(parser)
@@ -32,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_encoding(parser)
     raw_input.add_arguments(parser)
     labelled.add_arguments(parser, trains=False)("--plot IMAGE", "Plot the confusion of labels")
+    graph.add_arguments(parser)
     common.add_json(parser)
 
 
@@ -54,11 +57,15 @@ def _rows(name: str, result: Accuracy | SimilarityResult, sections: bool) -> Ite
 
 
 def run(arguments: argparse.Namespace) -> None:
-    model = load_model(arguments.vectors, (Recommender, Classifier))
+    model = load_model(arguments.vectors, (Recommender, Classifier, Node2Vec))
+    for name in () if isinstance(model, Node2Vec) else common.given(arguments, graph.COLUMNS):
+        raise ValueError(f"{common.flag(name)} needs a graph's model")
     if isinstance(model, Classifier):
         return labelled.evaluate(arguments, model)
     for name in common.given(arguments, (*labelled.OPTIONS, "plot")):
         raise ValueError(f"{common.flag(name)} needs a classifier")
+    if isinstance(model, Node2Vec) and not common.named_tasks(arguments):
+        return graph.evaluate(arguments, model)
     logs = [name for name in arguments.names if name.lower() not in CATALOGUE]
     if isinstance(model, Recommender) and logs:
         return shop.evaluate(arguments, model, logs)

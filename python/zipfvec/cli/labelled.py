@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser, trains: bool = True) -> Any:
     add("--label NAME", "The column of the labels. Without columns, lines have __label__ words")
     add("--label-separator TEXT", "Between several labels in one cell, such as '|'")
     if trains:
-        add("--weight NAME", "The column that says how much each text counts")
+        add("--weight NAME", "The column that says how much each text counts, or each edge")
     return add
 
 

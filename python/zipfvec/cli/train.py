@@ -7,7 +7,7 @@ from typing import Any
 from zipfvec import plots
 from zipfvec._extras import optional
 from zipfvec._warnings import warn
-from zipfvec.cli import common, labelled, raw_input, shop
+from zipfvec.cli import common, graph, labelled, raw_input, shop
 from zipfvec.cli.convert import is_binary
 from zipfvec.cli.outputs import MODEL_ENDINGS, check_outputs, is_terminal, require_format
 from zipfvec.cli.parser import adder
@@ -17,6 +17,7 @@ from zipfvec.io.paths import ending_of
 from zipfvec.models.classifier import Classifier
 from zipfvec.models.fasttext import FastText, save_facebook_model
 from zipfvec.models.nnlm import NNLM
+from zipfvec.models.node2vec import Node2Vec
 from zipfvec.models.recommender import Recommender
 from zipfvec.models.word2vec import Word2Vec
 from zipfvec.training.mpi import ranks_of
@@ -24,7 +25,10 @@ from zipfvec.training.settings import SUBWORDS
 
 _NNLM_SETTINGS = [s for s in NNLM.SETTINGS.values() if s.name not in common.TRAINING_OPTIONS]
 _NNLM_OPTIONS = (*(setting.name for setting in _NNLM_SETTINGS), "validation")
-_HINTS = {"label": ": give --model classifier", "vectors": ": see -o and --word-vectors"}
+_READ_ALONE = ("classifier", "node2vec")
+"""The models that read their own input."""
+_HINTS = dict.fromkeys((*graph.COLUMNS, *graph.OPTIONS), ": give --model node2vec")
+_HINTS |= {"label": ": give --model classifier", "vectors": ": see -o and --word-vectors"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o --output FILE", "--vectors for a name ending in .bin, .txt or .vec, and else --save")
     add(
         "--model",
-        choices=("word2vec", "fasttext", "nnlm", "recommender", "classifier"),
+        choices=("word2vec", "fasttext", "nnlm", "recommender", "classifier", "node2vec"),
         default="word2vec",
     )
     shop.add_tags(parser)
@@ -62,6 +66,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = labelled.add_arguments(parser)
     add("--word-vectors FILE", "Any vector or model file. It helps when labelled texts are few")
     add("--megabytes SIZE", "Compress the model to this size", float)
+    graph.add_arguments(parser, trains=True)
 
 
 def _trains(arguments: argparse.Namespace) -> bool:
@@ -78,7 +83,7 @@ def _check_options(arguments: argparse.Namespace) -> None:
         if getattr(arguments, name):
             raise ValueError(f"-o {arguments.output} stands for --{name}, which is given too")
         setattr(arguments, name, arguments.output)
-    if raw_input.is_asked(arguments) and arguments.mpi and arguments.model != "classifier":
+    if raw_input.is_asked(arguments) and arguments.mpi and arguments.model not in _READ_ALONE:
         raise ValueError("--mpi takes tokenised text: write that first, with `zipfvec prepare`")
     if not (_trains(arguments) or arguments.save_corpus):
         raise ValueError("nothing would be written: give -o, --vectors or --save")
@@ -104,6 +109,11 @@ def _check_options(arguments: argparse.Namespace) -> None:
         foreign = (foreign | {"vectors", "plot_loss", "plot_positions"}) - {*labelled.SETTINGS}
     else:
         foreign |= {*labelled.OPTIONS, "word_vectors", "megabytes"}
+    if arguments.model == "node2vec":
+        foreign |= {*common.TRAINING_OPTIONS, "checkpoint", "initial_vectors", "save_corpus"}
+        foreign = (foreign | {"plot_loss", "plot_positions"}) - {*graph.SETTINGS, "weight"}
+    else:
+        foreign |= {*graph.COLUMNS, *graph.OPTIONS}
     if arguments.model != "fasttext":
         foreign |= {*SUBWORDS, "save_fasttext"}
     for name in common.given(arguments, sorted(foreign)):
@@ -114,6 +124,8 @@ def _check_options(arguments: argparse.Namespace) -> None:
 def _train(arguments: argparse.Namespace, comm: Any) -> Any:
     if arguments.model == "classifier":
         return labelled.trained(arguments, comm)
+    if arguments.model == "node2vec":
+        return graph.trained(arguments, comm)
     names = (*common.TRAINING_OPTIONS, *_NNLM_OPTIONS, "checkpoint", "initial_vectors")
     settings = common.given(arguments, (*names, *SUBWORDS))
     settings |= common.reading(arguments) | ({"progress": False} if arguments.quiet else {})
@@ -179,6 +191,8 @@ def _summary(model: Any) -> tuple[dict[str, Any], str]:
         return shop.summary(model)
     if isinstance(model, Classifier):
         return labelled.summary(model)
+    if isinstance(model, Node2Vec):
+        return graph.summary(model)
     figures = {
         "words": len(model.wv),
         "tokens": model.corpus_total_words,
@@ -202,7 +216,7 @@ def run(arguments: argparse.Namespace) -> None:
     with ranks.together():
         if ranks.leads:
             _check_outputs(arguments)
-            if not arguments.quiet and arguments.model not in ("recommender", "classifier"):
+            if not arguments.quiet and arguments.model not in ("recommender", *_READ_ALONE):
                 common.log_to_stderr()
     try:
         model = _train(arguments, ranks if arguments.mpi else None)

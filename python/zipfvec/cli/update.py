@@ -1,10 +1,10 @@
-"""Train a saved model on, from a new log or text."""
+"""Train a saved model on, from a new log, text or list of edges."""
 
 import argparse
 from collections import Counter
 from typing import Any
 
-from zipfvec.cli import common, labelled, raw_input, shop
+from zipfvec.cli import common, graph, labelled, raw_input, shop
 from zipfvec.cli.outputs import MODEL_ENDINGS, check_outputs, require_format
 from zipfvec.cli.parser import adder
 from zipfvec.compat import files
@@ -14,12 +14,13 @@ from zipfvec.io.paths import ending_of, expand, stamp_of
 from zipfvec.models.classifier import Classifier
 from zipfvec.models.fasttext import FastText, save_facebook_model
 from zipfvec.models.nnlm import NNLM
+from zipfvec.models.node2vec import Node2Vec
 from zipfvec.models.recommender import Recommender
 from zipfvec.models.word2vec import Word2Vec
 from zipfvec.recommending.lists import unknown_ids
 
 _KINDS: dict[str, Any] = {
-    kind.KIND: kind for kind in (Word2Vec, FastText, NNLM, Recommender, Classifier)
+    kind.KIND: kind for kind in (Word2Vec, FastText, NNLM, Recommender, Classifier, Node2Vec)
 }
 _OF_SHOPS = ("earlier", "tags", "tag_column", "item_column", "retire", "restore")
 
@@ -39,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     common.add_json(parser)
     raw_input.add_arguments(parser)
     labelled.add_arguments(parser)
+    graph.add_arguments(parser)
 
 
 def _logs(arguments: argparse.Namespace, model: Recommender) -> tuple[Any, Any]:
@@ -106,6 +108,7 @@ def _update_classifier(arguments: argparse.Namespace, model: Classifier) -> str:
 _UPDATES: dict[str, tuple[Any, tuple[str, ...]]] = {
     Recommender.KIND: (_update_shop, _OF_SHOPS),
     Classifier.KIND: (_update_classifier, labelled.OPTIONS),
+    Node2Vec.KIND: (graph.update, (*graph.COLUMNS, "weight")),
 }
 """For each kind that is no model of words: its update, and the options that only it takes."""
 
@@ -125,7 +128,7 @@ def run(arguments: argparse.Namespace) -> None:
     is_shop, is_bin = isinstance(model, Recommender), ending_of(arguments.output) == ".bin"
     update, taken = _UPDATES.get(model.KIND, (_update_words, ("epochs",)))
     for name in common.given(
-        arguments, sorted({"epochs", *_OF_SHOPS, *labelled.OPTIONS} - {*taken})
+        arguments, sorted({"epochs", *_OF_SHOPS, *labelled.OPTIONS, *graph.COLUMNS} - {*taken})
     ):
         raise ValueError(f"{common.flag(name)} does not go with a {model.KIND}")
     if ending_of(arguments.output) in (".txt", ".vec") or (is_bin and model.KIND != "FastText"):

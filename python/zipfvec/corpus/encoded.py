@@ -7,10 +7,12 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Any
+from typing import Any, Literal
 
 from zipfvec import _core
 from zipfvec._types import Array, Key, Location, Paths, Sentences
+from zipfvec.corpus.edge_columns import Wanted
+from zipfvec.corpus.edges import new_graph, read_edges
 from zipfvec.corpus.events import sessions
 from zipfvec.corpus.ids import spelt_like
 from zipfvec.corpus.inputs import Input, Reading
@@ -23,6 +25,7 @@ from zipfvec.corpus.tokenizer import (
     tokenizer_named,
 )
 from zipfvec.corpus.vocabulary import Builder, Selection
+from zipfvec.corpus.walks import Walking, WalkSettings, by_falling_count
 from zipfvec.io.columns import Layout
 from zipfvec.io.headers import Name
 from zipfvec.io.model_file import blamed
@@ -56,8 +59,8 @@ def _is_saved(location: Any) -> bool:
 class Corpus(Numbered):
     """A text that has been read once, and is held as ids. Pass it to a model as ``sentences``.
 
-    Make one with `from_text`, `from_events`, `read` or `load`. Iterating gives its sentences.
-    For an event log, ``groups`` has each session's id, in the same order.
+    Make one with `from_text`, `from_events`, `from_graph`, `read` or `load`. Iterating gives its
+    sentences. For an event log, ``groups`` has each session's id, in the same order.
     """
 
     vocabulary: _core.Vocabulary
@@ -176,6 +179,44 @@ class Corpus(Numbered):
         given = Input(log, None, Reading(**reading))
         corpus = cls._chosen(given, min_count, log.groups)
         return replace(corpus, sources=stamps, tokenizer=str.split)
+
+    @classmethod
+    def from_graph(
+        cls,
+        edges: Any,
+        walks: int = 10,
+        length: int = 40,
+        p: float = 1,
+        q: float = 1,
+        seed: int = 1,
+        *,
+        directed: bool | None = None,
+        source: Name | None = None,
+        target: Name | None = None,
+        weight: Name | Literal[False] | None = None,
+        bipartite: bool = False,
+        encoding: str | None = None,
+        separator: str | None = None,
+        **reading: Any,
+    ) -> Corpus:
+        """Take random walks on a graph, as sentences of its nodes. The arguments are `Node2Vec`'s.
+
+        A seed gives the same walks on any number of threads. A walk stops at a dead end, so a
+        lone node's has only itself. ``reading`` may have ``workers``, ``memory_mb``, ``scratch``.
+        """
+        settings = WalkSettings(walks, length, p, q, seed)
+        threads = _core.Settings(workers=reading.pop("workers", None)).thread_count
+        found = read_edges(
+            edges, Wanted(source, target, weight), Layout(encoding, separator), bipartite
+        )
+        graph = new_graph(found, found.is_directed if directed is None else directed, threads)
+        walking = Walking(graph, settings, Reading(threads, **reading))
+        order, places = by_falling_count(
+            counts := (taken := walking.take(0, walking.count)).counts()
+        )
+        words = _core.Vocabulary([found.keys[node] for node in order.tolist()], counts[order])
+        words.line_ends = walking.count
+        return cls(words, taken.encode(places, threads), 1, [], str.split)
 
     @classmethod
     def _chosen(cls, source: Input, min_count: int, groups: list[Key] | None = None) -> Corpus:

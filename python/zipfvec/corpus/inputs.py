@@ -30,10 +30,15 @@ class Reading:
     tokenizer: Tokenizer | None = None
     """For files, and for sentences that are strings."""
 
-    def start(self) -> _core.RawCorpus:
+    @property
+    def budget(self) -> int:
+        """In bytes, or 0 for the default."""
         if self.memory_mb is not None and self.memory_mb <= 0:
             raise ValueError(f"memory_mb must be above 0, not {self.memory_mb}")
-        return _core.RawCorpus(self.workers, int((self.memory_mb or 0) * 1e6), self.scratch)
+        return int((self.memory_mb or 0) * 1e6)
+
+    def start(self) -> _core.RawCorpus:
+        return _core.RawCorpus(self.workers, self.budget, self.scratch)
 
 
 def warn_of_tables(files: list[Any]) -> None:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from zipfvec._types import Array, Location
+from zipfvec.corpus.amounts import weights_in
 from zipfvec.corpus.ids import parts_of
 from zipfvec.corpus.raw_text import Files
 from zipfvec.corpus.strings import as_iterable, strings, text_batches
@@ -24,7 +25,6 @@ from zipfvec.io.paths import expand, is_location, listed, name_of
 _LABEL = re.compile(rf"(?<![^\0\s]){PREFIX}([^\0\s]*)")
 _LEADING = re.compile(rf"{PREFIX}([^\0\s]+)")
 _SURELY_A_LIST = re.compile(r"""(?s)\[\s*(?:['"].*|np\..*|.*,.*|-?\d+\s+[-\d\s]+)?\]""")
-_DECIMAL_COMMA = re.compile(r"\s*(?:0|(?!\d+,\d{3}\s*$)\d+),\d+\s*")
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
 
 Place = Callable[[int], str]
@@ -63,28 +63,6 @@ def _listed(labels: Any, place: Callable[[], str]) -> list[Any]:
     return sorted(own, key=repr) if isinstance(labels, (set, frozenset)) else own
 
 
-def _weights(given: Iterable[Any] | None, count: int, place: Place) -> Array:
-    if given is None:
-        return np.ones(count)
-    found = np.full(len(cells := list(given)), np.nan)
-    try:
-        found[:] = cells
-    except (TypeError, ValueError):
-        found[:] = [_number(cell) for cell in cells]
-    for row in np.flatnonzero(~(np.isfinite(found) & (found >= 0))).tolist():
-        raise ValueError(
-            f"{place(row)} has the weight {cells[row]!r:.40}: give a plain number, from 0"
-        )
-    return found
-
-
-def _number(cell: Any) -> float:
-    try:
-        return float(cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(str(cell)) else cell)
-    except (TypeError, ValueError):
-        return np.nan
-
-
 def _checked(texts: Iterable[Any], labels: list[Any], weights: Any, place: Place) -> Labelled:
     if has_lists := any(issubclass(kind, _LISTS) for kind in {*map(type, labels)}):
         labels = [_listed(own, partial(place, row)) for row, own in enumerate(labels)]
@@ -97,7 +75,8 @@ def _checked(texts: Iterable[Any], labels: list[Any], weights: Any, place: Place
         row = next(row for row, own in enumerate(lists) if any(map(_is_absent, own)))
         raise ValueError(f"{place(row)} has a missing label: give it one, or leave the text out")
     labels = [list(dict.fromkeys(own)) for own in labels] if has_lists else labels
-    return Labelled(strings(texts), labels, has_lists, _weights(weights, len(labels), place))
+    amounts = np.ones(len(labels)) if weights is None else weights_in(weights, place)
+    return Labelled(strings(texts), labels, has_lists, amounts)
 
 
 def _cells(values: Any, name: str) -> Iterator[Any]:

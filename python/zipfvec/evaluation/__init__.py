@@ -2,6 +2,7 @@
 
 from zipfvec.evaluation.analogies import AnalogyResult, analogy
 from zipfvec.evaluation.labelling import ClassificationResult, classification
+from zipfvec.evaluation.link_ranking import LinksResult
 from zipfvec.evaluation.recommendations import NextItemResult, next_item
 from zipfvec.evaluation.scores import Accuracy
 from zipfvec.evaluation.sentence_pairs import sentence_similarity
@@ -12,6 +13,7 @@ __all__ = [
     "Accuracy",
     "AnalogyResult",
     "ClassificationResult",
+    "LinksResult",
     "NextItemResult",
     "SimilarityResult",
     "analogy",

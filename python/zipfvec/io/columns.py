@@ -64,7 +64,8 @@ class Delimited:
         ):
             start += more
         self._file, self._lines = file, start.removeprefix(codecs.BOM_UTF8).splitlines(True)
-        self.top = find(self._lines[:HEAD_LINES])
+        notes = next((n for n, line in enumerate(self._lines) if line.strip() != b"#"), 0)
+        self.top = find(self._lines[: notes + HEAD_LINES])
         self.dialect, self.name = self.top.dialect, self.top.dialect.name
         self.dialect.require_text(b"".join(self._lines[:HEAD_LINES]))
         self.first, cells = (self.top.rows or [(1, [])])[0]
@@ -92,8 +93,10 @@ class Delimited:
     def _place(self, block: tuple[Any, ...], row: int) -> str:
         return f"{self.name}, line {list(self._filled(*block))[row][0]}"
 
-    def _aligned(self, header: list[str], below: list[list[str]]) -> list[str]:
+    @property
+    def aligned_header(self) -> list[str]:
         """R has no name above its rows' names, and a header may stand behind a comment's mark."""
+        header, *below = [cells for _, cells in self.top.rows[:30]] or [[""]]
         extra, gap = {len(row) - len(header) for row in below}, self.dialect.separator
         if extra == {-1} and header[0] in ("#", "%"):
             return header[1:]
@@ -121,7 +124,7 @@ class Delimited:
         else:
             table = f"{self.name}, whose header is on line {first},"
             first += 1 + line_ends("".join(header).encode())
-            header = self._aligned(header, below)
+            header = self.aligned_header
         places, dialect.width = places_of(table, names, header), len(header)
         for block in self._blocks(first):
             if not (columns := [] if block[2] else dialect.columns(block[0], places)):
@@ -140,9 +143,16 @@ Table = Delimited | Nested | frames.Typed
 
 @contextmanager
 def open_table(
-    path: Location, names: Sequence[Name], layout: Layout, known: Container[str] = ()
+    path: Location,
+    names: Sequence[Name],
+    layout: Layout,
+    known: Container[str] = (),
+    sieve: Callable[[IO[bytes]], Any] = lambda text: text,
 ) -> Iterator[Table]:
-    """``names`` and ``known``, which has likely first cells, help to find the header."""
+    """``names`` and ``known``, which has likely first cells, help to find the header.
+
+    ``sieve`` may take out of a delimited text what is no part of its table.
+    """
     table, ending = name_of(path), ending_of(path)
     if ending in _SPREADSHEETS:
         raise ValueError(f"{table} is a spreadsheet: save it as CSV, or pass pandas.read_excel's")
@@ -160,7 +170,7 @@ def open_table(
                 yield Nested(table, json_objects(table, text))
             else:
                 hints = names, layout.separator, usual, known
-                yield Delimited(text, lambda head: find_top(table, head, *hints))
+                yield Delimited(sieve(text), lambda head: find_top(table, head, *hints))
 
 
 def _of_file(path: Location, names: Sequence[Name], layout: Layout) -> Iterator[Batch]:
@@ -168,12 +178,22 @@ def _of_file(path: Location, names: Sequence[Name], layout: Layout) -> Iterator[
         yield from table.batches(names)
 
 
-def _of_folder(folder: Location, names: Sequence[Name], layout: Layout) -> Iterator[Batch]:
-    """As Spark and Hive write one: ``_SUCCESS`` is no part, and ``day=1/`` gives a column."""
+def _parts_in(folder: Location) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each file, and its path's parts. As Spark and Hive write one, ``_SUCCESS`` is no part."""
     for path in expand(folder):
         parts = Path(path).relative_to(local_path(folder) or "").parts
-        if any(part.startswith("_") and "=" not in part for part in parts):
-            continue
+        if not any(part.startswith("_") and "=" not in part for part in parts):
+            yield path, parts
+
+
+def table_files(paths: Any) -> list[Location]:
+    found = ([file for file, _ in _parts_in(p)] if is_folder(p) else [p] for p in listed(paths))
+    return list(chain.from_iterable(found))
+
+
+def _of_folder(folder: Location, names: Sequence[Name], layout: Layout) -> Iterator[Batch]:
+    """A part such as ``day=1/`` gives a column."""
+    for path, parts in _parts_in(folder):
         keys = [[unquote(s) for s in part.split("=", 1)] for part in parts[:-1] if "=" in part]
         fixed = {n: value for n in names for key, value in keys if str(n).lower() == key.lower()}
         stored = [name for name in names if name not in fixed] or [0]

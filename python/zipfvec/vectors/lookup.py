@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -66,6 +67,12 @@ class Lookup:
         if row is None:
             raise KeyError(f"Key {key!r} not present")
         return row
+
+    def has_exactly(self, key: object) -> bool:
+        """A graph's node may be any hashable object, such as a pair."""
+        with suppress(TypeError):
+            return key in self.weights.rows
+        return False
 
     def can_infer(self, key: object) -> bool:
         ngrams = self.weights.ngrams

@@ -64,7 +64,14 @@ class KeyedVectors(Saveable):
     """
 
     KIND = "KeyedVectors"
-    LOADS: ClassVar[tuple[str, ...]] = (KIND, "Word2Vec", "NNLM", "Recommender", *SUBWORD_KINDS)
+    LOADS: ClassVar[tuple[str, ...]] = (
+        KIND,
+        "Word2Vec",
+        "NNLM",
+        "Node2Vec",
+        "Recommender",
+        *SUBWORD_KINDS,
+    )
     ADDED = "added to vectors"
     WITH_SUBWORDS: ClassVar[type[KeyedVectors]]
     """What ``load`` gives for a file that has them."""
@@ -193,7 +200,10 @@ class KeyedVectors(Saveable):
         return self.lookup.vectors(keys)
 
     def __getitem__(self, keys: Key | Iterable[Key]) -> Floats:
-        return self.get_vector(keys) if isinstance(keys, KEY_TYPES) else self.vectors_of(keys)
+        is_one = isinstance(keys, KEY_TYPES) or (
+            isinstance(keys, (tuple, frozenset, float)) and self.lookup.has_exactly(keys)
+        )
+        return self.get_vector(keys) if is_one else self.vectors_of(keys)  # type: ignore[arg-type]
 
     def get_normed_vectors(self) -> Floats:
         """Scale all vectors to length 1, in a new matrix. A zero vector stays zero."""

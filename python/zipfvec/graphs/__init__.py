@@ -1,0 +1,1 @@
+"""From a graph to its nodes' vectors, and to scores for its links."""

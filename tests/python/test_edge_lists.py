@@ -1,0 +1,240 @@
+"""Every form of a graph gives the same nodes and edges."""
+
+import bz2
+import gzip
+import json
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import io, sparse
+
+from zipfvec import Node2Vec
+
+pytestmark = pytest.mark.filterwarnings("error")
+WEIGHTED = {(1, 32): 0.5, (32, 7): 2.0, (7, 1): 1.0, (7, 400): 3.25}
+PLAIN = dict.fromkeys(WEIGHTED, 1.0)
+
+
+def tiny(edges, **options):
+    return Node2Vec(edges, walks=1, length=2, vector_size=2, workers=1, **options)
+
+
+def edges_of(model):
+    keys, tables = model.wv.index_to_key, model.weights
+    weights = tables["link_weights"].tolist() or [1.0] * len(tables["links"])
+    return {
+        (key, keys[tables["links"][at]]): weights[at]
+        for key, span in zip(keys, tables["link_spans"], strict=True)
+        for at in range(*span)
+    }
+
+
+def both_ways(edges, spelling=lambda node: node):
+    return {
+        (spelling(x), spelling(y)): w for (a, b), w in edges.items() for x, y in ((a, b), (b, a))
+    }
+
+
+def written(head, row, name="edges", tail=""):
+    rows = (row.format(a=a, b=b, w=w, n=n) + "\n" for n, ((a, b), w) in enumerate(WEIGHTED.items()))
+    Path(name).write_text(head + "".join(rows) + tail)
+    return name
+
+
+FILES = {
+    "node2vec": ("", "{a} {b}", PLAIN),
+    "PecanPy": ("", "{a}\t{b}\t{w}", WEIGHTED),
+    "SNAP": ("# Directed graph\n# Nodes: 4 Edges: 4\n# FromNodeId\tToNodeId\n", "{a}\t{b}", PLAIN),
+    "SNAP with spaces": ("# FromNodeId ToNodeId\n", "{a}\t{b}", PLAIN),
+    "KONECT": ("% sym unweighted\n% 4 4 4\n", "{a} {b}", PLAIN),
+    "KONECT with times": ("% sym posweighted\n", "{a} {b}  {w}\t120000000{n}", WEIGHTED),
+    "KONECT with only times": ("% asym unweighted\n", "{a} {b} 1 120000000{n}", PLAIN),
+    "networkx": ("", "{a} {b} {{}}", PLAIN),
+    "networkx with weights": ("", "{a} {b} {{'kind': 'a b', 'weight': {w}}}", WEIGHTED),
+    "networkx with NumPy 2": ("", "{a} {b} {{'weight': np.float64({w})}}", WEIGHTED),
+    "CSV": ("id_1,id_2\n", "{a},{b}", PLAIN),
+    "CSV from pandas": (",u,v,weight\n", "{n},{a},{b},{w}", WEIGHTED),
+    "CSV with a time": ("from;to;timestamp\n", "{a};{b};120000000{n}", PLAIN),
+    "Gephi": ("Source,Target,Type,id,weight\n", "{a},{b},Undirected,{n},{w}", WEIGHTED),
+    "STRING": ("protein1 protein2 fusion database combined_score\n", "{a} {b} 0 {n} {w}", WEIGHTED),
+    "a title": ("Who knows whom\n\nsource,target\n", "{a},{b}", PLAIN),
+    "tabs and spaces": ("", "{a} {b}\t{w}", WEIGHTED),
+    "aligned": ("", "  {a:4} {b:4}  ", PLAIN),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("shape", FILES)
+def test_shapes_of_files(shape):
+    head, row, expected = FILES[shape]
+    text = Path(written(head, row)).read_bytes()
+    copies = {
+        "edges": text,
+        "edges.txt.gz": gzip.compress(text),
+        "edges.bz2": bz2.compress(text.rstrip()),
+        "windows.txt": b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n") + b"\r\n",
+        "wide.txt": text.decode().encode("utf-16"),
+    }
+    for name, contents in copies.items():
+        Path(name).write_bytes(contents)
+        assert edges_of(tiny(name)) == both_ways(expected, str), name
+
+
+def test_files_as_networkx_and_scipy_write_them():
+    graph = nx.les_miserables_graph()
+    expected = both_ways({(a, b): w for a, b, w in graph.edges(data="weight")})
+    nx.write_edgelist(graph, "dicts")
+    nx.write_weighted_edgelist(graph, "plain")
+    nx.to_pandas_edgelist(graph).to_parquet("edges.parquet")
+    nx.to_pandas_edgelist(graph).to_json("edges.jsonl", orient="records", lines=True)
+    for name in "dicts", "edges.parquet", "edges.jsonl":
+        assert edges_of(tiny(name)) == expected
+    assert edges_of(tiny("plain", weight=2)) == expected
+    number = {node: str(at) for at, node in enumerate(graph, 1)}
+    graph.add_node("hermit")
+    for symmetry in "symmetric", "general":
+        io.mmwrite("matrix.mtx", nx.to_scipy_sparse_array(graph), symmetry=symmetry)
+        model = tiny("matrix.mtx", directed=True)
+        assert edges_of(model) == both_ways(expected, number.get)
+        assert len(model.wv) == len(graph) and not model.wv[len(graph)].any()
+
+
+def test_matrix_markets_size_line_is_no_edge():
+    for mark in "%%", "%":
+        Path("a").write_text(
+            f"{mark}MatrixMarket matrix coordinate pattern symmetric\n4 4 2\n2 1\n3 2\n"
+        )
+        assert edges_of(tiny("a")) == both_ways({(1, 2): 1, (2, 3): 1}, str)
+    Path("a").write_text(Path("a").read_text()[:-4])
+    with pytest.raises(ValueError, match="has 1 entries, but promises 2"):
+        tiny("a")
+
+
+def test_a_bipartite_graphs_columns_are_numbered_apart():
+    Path("a").write_text("% bip unweighted\n% 3 2 2\n1 1\n1 2\n2 1\n")
+    pairs = [(1, 1), (1, 2), (2, 1)]
+    expected = both_ways({(f"left:{a}", f"right:{b}"): 1 for a, b in pairs})
+    assert edges_of(tiny("a")) == edges_of(tiny(pairs, bipartite=True)) == expected
+    wide = tiny(sparse.csr_array([[0, 0, 0], [0, 1, 1], [0, 1, 0], [0, 0, 0]]))
+    assert edges_of(wide) == expected and len(wide.wv) == 7
+
+
+def test_names_stay_as_they_are():
+    pairs = [("New York", "São Paulo"), ("#tag", "007"), ("7", "NA"), ("a,b", "% of all")]
+    for name, gap in ("a.csv", ","), ("a.tsv", "\t"):
+        pd.DataFrame(pairs, columns=["source", "target"]).to_csv(name, sep=gap, index=False)
+        assert edges_of(tiny(name)) == both_ways(dict.fromkeys(pairs, 1))
+
+
+ROWS = [(*pair, weight) for pair, weight in WEIGHTED.items()]
+CONTAINERS = {
+    "triples": lambda: ROWS,
+    "a generator": lambda: iter(ROWS),
+    "attributes": lambda: [(a, b, {"weight": w}) for a, b, w in ROWS],
+    "an array": lambda: np.array(ROWS),
+    "a frame": lambda: pd.DataFrame(ROWS),
+    "a named frame": lambda: pd.DataFrame(ROWS, columns=["src", "dst", "Weight"]).iloc[:, ::-1],
+    "categories": lambda: pd.DataFrame(ROWS).astype({0: "category", 1: "category"}),
+    "networkx": lambda: nx.Graph([(a, b, {"weight": w}) for a, b, w in ROWS]),
+}
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_containers(container):
+    model = tiny(CONTAINERS[container]())
+    assert edges_of(model) == both_ways(WEIGHTED)
+    assert {*map(type, model.wv.index_to_key)} == {int}
+    assert edges_of(tiny(CONTAINERS[container](), weight=False)) == both_ways(PLAIN)
+    if container != "networkx":
+        assert edges_of(tiny(CONTAINERS[container](), directed=True)) == WEIGHTED
+
+
+def test_graphs_and_matrices_keep_their_nodes():
+    graph = nx.DiGraph([((0, 1), "a"), ("a", 2.5), (2.5, frozenset([1]))])
+    graph.add_node("alone")
+    model = tiny(graph)
+    assert model.wv.index_to_key == list(graph) and edges_of(model) == dict.fromkeys(graph.edges, 1)
+    assert all((model.wv[node] == model.wv.vectors[at]).all() for at, node in enumerate(graph))
+    assert edges_of(tiny(graph, directed=False)) == both_ways(dict.fromkeys(graph.edges, 1))
+    ends, weights = np.transpose(list(WEIGHTED)), list(WEIGHTED.values())
+    matrix = sparse.coo_array((weights, tuple(ends)), (402, 402))
+    for given in matrix, sparse.csr_matrix(matrix), matrix.todok(), matrix.toarray():
+        model = tiny(given, directed=True)
+        assert model.wv.index_to_key == list(range(402)) and edges_of(model) == WEIGHTED
+
+
+def test_an_edge_counts_once_and_a_zero_is_none():
+    again = [*ROWS, *((b, a, w) for a, b, w in ROWS), ROWS[0], (1, 400, 0), (5, 1, 0.0)]
+    model = tiny(again)
+    assert edges_of(model) == both_ways(WEIGHTED) and model.edge_count == 4
+    assert not model.wv[5].any()
+    assert edges_of(tiny([(1, 2, 0.5), (2, 1, 1.5), (1, 1, 1)])) == both_ways(
+        {(1, 2): 1.5, (1, 1): 1}
+    )
+
+
+@pytest.mark.parametrize("weight", ["-1", "", "nan", "inf", "heavy"])
+@pytest.mark.parametrize("head", ["# a\n# b\n", "\nsource\ttarget\tweight\n"])
+def test_a_bad_weight_is_refused_with_its_line(head, weight):
+    name = written(head, "{a}\t{b}\t{w}", tail=f"\n5\t6\t{weight}\n1\t5\t0.5\n")
+    with pytest.raises(ValueError, match="edges, line 8 has the weight"):
+        tiny(name)
+    assert tiny(name, weight=False).edge_count == 6
+
+
+@pytest.mark.parametrize(
+    ("edges", "message"),
+    [
+        ([], "no edges"),
+        ([(1, 2, 0)], "no edges"),
+        ([(1, 2, 0.5), (2, 3)], "index 1, from 2, has the weight None"),
+        ([(1, 2), (2, None)], "index 1 has a missing node"),
+        (["ab", "cd"], "ab"),
+        ([(1, 2, 3, 4)], "an edge is two nodes"),
+        ({1: [2, 3]}, "expected a file"),
+        (sparse.csr_array([[0, -1], [1, 0]]), r"the entry \(0, 1\) has the weight -1"),
+        (pd.DataFrame({"u": [1, 2], "v": [2, None]}), "has one node"),
+        (pd.DataFrame([[1, 2, 3, 4]], columns=[*"wxyz"]).drop(columns="w"), "is not used"),
+        (pd.DataFrame([["a", "likes", "b"]]), "three columns of names"),
+    ],
+)
+def test_what_is_no_graph_is_refused(edges, message):
+    with pytest.raises((TypeError, ValueError, OSError, UserWarning), match=message):
+        tiny(edges)
+
+
+def test_a_third_column_could_be_a_time():
+    written("", "{a} {b} 120000000{n}")
+    with pytest.raises(ValueError, match=r"could be a weight or a time.*--weight 2.*--unweighted"):
+        tiny("edges")
+    assert edges_of(tiny("edges", weight=False)) == both_ways(PLAIN, str)
+    written("", "{a} {b} 1{n}")
+    with pytest.warns(UserWarning, match="could be a weight or a time, and is taken for a weight"):
+        assert edges_of(tiny("edges")) == edges_of(tiny("edges", weight=2))
+
+
+def test_columns_by_name_or_place():
+    written("cost,paper,page,reference\n", "{w},{a},19,{b}")
+    with pytest.raises(ValueError, match="name the columns of nodes"):
+        tiny("edges")
+    found = tiny("edges", directed=True, source="Paper", target="reference", weight="cost")
+    assert edges_of(found) == {(str(a), str(b)): w for (a, b), w in WEIGHTED.items()}
+    written("", "{w}|{a}|{b}")
+    assert edges_of(tiny("edges", source=1, target=2, weight=0)) == both_ways(WEIGHTED, str)
+    rows = [{"link": {"from": a, "to": b}} for a, b in WEIGHTED]
+    Path("a.json").write_text(json.dumps(rows))
+    assert edges_of(tiny("a.json", source="link.from", target="link.to")) == both_ways(PLAIN)
+
+
+def test_a_long_file_in_parts_with_comments_between():
+    pairs = np.random.default_rng(0).integers(50_000, size=(300_000, 2))
+    lines = [f"{a} {b}\n" + "# and so on\n" * (a == 7) for a, b in pairs.tolist()]
+    Path("parts").mkdir()
+    Path("parts/a").write_text("".join(lines[:200_000]))
+    Path("parts/b").write_text("".join(lines[200_000:]))
+    read, given = tiny("parts"), tiny(pairs)
+    assert read.edge_count == len(np.unique(np.sort(pairs), axis=0))
+    assert read.wv.index_to_key == list(map(str, given.wv.index_to_key))
+    assert np.array_equal(read.wv.vectors, given.wv.vectors)
