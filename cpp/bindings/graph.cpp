@@ -122,37 +122,43 @@ void bind_walks(py::module_& module) {
       });
 }
 
-void bind_neighbours(py::module_& module) {
-  using Graphs = std::vector<const HeldGraph*>;
-  module.def("neighbours_means",
-             [](const Graphs& graphs, const Array<WordId>& nodes, const py::array& table,
-                const Array<float>& centre, int threads) {
-               const std::vector<Graph> ways = ways_of(graphs);
-               const MatrixView rows = rows_view(table);
-               const std::span asked = nodes_in(nodes, ways.at(0));
-               if (rows.rows != ways[0].nodes() || rows.columns != span_of(centre).size())
-                 throw Error("the rows do not match the graph");
-               py::array_t<float> means({asked.size(), rows.columns});
-               const MatrixView out = rows_view(means);
-               without_gil([&] {
-                 neighbours_means(ways, asked, rows, span_of(centre), out, python_pool(threads));
-               });
-               return means;
-             });
-  module.def("adamic_adar",
+using Graphs = std::vector<const HeldGraph*>;
+
+/// For pairs, and as NAME_from for one node and all others.
+template <class Index>
+void bind_index(py::module_& module, const std::string& name) {
+  module.def(name.c_str(),
              [](const Graphs& graphs, const Array<WordId>& sources, const Array<WordId>& targets) {
                const std::vector<Graph> ways = ways_of(graphs);
                return of_pairs<float>(ways.at(0), sources, targets, [&](WordId from, WordId to) {
-                 return AdamicAdar(ways).of_pair(from, to);
+                 return Index(ways).of_pair(from, to);
                });
              });
-  module.def("adamic_adar_from", [](const Graphs& graphs, WordId node) {
+  module.def((name + "_from").c_str(), [](const Graphs& graphs, WordId node) {
     const std::vector<Graph> ways = ways_of(graphs);
     if (node >= ways.at(0).nodes()) throw Error("a node is outside the graph");
     std::vector<float> scores(ways[0].nodes());
-    without_gil([&] { AdamicAdar(ways).add_to_all(node, scores); });
+    without_gil([&] { Index(ways).add_to_all(node, scores); });
     return array_of(scores);
   });
+}
+
+void bind_neighbours(py::module_& module) {
+  module.def("neighbours_means",
+             [](const Graphs& graphs, const Array<WordId>& nodes, const py::array& table,
+                const Array<float>& centre, const py::array& means, int threads) {
+               const std::vector<Graph> ways = ways_of(graphs);
+               const MatrixView rows = rows_view(table), out = rows_view(means);
+               const std::span asked = nodes_in(nodes, ways.at(0));
+               if (rows.rows != ways[0].nodes() || rows.columns != span_of(centre).size() ||
+                   out.rows != asked.size() || out.columns != rows.columns)
+                 throw Error("the rows do not match the graph");
+               without_gil([&] {
+                 neighbours_means(ways, asked, rows, span_of(centre), out, python_pool(threads));
+               });
+             });
+  bind_index<AdamicAdar>(module, "adamic_adar");
+  bind_index<ThreeSteps>(module, "three_steps");
 }
 
 void settle(const std::array<const Walker*, 2>& walkers, const std::array<py::array, 2>& tables,

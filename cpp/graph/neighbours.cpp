@@ -8,6 +8,22 @@
 #include "kernels/dispatch.h"
 
 namespace zipfvec {
+namespace {
+
+/// Calls `use(neighbour, worth)` for evenly spread ones, each of which stands for several.
+template <class Use>
+void for_some_neighbours(const Graph& way, const Graph& back, WordId node, const Use& use) {
+  constexpr std::size_t kMost = 24;
+  const std::size_t degree = way.degree(node), count = std::min(degree, kMost);
+  for (std::size_t at = 0; at < count; ++at) {
+    const WordId other = way.targets[way.starts[node] + (2 * at + 1) * degree / (2 * count)];
+    if (other == node) continue;
+    use(other, static_cast<float>(degree) / static_cast<float>(count) /
+                   std::sqrt(static_cast<float>(std::max<std::size_t>(back.degree(other), 1))));
+  }
+}
+
+}  // namespace
 
 void neighbours_means(Ways ways, std::span<const WordId> nodes, MatrixView rows,
                       std::span<const float> centre, MatrixView means, const ThreadPool& pool) {
@@ -70,6 +86,32 @@ void AdamicAdar::add_to_all(WordId from, std::span<float> scores) const {
     const float own = worth(between);
     for (const WordId to : graph.targets.subspan(graph.starts[between], graph.degree(between)))
       scores[to] += own;
+  }
+}
+
+float ThreeSteps::of_pair(WordId from, WordId to) const {
+  const Graph &out = ways_.front(), &in = ways_.back();
+  float sum = 0;
+  for_some_neighbours(in, out, to, [&](WordId third, float third_worth) {
+    if (third == from) return;
+    for_some_neighbours(out, in, from, [&](WordId second, float worth) {
+      const bool is_path = second != to && out.find(third, second) != Graph::kNoEdge;
+      sum += is_path ? worth * third_worth : 0;
+    });
+  });
+  return sum;
+}
+
+void ThreeSteps::add_to_all(WordId from, std::span<float> scores) const {
+  const Graph &out = ways_.front(), &in = ways_.back();
+  std::vector<float> reached(out.nodes());
+  for_some_neighbours(out, in, from, [&](WordId second, float worth) {
+    for (const WordId third : in.targets.subspan(in.starts[second], in.degree(second)))
+      reached[third] += worth;
+  });
+  for (WordId to = 0; to < out.nodes(); ++to) {
+    for_some_neighbours(in, out, to,
+                        [&](WordId third, float worth) { scores[to] += reached[third] * worth; });
   }
 }
 

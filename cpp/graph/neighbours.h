@@ -29,4 +29,19 @@ class AdamicAdar {
   Ways ways_;
 };
 
+/// Counts the paths of three steps between two nodes, each over the roots of its inner nodes'
+/// degrees. In a directed graph the middle step goes against its edge: who links to what the first
+/// node links to, links to the second. A hub's paths are estimated from some of its neighbours.
+class ThreeSteps {
+ public:
+  explicit ThreeSteps(Ways ways) : ways_(ways) {}
+
+  [[nodiscard]] float of_pair(WordId from, WordId to) const;
+  /// Adds that of each node that `from` has no edge to.
+  void add_to_all(WordId from, std::span<float> scores) const;
+
+ private:
+  Ways ways_;
+};
+
 }  // namespace zipfvec

@@ -16,6 +16,16 @@ double fraction(Random& random) {
   return static_cast<double>(static_cast<std::int64_t>(random.next() >> 11)) * 0x1p-53;
 }
 
+/// Of the nodes that walks meet.
+double usual_degree(const Graph& graph) {
+  double squares = 0;
+  for (WordId node = 0; node < graph.nodes(); ++node) {
+    const auto degree = static_cast<double>(graph.degree(node));
+    squares += degree * degree;
+  }
+  return squares / static_cast<double>(graph.targets.size());
+}
+
 constexpr std::size_t kLanesAtOnce = 64;
 
 }  // namespace
@@ -38,6 +48,9 @@ Walker::Walker(Graph given, double p, double q, std::uint64_t steps)
     : graph(given), back_(1 / p), away_(1 / q), ceiling_(std::max(1.0, away_)) {
   if (!(std::min(p, q) >= 1e-9 && std::max(p, q) <= 1e9))
     throw Error("p and q must be from 1e-9 to 1e9, not ", p, " and ", q);
+  weighs_all_ = !graph.weights.empty() && static_cast<double>(steps) * usual_degree(graph) <
+                                              4 * static_cast<double>(graph.targets.size());
+  if (weighs_all_) return;
   if (!graph.weights.empty()) fill_aliases();
   if (away_ != 1 && steps > graph.targets.size() / 4) fill_filter();
 }
@@ -81,6 +94,7 @@ std::pair<std::uint64_t*, std::uint64_t> Walker::filter_bits(WordId from, WordId
 }
 
 double Walker::bias(WordId before, WordId next) const {
+  if (before == kNoWord) return 1;
   if (next == before) return back_;
   return away_ == 1 || graph.find(before, next) != Graph::kNoEdge ? 1 : away_;
 }
@@ -200,8 +214,12 @@ void Walker::ask_whether_near(std::span<Lane* const> lanes) const {
       begun < walks.size() ? begin(lane) : void(lane = lanes[--count]);
     }
     const std::span busy = std::span(lanes).first(count);
-    propose(busy);
-    if (back_ != 1 || away_ != 1) judge(busy);
+    if (weighs_all_) {
+      for (Lane& lane : busy) lane.next = exact_draw(lane), lane.is_accepted = true;
+    } else {
+      propose(busy);
+      if (back_ != 1 || away_ != 1) judge(busy);
+    }
     for (Lane& lane : busy) {
       const WordId moves = -static_cast<WordId>(lane.is_accepted);
       lane.nodes[lane.size] = lane.next;

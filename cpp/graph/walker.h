@@ -51,6 +51,8 @@ class Walker {
   double back_, away_;
   /// The bias that an ordinary draw can reach. The way back may have more.
   double ceiling_;
+  /// For a few steps, tables would cost more than to weigh all edges at each.
+  bool weighs_all_;
   /// In a graph with weights, each node's table for drawing by them. An alias is a node.
   std::vector<AliasBucket> aliases_;
   std::vector<Totals> totals_;

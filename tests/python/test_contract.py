@@ -162,8 +162,8 @@ SUBJECTS = {
         lambda: Node2Vec([words[:2] for words in TEXT + MORE[:1]] + LINKS, walks=2, **OF_GRAPHS),
         [
             *EDITS,
-            Change("it.update([(KNOWN, 'new0'), ('new0', 7)])"),
-            Change("it.update([(KNOWN, OTHER, 0), (KNOWN, COMMON, 2.5)])"),
+            Change("it.update([(KNOWN, 'new0'), ('new0', 7)])", is_in_place=True),
+            Change("it.update([(KNOWN, OTHER, 0), (KNOWN, COMMON, 2.5)])", is_in_place=True),
         ],
         [*OF_VECTORS[:4], "it.likely_links(KNOWN)", "it.score_links(LINKS)", "it.edge_count"],
     ),

@@ -73,6 +73,7 @@ def test_ranks_share_a_graphs_walks(corpus):
     assert community_purity(together) > 0.95
     failed = job(2, "zipfvec.Node2Vec([(0, 1), (1, 2), (comm.rank, 3)], comm=comm)")
     assert failed.returncode and "the ranks have different graphs" in failed.stderr
+    assert "not standard input" in run(*train(2, "-", "--model", "node2vec"), input="1 2").stderr
 
 
 def test_uneven_and_empty_shares(sentences, model):

@@ -3,6 +3,9 @@
 import bz2
 import gzip
 import json
+import warnings
+from collections import Counter
+from datetime import date
 from pathlib import Path
 
 import networkx as nx
@@ -11,6 +14,7 @@ import pandas as pd
 import pytest
 from scipy import io, sparse
 
+from support import through_a_file
 from zipfvec import Node2Vec
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -54,12 +58,16 @@ FILES = {
     "KONECT with only times": ("% asym unweighted\n", "{a} {b} 1 120000000{n}", PLAIN),
     "networkx": ("", "{a} {b} {{}}", PLAIN),
     "networkx with weights": ("", "{a} {b} {{'kind': 'a b', 'weight': {w}}}", WEIGHTED),
+    "networkx, nested": ("", "{a} {b} {{'weight': {w}, 'x': {{1: 2, 'weight': 9}}}}", WEIGHTED),
     "networkx with NumPy 2": ("", "{a} {b} {{'weight': np.float64({w})}}", WEIGHTED),
     "CSV": ("id_1,id_2\n", "{a},{b}", PLAIN),
     "CSV from pandas": (",u,v,weight\n", "{n},{a},{b},{w}", WEIGHTED),
     "CSV with a time": ("from;to;timestamp\n", "{a};{b};120000000{n}", PLAIN),
     "Gephi": ("Source,Target,Type,id,weight\n", "{a},{b},Undirected,{n},{w}", WEIGHTED),
     "STRING": ("protein1 protein2 fusion database combined_score\n", "{a} {b} 0 {n} {w}", WEIGHTED),
+    "an id and a friend": ("id,friend_id,weight\n", "{a},{b},{w}", WEIGHTED),
+    "times of a kind": ("user1,user2,start,end\n", "{a},{b},2001-01-01,2004-01-01", PLAIN),
+    "NumPy's": ("", "{a:.18e} {b:.18e}", PLAIN),
     "a title": ("Who knows whom\n\nsource,target\n", "{a},{b}", PLAIN),
     "tabs and spaces": ("", "{a} {b}\t{w}", WEIGHTED),
     "aligned": ("", "  {a:4} {b:4}  ", PLAIN),
@@ -121,6 +129,75 @@ def test_a_bipartite_graphs_columns_are_numbered_apart():
     assert edges_of(wide) == expected and len(wide.wv) == 7
 
 
+@pytest.mark.parametrize(
+    "head", ["protein1 protein2 combined_score", "#node1\tnode2\tscore", "gene partner weight"]
+)
+def test_a_header_above_names_with_digits(head):
+    row = ("\t" if "\t" in head else " ").join(["9606.ENSP{a}", "9606.ENSP{b}", "{w}"])
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*taken for a header: 'gene")
+        found = edges_of(tiny(written(head + "\n", row)))
+    assert found == both_ways(WEIGHTED, "9606.ENSP{}".format)
+
+
+def test_rows_that_could_be_a_header_or_a_title():
+    for text in "u v\nv w\nw u\n", "node1 node2\nnode2 node3\nnode4 node5\n":
+        Path("a").write_text(text)
+        assert tiny("a").edge_count == 3
+    rows = [f"{a} {b}\n" for a, b in nx.les_miserables_graph().edges]
+    for name in "ab":
+        Path(name).write_text("".join(["person friend\n", *rows]))
+    with pytest.raises(UserWarning, match=r"a, line 1 is taken for an edge.*source='person'"):
+        tiny(["a", "b"])
+    for at in 0, 1, 101:
+        Path("a").write_text("".join([*rows[:at], *["Boston New York\n"] * 2, *rows[at:]]))
+        with pytest.raises(ValueError, match=r"a tab or a comma|needs quotes"):
+            tiny("a")
+    Path("a").write_text("Smith, J\tDoe, K\nDoe, K\tLee, M\n")
+    assert tiny("a").wv.index_to_key == ["Doe, K", "Lee, M", "Smith, J"]
+
+
+def test_gephis_undirected_rows_go_both_ways():
+    Path("a.csv").write_text("Source,Target,Type,Weight\na,b,Directed,2\nb,c,Undirected,3\n")
+    assert edges_of(tiny("a.csv", directed=True)) == {("a", "b"): 2, ("b", "c"): 3, ("c", "b"): 3}
+
+
+def test_an_attribute_by_name():
+    graph = nx.Graph([(a, b, {"cost": w, "weight": 9}) for (a, b), w in WEIGHTED.items()])
+    nx.write_edgelist(graph, "a")
+    for given, spelling in (graph, int), ("a", str):
+        assert edges_of(tiny(given, weight="cost")) == both_ways(WEIGHTED, spelling)
+        with pytest.raises(ValueError, match="attribute 'cots'"):
+            tiny(given, weight="cots")
+
+
+def test_a_frames_ids_keep_their_type():
+    pairs = [((0, 1), 2.5), (date(2020, 1, 1), "a"), (7, (0, 1))]
+    model = tiny(pd.DataFrame(pairs))
+    assert edges_of(model) == both_ways(dict.fromkeys(pairs, 1))
+    assert len(model.wv.most_similar((0, 1))) == len(model.wv.most_similar([(0, 1), 7])) + 1 == 4
+
+
+@pytest.mark.parametrize(
+    ("head", "row", "options"),
+    [
+        ("", "{b} {a} {w}", {"source": 1, "target": 0}),
+        ("", "{a} {b} 120000000{n}", {"weight": False}),
+        ("cost,x,y\n", "{w},{a},{b}", {"source": "x", "target": "y", "weight": "cost"}),
+        ("", "{a} {b} {{'cost': {w}}}", {"weight": "cost"}),
+    ],
+)
+def test_later_calls_take_the_same_columns(head, row, options):
+    lines = Path(written(head, row)).read_text().splitlines(True)
+    Path("first").write_text("".join(lines[:-2]))
+    Path("later").write_text(head + "".join(lines[-2:]))
+    model = through_a_file(tiny("first", directed=True, **options))
+    model.update("later")
+    model.update([(400, 1)])
+    expected = edges_of(tiny("edges", directed=True, **options))
+    assert edges_of(model) == expected | {("400", "1"): 1}
+
+
 def test_names_stay_as_they_are():
     pairs = [("New York", "São Paulo"), ("#tag", "007"), ("7", "NA"), ("a,b", "% of all")]
     for name, gap in ("a.csv", ","), ("a.tsv", "\t"):
@@ -136,6 +213,15 @@ CONTAINERS = {
     "an array": lambda: np.array(ROWS),
     "a frame": lambda: pd.DataFrame(ROWS),
     "a named frame": lambda: pd.DataFrame(ROWS, columns=["src", "dst", "Weight"]).iloc[:, ::-1],
+    "a grouped frame": lambda: pd.DataFrame(ROWS, columns=[*"uvw"]).groupby([*"uv"]).sum(),
+    "a grouped column": lambda: pd.DataFrame(ROWS).groupby([0, 1])[2].sum(),
+    "a dict": lambda: WEIGHTED,
+    "a multigraph's view": lambda: (
+        nx.MultiDiGraph([(a, b, {"weight": w}) for a, b, w in ROWS]).edges
+    ),
+    "an adjacency frame": lambda: nx.to_pandas_adjacency(
+        nx.DiGraph([(a, b, {"weight": w}) for a, b, w in ROWS])
+    ),
     "categories": lambda: pd.DataFrame(ROWS).astype({0: "category", 1: "category"}),
     "networkx": lambda: nx.Graph([(a, b, {"weight": w}) for a, b, w in ROWS]),
 }
@@ -188,12 +274,23 @@ def test_a_bad_weight_is_refused_with_its_line(head, weight):
     ("edges", "message"),
     [
         ([], "no edges"),
-        ([(1, 2, 0)], "no edges"),
+        ([(1, 2, {"weight": 0})], "no edges"),
+        (list(nx.MultiGraph([(1, 2)]).edges), "0 is no edge"),
+        (Counter([(1, 2)]).items(), "pairs with their weights"),
+        (np.ones((30, 20)), "has 20 columns"),
+        (np.ones((2, 99), int), "transpose an edge_index"),
+        (pd.DataFrame({"id": [1], "friend": [2], "label": [1]}), "name the columns"),
+        (pd.DataFrame({"target": [1], "weight": [2]}), "name the columns"),
+        (pd.DataFrame({"userId": [1, 2], "movieId": [2, 3]}), "both have 2.*--bipartite"),
+        (pd.DataFrame({"u": [1], "v": [2], "tweets": [3], "cost": [1]}), "'tweets' of the table"),
+        (np.array([[1, 2, 0], *[[2, 3, 1.7e9]] * 9]), "could be a weight or a time: give"),
+        (np.c_[range(20), range(1, 21), np.arange(20) / 7], "could be a weight or a time"),
+        ("graph.graphml", "read it with networkx"),
         ([(1, 2, 0.5), (2, 3)], "index 1, from 2, has the weight None"),
         ([(1, 2), (2, None)], "index 1 has a missing node"),
         (["ab", "cd"], "ab"),
         ([(1, 2, 3, 4)], "an edge is two nodes"),
-        ({1: [2, 3]}, "expected a file"),
+        ({1: [2, 3]}, "has pairs of nodes for its keys"),
         (sparse.csr_array([[0, -1], [1, 0]]), r"the entry \(0, 1\) has the weight -1"),
         (pd.DataFrame({"u": [1, 2], "v": [2, None]}), "has one node"),
         (pd.DataFrame([[1, 2, 3, 4]], columns=[*"wxyz"]).drop(columns="w"), "is not used"),

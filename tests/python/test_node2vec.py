@@ -82,6 +82,8 @@ def test_hidden_edges_score_above_other_pairs(graph):
     assert graph.score_links([]).shape == (0,) and graph.score_links(HIDDEN[:2]).shape == (2,)
     with pytest.raises(KeyError, match="999"):
         graph.score_links([(1, 999)])
+    with pytest.raises(ValueError, match="drop the empty rows"):
+        graph.score_links(np.array([(1, 2), (np.nan, np.nan), (3, 4)]))
 
 
 @pytest.mark.parametrize("directed", [False, True])
@@ -102,8 +104,32 @@ def test_a_bipartite_graph_links_only_its_two_sides():
     model = Node2Vec(KNOWN, bipartite=True, **SMALL)
     assert {node[:6] for node, _ in model.likely_links("left:3", 500)} == {"right:"}
     assert model.score_links([(3, 40)]) == model.score_links([("left:3", "right:40")])
-    model.update([(999, 40)])
+    assert model.score_links([("right:40", 3)]) == pytest.approx(model.score_links([(3, 40)]))
+    with pytest.raises(ValueError, match="on one side"):
+        model.update([("left:1", "left:2")])
+    model.update([("right:40", "left:999")])
     assert "left:999" in model.wv and model.evaluate(HIDDEN).model.value > 0.8
+
+
+def test_where_edges_close_only_squares_those_are_offered():
+    edges = np.array(nx.convert_node_labels_to_integers(nx.grid_2d_graph(15, 15)).edges)
+    model, hidden = Node2Vec(np.delete(edges, np.s_[::13], axis=0), **SMALL), edges[::13].tolist()
+    assert np.mean([b in dict(model.likely_links(a, 5)) for a, b in hidden]) > 0.8
+    found = dict(model.likely_links(100, None))
+    assert model.score_links([(100, b) for b in found]) == pytest.approx(
+        [*found.values()], abs=1e-4
+    )
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_paths_of_three_steps_are_a_product_of_matrices(directed):
+    given = nx.gnp_random_graph(60, 0.15, seed=1, directed=directed)
+    ways, ties = tables.ways(Node2Vec(given, walks=1).weights, directed), nx.to_numpy_array(given)
+    expected = (ties / np.sqrt(ties.sum(0))) @ ties.T @ (ties / np.sqrt(ties.sum(1))[:, None])
+    ends = np.nonzero(ties + np.eye(60) == 0)
+    assert _core.three_steps(ways, *ends) == pytest.approx(expected[ends], 1e-5)
+    found = np.array([_core.three_steps_from(ways, node) for node in given])
+    assert found[ends] == pytest.approx(expected[ends], 1e-5)
 
 
 def test_adamic_adar_and_auc_are_networkxs_and_scikit_learns(graph):
@@ -156,6 +182,17 @@ def test_an_update_replaces_weights_and_removes_edges():
     assert all(node // 50 == 4 for node, _ in model.wv.most_similar("x", topn=5))
 
 
+def test_new_nodes_take_spare_rows_that_no_other_model_has():
+    model = Node2Vec(KNOWN, **SMALL)
+    twin, before = KeyedVectors.from_vectors(list(model.wv), model.wv.vectors), model.wv.vectors
+    model.update([("x", 1)])
+    kept = model.wv["x"]
+    twin.add_vectors(["y"], np.ones((1, 16)))
+    assert np.shares_memory(model.wv.vectors, before) and np.array_equal(model.wv["x"], kept)
+    model.update([(node, 1) for node in range(300, 500)])
+    assert np.array_equal(model.wv["x"], kept) and len(model.wv) == 501
+
+
 def test_links_follow_the_keys(graph):
     model, pairs = pickle.loads(pickle.dumps(graph)), HIDDEN[(HIDDEN != 0).all(axis=1)]
     model.wv.sort_by_descending_frequency()
@@ -202,6 +239,8 @@ def test_commands():
     succeed("zipfvec", "update", "graph.zipfvec", "hidden.txt", "-o", "new.zipfvec")
     assert Node2Vec.load("new.zipfvec").edge_count == len(EDGES) + 1
     assert "--model node2vec" in refusal("zipfvec", "train", "known.csv", "-o", "x", "--directed")
+    Path("known.csv").write_text("New York,Boston\n")
+    assert "white space" in refusal(*train, "--vectors", "nodes.txt", "--walks", 1_000_000)
     assert "--hs" in refusal(*train, "--hs", 1)
 
 

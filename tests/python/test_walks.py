@@ -51,6 +51,12 @@ def test_steps_are_drawn_with_their_exact_chances(p, q, is_weighted, is_directed
     assert freedom > 20 and stats.chi2.sf(statistic, freedom) > 1e-4
 
 
+def test_a_few_steps_need_no_tables_and_have_the_same_chances():
+    rows = [(a, (a + n) % 3000, n) for a in range(3000) for n in (1, 3)]
+    steps = [(b - a) % 3000 for a, b in Corpus.from_graph(rows, 1, 2, directed=True)]
+    assert np.mean(np.equal(steps, 3)) == pytest.approx(0.75, abs=0.03)
+
+
 def test_extreme_biases_end():
     ring = nx.cycle_graph(9)
     assert all(len(set(walk)) == 9 for walk in Corpus.from_graph(ring, 3, 9, p=1e9))

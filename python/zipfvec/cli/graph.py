@@ -5,22 +5,29 @@ from typing import Any
 
 from zipfvec.cli import common
 from zipfvec.cli.parser import adder
+from zipfvec.models.keyedvectors import KeyedVectors
 from zipfvec.models.node2vec import OF_TRAINING, Node2Vec
+from zipfvec.vectors.files import spell
 
 COLUMNS = ("source", "target", "unweighted")
 OPTIONS = ("directed", "bipartite", "p", "q", "walks", "length")
 SETTINGS = (*OF_TRAINING, "workers", "memory_mb", "scratch")
 """The options of training that a graph takes."""
+_DEFAULTS = "It has --vector-size 128 and --epochs 1 by default, and a --window that suits it."
 
 
 def add_arguments(parser: argparse.ArgumentParser, trains: bool = False) -> None:
-    add = adder(parser.add_argument_group("for a graph"))
+    add = adder(parser.add_argument_group("for a graph", _DEFAULTS if trains else None))
     add("--source NAME", "The column of the edges' first nodes: its name, or place from 0")
     add("--target NAME", "That of their second nodes (default: both are found)")
     add("--unweighted", "Ignore any weights", default=None)
     if trains:
         add("--directed", "Walk each edge from its source only", default=None)
-        add("--bipartite", "The two columns number their nodes apart", default=None)
+        add(
+            "--bipartite",
+            "The two columns number their nodes apart",
+            action=argparse.BooleanOptionalAction,
+        )
         add("--p NUMBER", "Above 1, walks turn back less often (default 1)", float)
         add("--q NUMBER", "Above 1 walks stay near, and below it they go far (default 1)", float)
         add("--walks N", "From each node (default: by the graph, like --window)", int)
@@ -38,10 +45,19 @@ def edges(arguments: argparse.Namespace, paths: list[str]) -> dict[str, Any]:
     return found | {"edges": paths or None}
 
 
+class _ForVectorFiles(Node2Vec):
+    """It refuses before training the names that word2vec's formats cannot hold."""
+
+    def _trained(self, keys: list[Any], *others: Any, **named: Any) -> KeyedVectors:
+        spell(keys)
+        return super()._trained(keys, *others, **named)
+
+
 def trained(arguments: argparse.Namespace, comm: Any) -> Node2Vec:
     settings = common.given(arguments, (*OPTIONS, *SETTINGS))
     settings |= {"progress": False} if arguments.quiet else {}
-    return Node2Vec(**edges(arguments, arguments.corpus), comm=comm, **settings)
+    kind = _ForVectorFiles if arguments.vectors else Node2Vec
+    return kind(**edges(arguments, arguments.corpus), comm=comm, **settings)
 
 
 def summary(model: Node2Vec) -> tuple[dict[str, Any], str]:

@@ -83,7 +83,7 @@ def _check_options(arguments: argparse.Namespace) -> None:
         if getattr(arguments, name):
             raise ValueError(f"-o {arguments.output} stands for --{name}, which is given too")
         setattr(arguments, name, arguments.output)
-    if raw_input.is_asked(arguments) and arguments.mpi and arguments.model not in _READ_ALONE:
+    if arguments.mpi and arguments.model not in _READ_ALONE and raw_input.is_asked(arguments):
         raise ValueError("--mpi takes tokenised text: write that first, with `zipfvec prepare`")
     if not (_trains(arguments) or arguments.save_corpus):
         raise ValueError("nothing would be written: give -o, --vectors or --save")

@@ -1,35 +1,36 @@
 """Which columns of a table hold the edges' ends, and which their weights."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
+from itertools import product
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from zipfvec._types import Array
 from zipfvec._warnings import warn
-from zipfvec.io.headers import Name, places_of, stem_of
+from zipfvec.io.headers import Name, matches, places_of, stem_of
 
-_ENDS = (
-    "source target, src dst, src dest, src tgt, src trg, source destination, from to, start end, "
-    "u v, head tail, subject object, parent child, follower followee, follower followed, "
-    "follower following, citing cited, sender receiver, sender recipient, origin destination, "
-    "origin dest, left right"
+
+def _pairs(text: str) -> set[tuple[str, ...]]:
+    return {tuple(pair.split()) for pair in text.split(", ")}
+
+
+_SURE_ENDS = _pairs(
+    "source target, src dst, src dest, src tgt, src trg, source destination, follower followee, "
+    "follower followed, follower following, citing cited, sender receiver, sender recipient, "
+    "origin destination, origin dest, head tail, subject object"
 )
-_TARGETS = {tuple(pair.split()) for pair in _ENDS.split(", ")}
-_WEIGHTS = (
-    "weight",
-    "weights",
-    "edgeweight",
-    "combinedscore",
-    "w",
-    "score",
-    "strength",
-    "count",
-    "value",
-)
-_TIME = re.compile(r".*(time|date|year|ts|stamp|created|at)")
-_ROW_NUMBER = re.compile(r"|id|index|edge|edgeid|unnamed0")
+_LIKELY_ENDS = _pairs("from to, start end, u v, parent child, left right")
+"""These may also be times or traits, so they count only before the other columns."""
+_WEIGHTS = re.compile(r"(edge)?weights?|combinedscore|w|score|strength|count|value")
+_TIME = re.compile(r"(?:.* )?((?:date)?time|date|year|ts|timestamp|created|at|since)(?: \w{1,4})?")
+_ROW_NUMBER = re.compile(r"|index|edge|unnamed0")
+_PEOPLE = re.compile(r"user|customer|visitor|client|author|student|actor")
+_THINGS = re.compile(r"item|movie|film|product|book|song|track|artist|article|paper|business|tag")
+_MOST_UNNAMED, _MOST_CHECKED = 4, 8
 _NO_WEIGHTS = "weight=False or --unweighted"
 
 
@@ -39,45 +40,102 @@ class Wanted(NamedTuple):
     source: Name | None = None
     target: Name | None = None
     weight: Name | Literal[False] | None = None
+    earlier: Wanted | None = None
+    """The columns that a model was trained on. They serve where a table has them too."""
 
     @property
     def names(self) -> list[Name]:
-        return [name for name in self if name is not None and name is not False]
+        return [name for name in self[:3] if name is not None and name is not False]
+
+    @property
+    def any_weight(self) -> Name | Literal[False] | None:
+        return self.earlier.weight if self.weight is None and self.earlier else self.weight
+
+    def for_header(self, header: Sequence[Any]) -> Wanted:
+        def has(name: Any) -> bool:
+            is_place = str(name).isdecimal()
+            return bool(matches(name, header)) and not (is_place and ends_in(header))
+
+        source, target, weight, _ = self.earlier or Wanted()
+        has_ends = self.source is None and source is not None and has(source) and has(target)
+        has_weight = weight is False or (weight is not None and has(weight))
+        return Wanted(
+            *((source, target) if has_ends else self[:2]),
+            weight if has_weight and self.weight is None else self.weight,
+        )
 
 
 class Roles(NamedTuple):
-    places: list[int]
-    """Of the sources, the targets, and any column that may have weights."""
-    third: Literal["weights", "unnamed", "other"] = "weights"
+    ends: list[int]
+    weights: list[int]
+    """The places of columns that may have them."""
+    reason: Literal["name", "place", "none"] = "name"
+    """What speaks for that."""
+
+
+def _words(name: Any) -> str:
+    last = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name).rpartition(".")[2])
+    return re.sub(r"[\W_]+", " ", last.lower()).strip()
 
 
 def _plain(name: Any) -> str:
     """Without what stands around a role, as in FromNodeId or links.source."""
-    letters = re.sub(r"[\W_]", "", str(name).rpartition(".")[2].lower())
+    letters = _words(name).replace(" ", "")
     return re.sub(r"^node(?=\w\w)|(?<=\w)(node)?(id|name)?$", "", letters, count=2)
 
 
+def _unexplained(header: Sequence[Any]) -> list[int]:
+    """The places of the names that tell of no weight, time or row's number."""
+
+    def is_explained(name: Any) -> bool:
+        is_known = _WEIGHTS.fullmatch(_plain(name)) or _ROW_NUMBER.fullmatch(_plain(name))
+        return bool(is_known or _TIME.fullmatch(_words(name)))
+
+    return [at for at, name in enumerate(header) if not is_explained(name)]
+
+
 def ends_in(header: Sequence[Any]) -> list[int]:
-    """The places of two names such as source and target, or none."""
-    names = list(map(_plain, header))
-    pairs = [(a, b) for a in range(len(names)) for b in range(len(names))]
-    return next(([a, b] for a, b in pairs if (names[a], names[b]) in _TARGETS), [])
-
-
-def _numbered_ends(header: Sequence[Any]) -> list[int]:
-    """Such as id_1 and id_2, or geneA and geneB."""
-    names = [re.sub(r"[\W_]|id$", "", str(name).lower()) for name in header]
-    for at, name in enumerate(names):
-        partner = name[:-1] + {"1": "2", "a": "b"}.get(name[-1:], "?")
-        if name[1:] and partner in names and f"{name[:-1]}0" not in names:
-            return [at, names.index(partner)]
+    """The places of two names such as source and target, or id_1 and id_2. Or else none."""
+    names = list(map(_plain, header[:100]))
+    pairs = list(product(range(len(names)), repeat=2))
+    for a, b in pairs:
+        if (names[a], names[b]) in _SURE_ENDS:
+            return [a, b]
+    early = [at for at in _unexplained(header[:100]) if names[at] != "id"][:2]
+    for a, b in pairs:
+        stem, counts = names[a][:-1], (names[a][-1:], names[b][-1:])
+        is_counted = stem and stem == names[b][:-1] and counts in (("1", "2"), ("a", "b"))
+        is_likely = (is_counted and f"{stem}0" not in names) or (names[a], names[b]) in _LIKELY_ENDS
+        if is_likely and min(a, b) in early:
+            return [a, b]
     return []
+
+
+def are_two_kinds(names: Sequence[Any]) -> bool:
+    """Such as users and films."""
+    plain = list(map(_plain, names))
+    return all(any(map(kind.fullmatch, plain)) for kind in (_PEOPLE, _THINGS))
 
 
 def is_unnamed(header: Sequence[Any]) -> bool:
     """Whether a program numbered all columns, as in 0, 1, 2 or V1, V2, V3."""
     stems = {stem_of(str(name)) for name in header if name != ""}
     return len(stems) == 1 and None not in stems
+
+
+def _ends_by_place(table: str, header: Sequence[Any], free: list[int]) -> list[int]:
+    if is_unnamed(header) and len(free) > _MOST_UNNAMED:
+        raise ValueError(
+            f"{table} has {len(header):,} columns, but an edge is a row with two nodes: name their "
+            "columns with source and target, transpose an edge_index, or give a matrix as SciPy's"
+        )
+    is_clear = len(free) == 2 or (len(free) == 3 and _plain(header[free[0]]) != "id")
+    if len(free) < 2 or not (is_clear or is_unnamed(header)):
+        raise ValueError(
+            f"name the columns of nodes in {table}, as with source= or --source, among "
+            f"{[*header]!r:.200}"
+        )
+    return free[:2]
 
 
 def roles_in(table: str, header: Sequence[Any], wanted: Wanted) -> Roles:
@@ -88,56 +146,36 @@ def roles_in(table: str, header: Sequence[Any], wanted: Wanted) -> Roles:
     given = places_of(table, wanted.names, header)
     if len(set(given)) < len(given):
         raise ValueError(f"one column of {table} is named twice")
-    has_weight = wanted.weight is not None and wanted.weight is not False
-    free = [at for at in range(len(header)) if at not in given[-1:] * has_weight]
-    skips = len(free) > 2 and _ROW_NUMBER.fullmatch(re.sub(r"[\W_]", "", str(header[0]).lower()))
-    free = free[1:] if skips else free
-    named = given[:2] if wanted.source is not None else ends_in(header) or _numbered_ends(header)
-    ends = named or free[:2]
-    others = [at for at in free if at not in ends]
+    ends, weights = (given[:2], given[2:]) if wanted.source is not None else ([], given)
+    free = [at for at in _unexplained(header) if at not in weights]
+    ends = ends or ends_in(header) or _ends_by_place(table, header, free)
+    others = [at for at in free if at not in ends and _plain(header[at]) != "id"]
     if wanted.weight is not None:
-        return Roles([*ends, *given[-1:] * has_weight])
-    if is_unnamed(header):
-        return Roles(ends + others[:1] * (wanted.source is None or len(others) == 1), "unnamed")
-    by_name = {_plain(header[at]): at for at in others}
-    weights = [by_name[name] for name in _WEIGHTS if name in by_name][:1]
-    unknown = [
-        at for name, at in by_name.items() if not _TIME.fullmatch(name) and at not in weights
-    ]
-    if len(unknown) > 1 and not named:
-        raise ValueError(
-            f"name the columns of nodes in {table}, as with source= or --source, among "
-            f"{[*header]!r:.200}"
-        )
-    if weights or len(unknown) != 1 or _ROW_NUMBER.fullmatch(_plain(header[unknown[0]])):
-        return Roles(ends + weights)
-    return Roles(ends + unknown, "other")
-
-
-def are_times(numbers: Array) -> bool:
-    """Whether they look like years, dates without marks, or seconds since 1970."""
-    are_whole, least = not (numbers % 1).any(), numbers.min()
-    return bool(
-        least >= 1e8 or (are_whole and (least >= 1e7 or 1800 <= least <= numbers.max() <= 2100))
+        return Roles(ends, weights)
+    if is_unnamed(header) and (len(others) == 1 or (others and others[0] > max(ends))):
+        return Roles(ends, others[:1], "place")
+    names = {_plain(name): at for at, name in enumerate(header) if at not in ends}
+    likely = sorted(filter(_WEIGHTS.fullmatch, names), key=lambda n: ("weight" not in n, -len(n)))
+    return (
+        Roles(ends, [names[likely[0]]]) if likely else Roles(ends, others[:_MOST_CHECKED], "none")
     )
 
 
-def are_weights(table: str, name: Any, roles: Roles, numbers: Array, is_file: bool) -> bool:
-    """Decides on a third column by its first numbers. Where it is not sure, it says so."""
-    known, option = numbers[np.isfinite(numbers)], f"weight={name!r} or --weight {name}"
-    if roles.third == "weights" or not len(known):
-        return roles.third == "weights"
-    if roles.third == "other":
-        warn(f"column {name!r} of {table} is not used: if it has the weights, give {option}")
-        return False
-    if are_times(known):
-        raise ValueError(
-            f"column {name} of {table} could be a weight or a time: give {option}, or else "
-            f"{_NO_WEIGHTS}"
-        )
-    if is_file and not (known % 1).any() and known.max() > 1:
+def _are_times(numbers: Array) -> bool:
+    """Whether they look like years, dates without marks, or seconds since 1970."""
+    are_whole, low = not (numbers % 1).any(), np.quantile(numbers, 0.25, method="higher")
+    return bool(low >= 1e8 or (are_whole and (low >= 1e7 or 1800 <= low <= numbers.max() <= 2100)))
+
+
+def check_third(table: str, name: Any, numbers: Array, is_file: bool) -> None:
+    """Says so if the first numbers of a column without a name may be no weights."""
+    doubt, option = f"column {name} of {table} could be a weight or a time", f"weight={name}"
+    if _are_times(numbers):
+        raise ValueError(f"{doubt}: give {option} or --weight {name}, or else {_NO_WEIGHTS}")
+    are_counted = is_file and not (numbers % 1).any() and numbers.max() > 1
+    rise = (np.diff(numbers) >= 0).all() and len(np.unique(numbers)) > 10
+    if are_counted or rise or np.median(numbers) == 0:
         warn(
-            f"column {name} of {table} could be a weight or a time, and is taken for a weight: "
-            f"give {option} to confirm that, or else {_NO_WEIGHTS}"
+            f"{doubt}, and is taken for a weight, so that 0 is no edge: give {option} or "
+            f"--weight {name} to confirm that, or else {_NO_WEIGHTS}"
         )
-    return True

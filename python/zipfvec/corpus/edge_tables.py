@@ -1,8 +1,10 @@
 """The edges of tables: files, folders, frames and arrays."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import date
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -14,14 +16,20 @@ from zipfvec._warnings import warn
 from zipfvec.corpus import edge_columns
 from zipfvec.corpus.amounts import numbers_in, weights_in
 from zipfvec.corpus.edge_columns import Roles, Wanted
-from zipfvec.corpus.ids import Ids, spelt
+from zipfvec.corpus.edge_headers import names_roles, settle_header
+from zipfvec.corpus.edges import Edges
+from zipfvec.corpus.ids import Ids, spelt, text_of
 from zipfvec.io.batches import Batch, Column, cells_of
 from zipfvec.io.columns import Delimited, Layout, Table, open_table
 from zipfvec.io.edge_syntax import EdgeSyntax
-from zipfvec.io.headers import Name, matches, stem_of, words_among
-from zipfvec.io.paths import name_of
+from zipfvec.io.headers import matches, words_among
+from zipfvec.io.paths import ending_of, name_of
 
 _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}.*|\d\d?:\d\d.*")
+_SAVED_BY_NUMPY = re.compile(r"-?\d\.\d{18}e\+\d\d")
+_OF_NETWORKX = (".graphml", ".gml", ".gexf", ".dot", ".adjlist")
+_KEPT_TYPES = (tuple, frozenset, float, date)
+"""Those that a model's file can hold, beside strings and integers."""
 
 
 def _are_empty(texts: Column) -> Array:
@@ -31,26 +39,6 @@ def _are_empty(texts: Column) -> Array:
     )
 
 
-def _header_of(table: Delimited, syntax: EdgeSyntax, wanted: Wanted) -> list[Any]:
-    """It overrules the table's own guess with what is known of edges."""
-    first, *below = [cells for _, cells in table.top.rows[:30]]
-    stems = [{stem_of(row[at]) for row in (first, *below) if row[at:]} for at in range(2)]
-    is_like_ids = bool(below) and all(len(own) == 1 and None not in own for own in stems)
-    words = words_among(wanted.names)
-    is_named = edge_columns.ends_in(first) or (words and all(matches(w, first) for w in words))
-    if is_named or syntax.is_declared or is_like_ids:
-        table.header = first if is_named and not syntax.is_declared else None
-    if table.header:
-        return table.aligned_header
-    widths = {len(row) for row in (first, *below)}
-    if len(widths) > 1 and max(widths) > 3 and not syntax.is_declared:
-        raise ValueError(
-            f"the rows of {table.name} differ in length: give each edge a row of its own, and "
-            "put a tab or a comma between names that have spaces"
-        )
-    return list(range(max(widths)))
-
-
 @dataclass
 class TableEdges:
     """Gathers the edges of one table after another."""
@@ -58,111 +46,142 @@ class TableEdges:
     wanted: Wanted
     bar: Any
     ids: Ids = field(default_factory=Ids)
+    originals: dict[str, Any] = field(default_factory=dict)
+    """By their texts, the nodes that are neither strings nor integers."""
     sizes: list[int] = field(default_factory=list)
     """Of each batch. `ids` has its sources, and then its targets."""
     weights: list[Array | None] = field(default_factory=list)
-    doubt: str | None = None
-    """The place of a first edge that may be a header."""
+    two_way: list[Array] = field(default_factory=list)
+    doubts: dict[int, str] = field(default_factory=dict)
+    """The numbers and places of first edges that may be headers."""
+    columns: Wanted = field(default_factory=Wanted)
+    has_gaps: bool = False
 
     def add_file(self, path: Location, layout: Layout) -> EdgeSyntax:
-        wanted, words = self.wanted, words_among(self.wanted.names)
-
-        def is_header(cells: list[str]) -> bool:
-            return bool(
-                edge_columns.ends_in(cells) or (words and all(matches(w, cells) for w in words))
-            )
-
-        attribute = (
-            wanted.weight if isinstance(wanted.weight, str) and wanted.weight in words else "weight"
-        )
-        syntax = EdgeSyntax(name_of(path), attribute, is_header)
-        with open_table(path, words or (0, 1), layout, sieve=syntax.open) as table:
+        wanted, name = self.wanted, name_of(path)
+        if ending_of(path) in _OF_NETWORKX:
+            raise ValueError(f"{name} is no list of edges: read it with networkx, and pass that")
+        words, weight = words_among(wanted.names), wanted.any_weight
+        attribute = weight if isinstance(weight, str) and not weight.isdecimal() else None
+        syntax = EdgeSyntax(name, attribute, partial(names_roles, wanted=wanted))
+        with open_table(path, words or (0, 1), layout, sieve=syntax) as table:
             if not isinstance(table, Delimited):
                 self.add_table(table)
             elif table.top.rows:
-                header = _header_of(table, syntax, wanted)
-                roles = Roles(
-                    [0, 1, *[2] * bool(syntax.has_weights and wanted.weight is not False)]
-                )
-                if (
-                    not syntax.is_declared
-                    or wanted.source is not None
-                    or str(wanted.weight).isdecimal()
-                ):
-                    roles = edge_columns.roles_in(table.name, header, wanted)
-                if not (table.header or self.sizes) and table.dialect.separator != " ":
-                    self.doubt = f"{table.name}, line {table.first}"
-                is_sure = table.header and (
-                    edge_columns.ends_in(header)
-                    or words
-                    or (header[0] != header[1] != "" and header[0][:-1] == header[1][:-1])
-                )
-                self._add(
-                    table, header, roles, [header[at] for at in roles.places] if is_sure else None
-                )
+                header = settle_header(table, wanted, syntax.is_declared)
+                if not table.header:
+                    self.doubts[sum(self.sizes)] = f"{name}, line {table.first}"
+                if syntax.is_declared and not str(wanted.weight).isdecimal():
+                    wanted = wanted._replace(
+                        weight=2 if syntax.has_weights and weight is not False else False
+                    )
+                self._add(table, header, wanted, names_roles(table.header or [], wanted))
         return syntax
 
     def add_table(self, table: Table) -> None:
         if header := table.header:
-            roles = edge_columns.roles_in(table.name, header, self.wanted)
-            self._add(table, header, roles, [header[at] for at in roles.places])
+            self._add(table, header, self.wanted, True)
 
-    def _add(
-        self, table: Table, header: Sequence[Any], roles: Roles, names: list[Name] | None
-    ) -> None:
-        batches = (batch for batch in table.batches(names or roles.places) if len(batch.columns[0]))
+    def _add(self, table: Table, header: Sequence[Any], wanted: Wanted, by_name: bool) -> None:
+        roles = edge_columns.roles_in(table.name, header, wanted := wanted.for_header(header))
+        ends = [header[at] for at in roles.ends]
+        is_found = wanted.source is None and all(isinstance(name, str) for name in ends)
+        self.columns = Wanted(*ends) if is_found else wanted
+        of_gephi = [at for at in matches("Type", header)[:1] if at not in roles.ends]
+        places = [*roles.ends, *roles.weights, *of_gephi]
+        found = table.batches([header[at] for at in places] if by_name else places)
+        batches = (batch for batch in found if len(batch.columns[0]))
         if (first := next(batches, None)) is None:
             return
-        has_weights = len(roles.places) > 2
-        if has_weights:
-            numbers, name = numbers_in(first.columns[2]), header[roles.places[2]]
-            has_weights = edge_columns.are_weights(table.name, name, roles, numbers, first.is_text)
-            if np.isnan(numbers).all() and roles.third != "weights" and self.wanted.source is None:
-                self._require_last(first, table.name, header)
+        has_weights = self._has_weights(table.name, header, roles, first, wanted)
         for batch in chain([first], batches):
-            self._add_batch(batch, has_weights)
+            self._add_batch(batch, has_weights, bool(of_gephi))
 
-    def _require_last(self, batch: Batch, table: str, header: Sequence[Any]) -> None:
+    def _has_weights(
+        self, table: str, header: Sequence[Any], roles: Roles, first: Batch, wanted: Wanted
+    ) -> bool:
+        if roles.reason == "name":
+            return bool(roles.weights)
+        for place, column in zip(roles.weights, first.columns[2:], strict=False):
+            numbers, name = numbers_in(column), header[place]
+            if not len(known := numbers[np.isfinite(numbers)]):
+                if wanted.source is None:
+                    self._require_no_nodes(column, table, header)
+            elif roles.reason == "place":
+                edge_columns.check_third(table, name, known, first.is_text)
+                return True
+            else:
+                option = f"weight={name!r} or --weight {name}"
+                warn(
+                    f"column {name!r} of {table} is not used: if it has the weights, give {option}"
+                )
+        return False
+
+    def _require_no_nodes(self, column: Column, table: str, header: Sequence[Any]) -> None:
         """A third column of words may have the targets, with a relation before them."""
-        cell = str(next(cells_of(batch.columns[2])) or "")
+        cell = next(filter(None, map(text_of, cells_of(column))), "")
         if cell and not _DATE.fullmatch(cell) and not edge_columns.ends_in(header):
             raise ValueError(
                 f"{table} has three columns of names, such as {cell!r:.40}: say which are the "
-                "nodes', as with source=0, target=1 or --source 0 --target 1"
+                "nodes', as with source=0, target=1 or --source 0 --target 1; and between names "
+                "that have spaces, put a tab or a comma"
             )
 
-    def _add_batch(self, batch: Batch, has_weights: bool) -> None:
+    def _add_batch(self, batch: Batch, has_weights: bool, has_types: bool) -> None:
         ends = list(map(spelt, batch.columns[:2]))
         gaps = [_are_empty(texts) for texts, _ in ends]
         for row in np.flatnonzero(gaps[0] != gaps[1]).tolist():
             raise ValueError(f"{batch.place(row)} has one node, but an edge has two")
         if gaps[0].any():
-            rest = batch.take(np.flatnonzero(~gaps[0]))
-            return self._add_batch(rest, has_weights) if len(rest.columns[0]) else None
+            rest, self.has_gaps = batch.take(np.flatnonzero(~gaps[0])), not batch.is_text
+            return self._add_batch(rest, has_weights, has_types) if len(rest.columns[0]) else None
         self.weights.append(weights_in(batch.columns[2], batch.place) if has_weights else None)
-        for texts, are_numbers in ends:
+        for column, (texts, are_numbers) in zip(batch.columns, ends, strict=False):
             self.ids.add(texts, are_numbers)
+            if isinstance(are_numbers, np.ndarray):
+                odd = (cell for cell in cells_of(column) if type(cell) in _KEPT_TYPES)
+                self.originals.update((text_of(cell), cell) for cell in odd)
+        if has_types:
+            kinds = [text_of(cell).lower() for cell in cells_of(batch.columns[-1])]
+            self.two_way.append(sum(self.sizes) + np.flatnonzero(np.array(kinds) == "undirected"))
         self.sizes.append(len(gaps[0]))
         self.bar.update(len(gaps[0]))
         return None
 
-    def finish(self) -> tuple[list[Any], Array, Array, Array]:
-        """The keys, the edges' two ends as their numbers, and the weights or none."""
+    def _keys(self) -> list[Any]:
+        keys: list[Any] = self.ids.keys()
+        if all(_SAVED_BY_NUMPY.fullmatch(str(key)) and float(key).is_integer() for key in keys):
+            return [str(int(float(key))) for key in keys]
+        return [self.originals.get(key, key) for key in keys] if self.originals else keys
+
+    def _warn_of_headers(self, keys: list[Any], sources: Array, targets: Array) -> None:
+        """Of a first edge whose nodes are words that no other edge has."""
+        firsts = [at for at in self.doubts if at < len(sources) > 20]
+        for at in firsts:
+            ends = [sources[at], targets[at]]
+            if any(str(keys[node])[-1].isdigit() for node in ends):
+                continue
+            others = np.flatnonzero(np.isin(sources, ends) | np.isin(targets, ends))
+            if np.isin(others, firsts).all():
+                return warn(
+                    f"{self.doubts[at]} is taken for an edge: if it is a header, give "
+                    f"source={keys[ends[0]]!r:.40} and target={keys[ends[1]]!r:.40}"
+                )
+        return None
+
+    def finish(self) -> Edges:
         if not self.sizes:
-            return [], np.zeros(0, np.uint32), np.zeros(0, np.uint32), np.zeros(0)
-        numbers, keys = self.ids.finish(), self.ids.keys()
-        parts = np.split(numbers, np.repeat(self.sizes, 2).cumsum()[:-1])
-        sources, targets = np.concatenate(parts[::2]), np.concatenate(parts[1::2])
-        first = keys[sources[0]], keys[targets[0]]
-        is_in_doubt = (
-            self.doubt and len(sources) > 20 and not any(str(key)[-1].isdigit() for key in first)
-        )
-        if is_in_doubt and np.count_nonzero(np.isin(numbers, [sources[0], targets[0]])) == 2:
-            warn(
-                f"{self.doubt} is taken for an edge: if it is a header, give "
-                f"source={first[0]!r:.40} and target={first[1]!r:.40}"
-            )
+            return Edges([], np.zeros(0, np.uint32), np.zeros(0, np.uint32), np.zeros(0))
+        parts = np.split(self.ids.finish(), np.repeat(self.sizes, 2).cumsum()[:-1])
+        found = self._keys(), np.concatenate(parts[::2]), np.concatenate(parts[1::2])
+        self._warn_of_headers(*found)
         pairs = zip(self.weights, self.sizes, strict=True)
-        weights: Iterator[Array] = (np.ones(size) if own is None else own for own, size in pairs)
         has_weights = any(own is not None for own in self.weights)
-        return keys, sources, targets, np.concatenate(list(weights)) if has_weights else np.zeros(0)
+        weights = [np.ones(size) if own is None else own for own, size in pairs if has_weights]
+        return Edges(
+            *found,
+            np.concatenate([[], *weights]),
+            two_way=np.concatenate([np.zeros(0, int), *self.two_way]),
+            columns=self.columns,
+            has_gaps=self.has_gaps,
+        )

@@ -12,7 +12,8 @@ from typing import Any, Literal
 from zipfvec import _core
 from zipfvec._types import Array, Key, Location, Paths, Sentences
 from zipfvec.corpus.edge_columns import Wanted
-from zipfvec.corpus.edges import new_graph, read_edges
+from zipfvec.corpus.edge_inputs import read_edges
+from zipfvec.corpus.edges import new_graph
 from zipfvec.corpus.events import sessions
 from zipfvec.corpus.ids import spelt_like
 from zipfvec.corpus.inputs import Input, Reading
@@ -194,7 +195,7 @@ class Corpus(Numbered):
         source: Name | None = None,
         target: Name | None = None,
         weight: Name | Literal[False] | None = None,
-        bipartite: bool = False,
+        bipartite: bool | None = None,
         encoding: str | None = None,
         separator: str | None = None,
         **reading: Any,
@@ -203,6 +204,7 @@ class Corpus(Numbered):
 
         A seed gives the same walks on any number of threads. A walk stops at a dead end, so a
         lone node's has only itself. ``reading`` may have ``workers``, ``memory_mb``, ``scratch``.
+        Nodes must be strings or integers.
         """
         settings = WalkSettings(walks, length, p, q, seed)
         threads = _core.Settings(workers=reading.pop("workers", None)).thread_count

@@ -15,7 +15,7 @@ class Auc:
 
     value: float
     interval: tuple[float, float]
-    """At 95%, by DeLong's method."""
+    """At 95%, by DeLong's method. It is no narrower than one edge's share on each side."""
 
     @classmethod
     def of(cls, edges: Array, others: Array) -> "Auc":
@@ -28,7 +28,8 @@ class Auc:
 
         shares = beaten(edges, others), beaten(others, edges)
         value = float(shares[0].mean())
-        margin = 1.96 * float(np.sqrt(sum(own.var() / len(own) for own in shares)))
+        variance = sum(own.var() / max(len(own) - 1, 1) for own in shares)
+        margin = max(1.96 * float(np.sqrt(variance)), 1 / len(edges))
         return cls(value, (max(value - margin, 0), min(value + margin, 1)))
 
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from zipfvec import _core
 from zipfvec._types import Array, Floats
-from zipfvec.graphs.tables import degrees
+from zipfvec.graphs import tables
+from zipfvec.vectors.rearranging import with_room
 from zipfvec.vectors.search import unit
 
 _NEIGHBOURS_SHARE = 2
@@ -26,9 +27,9 @@ def _finish(
 
 def of_all(ways: list[_core.Graph], inputs: Floats, threads: int) -> tuple[Floats, Floats]:
     """Also the centres of the rows, and of those means. A lone node's vector is zeros."""
-    nodes, are_linked = np.arange(len(inputs)), np.any([degrees(way) for way in ways], axis=0)
+    nodes, are_linked = np.arange(len(inputs)), tables.are_linked(ways)
     centre = inputs.mean(axis=0, dtype=float, where=are_linked[:, None]).astype(np.float32)
-    means = _core.neighbours_means(ways, nodes, inputs, centre, threads)
+    _core.neighbours_means(ways, nodes, inputs, centre, means := with_room(inputs.shape), threads)
     centres = np.array([centre, means.sum(axis=0, dtype=float) / are_linked.sum()], np.float32)
     return _finish(means, nodes, inputs, centres, are_linked), centres
 
@@ -36,5 +37,6 @@ def of_all(ways: list[_core.Graph], inputs: Floats, threads: int) -> tuple[Float
 def of_some(
     ways: list[_core.Graph], nodes: Array, inputs: Floats, centres: Floats, threads: int
 ) -> Floats:
-    means = _core.neighbours_means(ways, nodes, inputs, centres[0], threads)
-    return _finish(means, nodes, inputs, centres, np.any([degrees(way) for way in ways], axis=0))
+    means = np.empty((len(nodes), inputs.shape[1]), np.float32)
+    _core.neighbours_means(ways, nodes, inputs, centres[0], means, threads)
+    return _finish(means, nodes, inputs, centres, tables.are_linked(ways))

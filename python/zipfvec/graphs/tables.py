@@ -41,11 +41,11 @@ def _graph(weights: Weights) -> _core.Graph:
     sizes = ends - firsts
     if min(sizes.min(initial=0), firsts.min(initial=0)) < 0 or sizes.sum(dtype=float) > len(links):
         raise ValueError("the graph's tables do not match")
-    sources = np.repeat(np.arange(len(sizes), dtype=np.uint32), sizes)
-    places = np.arange(len(sources)) + (firsts - (sizes.cumsum() - sizes))[sources]
-    sources, places = (each[links[places] >= 0] for each in (sources, places))
+    nodes = np.repeat(np.arange(len(sizes), dtype=np.uint32), sizes)
+    places = np.arange(len(nodes)) + (firsts - (sizes.cumsum() - sizes))[nodes]
+    nodes, places = (each[links[places] >= 0] for each in (nodes, places))
     amounts = amounts[places] if len(amounts) else amounts
-    return _core.Graph.of_edges(len(sizes), sources, links[places], amounts, True, -1)
+    return _core.Graph.of_edges(len(sizes), nodes, links[places], amounts, True, -1)
 
 
 def ways_of(graph: _core.Graph, is_directed: bool) -> list[_core.Graph]:
@@ -61,11 +61,20 @@ def degrees(graph: _core.Graph) -> Array:
     return np.diff(graph.starts.view(np.int64))
 
 
-def strengths(graph: _core.Graph) -> Array:
-    """The total weight of each node's edges."""
-    sizes = degrees(graph)
-    found = sizes.astype(float)
-    if len(graph.weights):
-        firsts = graph.starts.view(np.int64)[:-1][sizes > 0]
-        found[sizes > 0] = np.add.reduceat(graph.weights, firsts, dtype=float)
-    return found
+def sources(graph: _core.Graph) -> Array:
+    """Each edge's first node."""
+    return np.repeat(np.arange(len(graph.starts) - 1, dtype=np.uint32), degrees(graph))
+
+
+def are_linked(ways: list[_core.Graph]) -> Array:
+    return np.logical_or(degrees(ways[0]), degrees(ways[-1]))
+
+
+def strengths(graph: _core.Graph, nodes: Array) -> Array:
+    """The total weight of each one's edges. Those that the graph lacks have none."""
+    last = len(graph.starts) - 1
+    firsts, ends = (graph.starts[(nodes + n).clip(0, last)].astype(np.int64) for n in (0, 1))
+    if not len(graph.weights):
+        return (ends - firsts).astype(float)
+    spans = zip(firsts.tolist(), ends.tolist(), strict=True)
+    return np.array([graph.weights[first:end].sum(dtype=float) for first, end in spans])

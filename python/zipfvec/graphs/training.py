@@ -16,6 +16,7 @@ from zipfvec.training.progress import Progress
 from zipfvec.training.ranks import Ranks
 from zipfvec.training.settings import for_core
 from zipfvec.training.tables import NO_TREE
+from zipfvec.vectors.rearranging import with_room
 
 _MOST_IDS_HELD = 1 << 25
 """On a rank. More walks than that are taken and trained on in rounds."""
@@ -94,5 +95,7 @@ class Training:
                 del corpus
         trainer.store(True)
         trained = [trainer.array(0), trainer.array(1)]
+        shape = trained[0].shape
         del trainer
-        return counts * epochs, trained.pop(0)[places], trained.pop()[places]
+        rows = [trained.pop(0).take(places, 0, with_room(shape), "clip") for _ in range(2)]
+        return counts * epochs, rows[0], rows[1]

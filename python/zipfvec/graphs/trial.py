@@ -15,8 +15,7 @@ _MOST_DRAWS = 100
 
 def _listed(graph: _core.Graph, is_directed: bool) -> tuple[Array, Array, Array]:
     """Each edge once."""
-    sizes = tables.degrees(graph)
-    sources = np.repeat(np.arange(len(sizes), dtype=np.uint32), sizes)
+    sources = tables.sources(graph)
     once = slice(None) if is_directed else sources <= graph.targets
     return (
         sources[once],
@@ -57,7 +56,7 @@ def judged(
     graph, nodes = links.ways[0], len(links.ways[0].starts) - 1
     given = without_zeros(edges.graph(is_directed, -1))
     sources, targets, _ = _listed(given, is_directed)
-    are_linked = np.any([tables.degrees(way) for way in links.ways], axis=0)
+    are_linked = tables.are_linked(links.ways)
     has_nodes = np.pad(are_linked, (0, len(edges.keys) - nodes))[[sources, targets]].all(axis=0)
     sources, targets = (own[has_nodes & (sources != targets)] for own in (sources, targets))
     is_hidden = graph.weights_of(sources, targets) == 0

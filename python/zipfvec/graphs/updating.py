@@ -15,6 +15,7 @@ from zipfvec.vectors.weights import Weights
 
 _VISITS = 320
 """The walks through a new node. A known one has fewer, by the share of its edges that changed."""
+_USUAL_WINDOW = 6
 
 
 def as_rows(edges: Edges, weights: Weights) -> tuple[Edges, list[Any]]:
@@ -26,49 +27,45 @@ def as_rows(edges: Edges, weights: Weights) -> tuple[Edges, list[Any]]:
     return edges.renumbered([*weights.keys, *new], rows), new
 
 
-def _changes(edges: Edges, changes: _core.Graph, before: _core.Graph, after: _core.Graph) -> Array:
-    """For each node, how much its edges' weights have changed in all."""
-    nodes, sizes = len(edges.keys), tables.degrees(changes)
-    sources, targets = np.repeat(np.arange(nodes), sizes), changes.targets
+def _changed(changes: _core.Graph, before: _core.Graph, after: _core.Graph) -> tuple[Array, Array]:
+    """The nodes whose edges' weights have changed, and by how much in all."""
+    sources, targets = tables.sources(changes), changes.targets
     amounts = after.weights_of(sources, targets).astype(float)
     are_known = np.maximum(sources, targets) < len(before.starts) - 1
     amounts[are_known] -= before.weights_of(sources[are_known], targets[are_known])
-    return sum(np.bincount(own, np.abs(amounts), nodes) for own in (sources, targets))  # type: ignore[return-value]
-
-
-def _strengths(ways: list[_core.Graph], nodes: int) -> Array:
-    """Both ends of each edge count, as in `_changes`."""
-    found = tables.strengths(ways[0]) * (3 - len(ways)) + sum(map(tables.strengths, ways[1:]))
-    return np.pad(found, (0, nodes - len(found)))
+    totals = np.bincount(np.append(sources, targets), np.tile(np.abs(amounts), 2))
+    return np.flatnonzero(totals), totals[totals > 0]
 
 
 def update(
     weights: Weights, given: Edges, is_directed: bool, walks: WalkSettings, settings: _core.Settings
 ) -> None:
     (edges, new), threads = as_rows(given, weights), settings.thread_count
-    before, changes = tables.ways(weights, is_directed), edges.graph(is_directed, threads)
-    after = tables.ways_of(before[0].merged(changes), is_directed)
-    changed = _changes(edges, changes, before[0], after[0])
-    earlier, later = (_strengths(ways, len(changed)) for ways in (before, after))
-    if not later.any():
+    before = tables.ways(weights, is_directed)
+    changes = tables.ways_of(edges.graph(is_directed, threads), is_directed)
+    after = [way.merged(own) for way, own in zip(before, changes, strict=True)]
+    if not len(after[0].targets):
         raise ValueError("the graph would have no edges")
-    nodes = np.flatnonzero(changed)
+    nodes, changed = _changed(changes[0], before[0], after[0])
+    # Both ends of each edge count, as they do in the changes.
+    earlier, later = (
+        tables.strengths(ways[0], nodes) + tables.strengths(ways[-1], nodes)
+        for ways in (before, after)
+    )
     if new:
         weights.append(new)
     # Walks meet a node about as often as its edges weigh.
-    counts = weights.counts.astype(float)
-    counts[nodes] = np.where(
-        earlier > 0,
-        counts * later / earlier.clip(1e-300),
-        later * counts.sum() / max(earlier.sum(), 1e-300),
-    )[nodes].clip(1, 1e15)
+    counts, total = weights.counts.astype(float), before[0].weights.sum(dtype=float)
+    usual = counts.sum() / (2 * (total or len(before[0].targets) or 1))
+    known = counts[nodes] / earlier.clip(1e-100)
+    counts[nodes] = (later * np.where(earlier > 0, known, usual)).clip(1, 1e15)
     trained = [weights[name] for name in tables.TRAINED]
-    moved, is_new = [table[nodes] for table in trained], earlier[nodes] == 0
+    moved, is_new = [table[nodes] for table in trained], earlier == 0
     shape = np.count_nonzero(is_new), weights.size
     moved[0][is_new] = np.random.default_rng(walks.seed).uniform(-1, 1, shape) / weights.size
     moved[1][is_new] = 0
-    news = (changed[nodes] / np.maximum(earlier, later)[nodes]).clip(0, 1)
-    steps = int(news.sum() * _VISITS)
+    news = (changed / np.maximum(earlier, later)).clip(0, 1)
+    steps = int(news.sum() * _VISITS * _USUAL_WINDOW)
     walkers = [_core.Walker(way, walks.p, walks.q, steps) for way in after]
     shares, noise = (each / each.sum() for each in (counts, noise_weights(counts)))
     both = [walkers[0], walkers[-1]]

@@ -24,6 +24,7 @@ from zipfvec.io.headers import (
     Top,
     find_top,
     has_usual_name,
+    is_note,
     places_of,
     words_among,
 )
@@ -94,6 +95,11 @@ class Delimited:
         return f"{self.name}, line {list(self._filled(*block))[row][0]}"
 
     @property
+    def has_title(self) -> bool:
+        above = (line.strip().decode(errors="replace") for line in self._lines[: self.first - 1])
+        return any(line and not is_note(line) for line in above)
+
+    @property
     def aligned_header(self) -> list[str]:
         """R has no name above its rows' names, and a header may stand behind a comment's mark."""
         header, *below = [cells for _, cells in self.top.rows[:30]] or [[""]]
@@ -147,11 +153,11 @@ def open_table(
     names: Sequence[Name],
     layout: Layout,
     known: Container[str] = (),
-    sieve: Callable[[IO[bytes]], Any] = lambda text: text,
+    sieve: Callable[[IO[bytes], Sequence[Name]], Any] = lambda *both: both,
 ) -> Iterator[Table]:
     """``names`` and ``known``, which has likely first cells, help to find the header.
 
-    ``sieve`` may take out of a delimited text what is no part of its table.
+    ``sieve`` gets a delimited text and the names, and may take out what is no part of the table.
     """
     table, ending = name_of(path), ending_of(path)
     if ending in _SPREADSHEETS:
@@ -169,8 +175,9 @@ def open_table(
             if ending in JSON_ENDINGS or (not usual and _JSON_START.match(text.peek(HEAD_BYTES))):
                 yield Nested(table, json_objects(table, text))
             else:
+                text, names = sieve(text, names)
                 hints = names, layout.separator, usual, known
-                yield Delimited(sieve(text), lambda head: find_top(table, head, *hints))
+                yield Delimited(text, lambda head: find_top(table, head, *hints))
 
 
 def _of_file(path: Location, names: Sequence[Name], layout: Layout) -> Iterator[Batch]:

@@ -1,10 +1,11 @@
 """What files of edges have beyond a table: comments, declarations and networkx's attributes."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import IO
 
 from zipfvec.io.delimited import BLOCK, MOST_BYTES_IN_CELL
+from zipfvec.io.headers import Name
 
 _LINE_START = rb"(?<![^\r\n])[ \t]*"
 _SURE_COMMENT = re.compile(_LINE_START + rb"(?:[#%]+(?![^\s])|[#%]{2})[^\r\n]*")
@@ -13,6 +14,10 @@ _MATRIX_MARKET = re.compile(rb"%+\s*matrixmarket\s+(.*)", re.I)
 _KONECT = re.compile(rb"%\s*(sym|asym|bip)\s+(\w+)\s*")
 _MIXED_GAPS = re.compile(rb"\s*\d+(?: +[-+.\de]+ *\t|\t[-+.\de]+ +)[-+.\de\s]*\d\s*")
 _ATTRIBUTES = rb"(?<=[ \t,;])\{(?:'[^\r\n]*)?\}(?=[ \t]*(?:[\r\n]|$))"
+_ATTRIBUTE = (
+    rb"(?<=[ \t,;])\{(?:(?:[^{}\r\n]|\{[^{}\r\n]*\})*, )?'%b': "
+    rb"(?:np\.\w+\()?([^,})\s]*)[^\r\n]*\}"
+)
 
 
 def _is_comment(line: bytes) -> bool:
@@ -22,13 +27,15 @@ def _is_comment(line: bytes) -> bool:
 class EdgeSyntax:
     """Hands on a file's bytes as a plain table, whose lines keep their numbers."""
 
-    def __init__(self, name: str, attribute: str, is_header: Callable[[list[str]], bool]) -> None:
+    def __init__(
+        self, name: str, attribute: Name | None, is_header: Callable[[list[str]], bool]
+    ) -> None:
         """``attribute`` is networkx's for the weight. ``is_header`` judges a comment's words."""
         self._name, self._is_header, self._rest = name, is_header, b""
         self._comment, self._has_attributes, self._mixes_gaps = _SURE_COMMENT, False, False
+        self._attribute = attribute
         self._weight = re.compile(
-            rb"(?<=[ \t,;])\{(?:[^\r\n]*, )?'%b': (?:np\.\w+\()?([^,})\s]*)[^\r\n]*\}"
-            % re.escape(attribute.encode(errors="surrogateescape"))
+            _ATTRIBUTE % re.escape(str(attribute or "weight").encode(errors="surrogateescape"))
         )
         self.is_symmetric = self.is_bipartite = False
         self.has_weights: bool | None = None
@@ -41,12 +48,15 @@ class EdgeSyntax:
         """Whether the columns' places are known, and no row is a header."""
         return self.has_weights is not None
 
-    def open(self, file: IO[bytes]) -> "EdgeSyntax":
+    def __call__(
+        self, file: IO[bytes], names: Sequence[Name]
+    ) -> tuple["EdgeSyntax", Sequence[Name]]:
+        """Itself as the plain file, and the names that its table has."""
         self._file, lines = file, list[bytes]()
         while all(not n.strip() or _is_comment(n) for n in lines[:-3]) and (more := self._lines()):
             lines += (more if lines else more.removeprefix(b"\xef\xbb\xbf")).splitlines(True)
         self._head = b"".join(self._read_head(lines))
-        return self
+        return self, (0, 1) if self._has_attributes else names
 
     def _lines(self) -> bytes:
         """The next whole ones."""
@@ -60,6 +70,7 @@ class EdgeSyntax:
 
     def _read_head(self, lines: list[bytes]) -> list[bytes]:
         first = next((line.strip() for line in lines if line.strip()), b"")
+        first = first.replace("\N{NO-BREAK SPACE}".encode(), b" ")
         banner, konect = _MATRIX_MARKET.match(first), _KONECT.fullmatch(first)
         starts = (n.lstrip()[:1] for n in lines[:200] if not _ANY_COMMENT.match(n))
         are_numbers = b"".join(starts).isdigit()
@@ -77,6 +88,8 @@ class EdgeSyntax:
             self.has_weights = konect[2] != b"unweighted" and len(row.split()) > 2
         elif re.search(_ATTRIBUTES, row):
             self._has_attributes = self.has_weights = True
+            if self._attribute and not any(map(self._weight.search, lines)):
+                raise ValueError(f"the edges of {self._name} have no attribute {self._attribute!r}")
         else:
             gap = next((mark for mark in (b"\t", b",", b";") if mark in row), b" ")
             for at, line in enumerate(lines[max(start - 3, 0) : start], max(start - 3, 0)):
@@ -89,8 +102,8 @@ class EdgeSyntax:
         return [*head, self._plain(b"".join(lines[start:]))]
 
     def _declare_matrix(self, words: list[bytes], sizes: list[bytes]) -> None:
-        if b"coordinate" not in words or b"complex" in words:
-            raise ValueError(f"{self._name} is no sparse matrix of real numbers, so it is no graph")
+        if b"coordinate" not in words or {b"complex", b"skew-symmetric"} & {*words}:
+            raise ValueError(f"{self._name} is no sparse matrix of numbers from 0, so no graph")
         if len(sizes) != 3 or not all(size.isdigit() and len(size) < 11 for size in sizes):
             raise ValueError(
                 f"{self._name} lacks Matrix Market's line of rows, columns and entries"

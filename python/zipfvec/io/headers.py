@@ -164,6 +164,7 @@ def find_top(
             mark == (" " if len(names) > 1 else LONE),
             evenness,
             -start,
+            mark == "\t",
             len(first),
         )
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from zipfvec._types import Floats, PathLike
 from zipfvec.corpus.edge_columns import Wanted
-from zipfvec.corpus.edges import SIDES, Edges, new_graph, read_edges
+from zipfvec.corpus.edge_inputs import read_edges
+from zipfvec.corpus.edges import SIDES, Edges, new_graph
 from zipfvec.corpus.inputs import Reading
 from zipfvec.corpus.walks import WalkSettings
 from zipfvec.evaluation.link_ranking import LinksResult
@@ -18,6 +19,7 @@ from zipfvec.graphs.training import Training, usual_walks, usual_window
 from zipfvec.io.columns import Layout
 from zipfvec.io.headers import Name
 from zipfvec.io.model_file import Stored
+from zipfvec.io.paths import listed
 from zipfvec.io.saving import Live
 from zipfvec.models.base import Saveable
 from zipfvec.models.keyedvectors import KeyedVectors
@@ -70,8 +72,9 @@ class Node2Vec(Saveable):
         The nodes in a walk, unless it meets a dead end.
     source, target, weight : str or int, optional
         A table's columns, by name or by place from 0. By default they are found from the table.
-        ``weight`` may also name networkx's attribute, and False ignores any weights.
-    bipartite : bool
+        ``weight`` may also name networkx's attribute, and False ignores any weights. Later
+        calls take the same columns, where their tables have them.
+    bipartite : bool, optional
         Whether the two columns number their nodes apart. Keys then begin with ``left:`` and
         ``right:``, as they do for a file that says so, or a matrix that is not square.
     separator, encoding
@@ -115,7 +118,7 @@ class Node2Vec(Saveable):
         source: Name | None = None,
         target: Name | None = None,
         weight: Weight = None,
-        bipartite: bool = False,
+        bipartite: bool | None = None,
         separator: str | None = None,
         encoding: str | None = None,
         vector_size: int = 128,
@@ -148,13 +151,15 @@ class Node2Vec(Saveable):
         self.workers = ranks.workers if workers is None else workers
         if directed not in (None, False, True):
             raise ValueError(f"directed must be True, False or None, not {directed!r:.60}")
+        if ranks.size > 1 and isinstance(edges, (str, list)) and "-" in listed(edges):
+            raise ValueError("every rank needs all the edges: name a file, and not standard input")
         with ranks.together():
             self._training(ranks)  # Refuses a bad setting before anything is read.
             shown = progress if ranks.leads else False
             wanted, layout = Wanted(source, target, weight), Layout(encoding, separator)
             found = read_edges(edges, wanted, layout, bipartite, shown)
             self.directed = bool(found.is_directed if directed is None else directed)
-            self.bipartite, keys = found.is_bipartite, found.keys
+            self.bipartite, self._columns, keys = found.is_bipartite, found.columns, found.keys
             graph = new_graph(found, self.directed, workers or -1)
             del found
             self.wv = self._trained(keys, graph, ranks)
@@ -214,7 +219,7 @@ class Node2Vec(Saveable):
         return self.weights.cached("sides", are_left) if self.bipartite else None
 
     def _read(self, edges: Any, wanted: Wanted, layout: Layout) -> Edges:
-        return read_edges(edges, wanted, layout, self.bipartite)
+        return read_edges(edges, wanted._replace(earlier=self._columns), layout, self.bipartite)
 
     @query
     def score_links(
@@ -225,16 +230,21 @@ class Node2Vec(Saveable):
         A score is no probability. An unknown node raises `KeyError`.
         """
         found = self._read(pairs, Wanted(source, target, False), Layout())
+        if found.has_gaps:
+            raise ValueError("a row has no nodes, so it can have no score: drop the empty rows")
         rows = self.wv.lookup.rows(found.keys)
         return self._links().scores(rows[found.sources], rows[found.targets])
 
     @query
-    def likely_links(self, node: Any, topn: int = 10) -> Neighbours:
+    def likely_links(self, node: Any, topn: int | None = 10) -> Neighbours:
         """Rank the nodes that this one has no edge to, by `score_links`.
 
-        In a bipartite graph they are those of the other side. An unknown node raises `KeyError`.
+        With ``bipartite`` they are those of the other side. ``topn=None`` gives all. An unknown
+        node raises `KeyError`.
         """
-        if topn < 0:
+        if self.bipartite and not str(node).startswith(SIDES):
+            raise KeyError(f"name the node's side, as in 'left:{node}' or 'right:{node}'")
+        if (topn := len(self.wv) if topn is None else topn) < 0:
             raise ValueError(f"topn must not be negative, not {topn}")
         row, sides = self.wv.lookup.row(node), self._sides()
         barred = np.zeros(len(self.wv), bool) if sides is None else sides == sides[row]
@@ -271,7 +281,7 @@ class Node2Vec(Saveable):
         *,
         source: Name | None = None,
         target: Name | None = None,
-        weight: Weight = False,
+        weight: Weight = None,
         separator: str | None = None,
         encoding: str | None = None,
     ) -> LinksResult:
@@ -291,11 +301,12 @@ class Node2Vec(Saveable):
 
     @copies
     def __getstate__(self) -> Stored:
-        attributes, own = vars(self), {*self._SETTINGS, *self._LOCAL, "wv"}
+        attributes, own = vars(self), {*self._SETTINGS, *self._LOCAL, "wv", "_columns"}
         _, tensors = description.of_tables(self.weights, self.weights.names(self.KIND))
         state = {
             "wv": self.wv,
             "settings": {name: attributes[name] for name in self._SETTINGS},
+            "columns": list(self._columns[:3]),
             "added": {name: value for name, value in attributes.items() if name not in own},
             "live": Live({name: attributes[name] for name in self._LOCAL}),
         }
@@ -305,6 +316,7 @@ class Node2Vec(Saveable):
         state = stored.state
         vars(self).update(dict.fromkeys(self._LOCAL) | state.get("live", {}))
         vars(self).update({name: state["settings"][name] for name in self._SETTINGS})
+        self._columns = Wanted(*state["columns"])
         self.wv = state["wv"] if "wv" in state else KeyedVectors.restored(stored)
         description.restore_tables(self.weights, stored, held_by(self.weights, self.KIND))
 

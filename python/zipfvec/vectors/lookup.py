@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -68,11 +69,12 @@ class Lookup:
             raise KeyError(f"Key {key!r} not present")
         return row
 
-    def has_exactly(self, key: object) -> bool:
-        """A graph's node may be any hashable object, such as a pair."""
-        with suppress(TypeError):
-            return key in self.weights.rows
-        return False
+    def is_one_key(self, given: object) -> bool:
+        """And not several. A graph's node may be a pair, for one."""
+        if isinstance(given, (tuple, frozenset, float, date)):
+            with suppress(TypeError):
+                return given in self.weights.rows
+        return isinstance(given, KEY_TYPES)
 
     def can_infer(self, key: object) -> bool:
         ngrams = self.weights.ngrams

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from zipfvec._extras import optional
 from zipfvec._types import Array, Floats, Key
-from zipfvec.vectors.lookup import KEY_TYPES, Lookup, key_list
+from zipfvec.vectors.lookup import Lookup, key_list
 from zipfvec.vectors.search import cosines, nearest, unit, working_type
 from zipfvec.vectors.weights import Weights
 
@@ -20,11 +20,11 @@ logger = logging.getLogger(__name__)
 Neighbours: TypeAlias = list[tuple[Key, float]]
 
 
-def _listed(terms: Any) -> list[Any]:
+def _listed(lookup: Lookup, terms: Any) -> list[Any]:
     if terms is None:
         return []
     is_vector = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind == "f"
-    return [terms] if is_vector or isinstance(terms, KEY_TYPES) else list(terms)
+    return [terms] if is_vector or lookup.is_one_key(terms) else list(terms)
 
 
 def mean_vector(
@@ -58,9 +58,9 @@ def _rows_of(lookup: Lookup, terms: Iterable[Any]) -> set[int]:
 def target(lookup: Lookup, positive: Any, negative: Any = None) -> tuple[Floats, set[int]]:
     """The unit vector that a query asks about, and the rows of the keys in it."""
     weighted = [
-        term if isinstance(term, (tuple, list)) else (term, sign)
+        term if isinstance(term, (tuple, list)) and not lookup.is_one_key(term) else (term, sign)
         for terms, sign in ((positive, 1.0), (negative, -1.0))
-        for term in _listed(terms)
+        for term in _listed(lookup, terms)
     ]
     weighted = [(token, weight) for term, weight in weighted for token in lookup.tokens_in(term)]
     terms, weights = [term for term, _ in weighted], [weight for _, weight in weighted]
@@ -111,7 +111,7 @@ def nearest_to_each(lookup: Lookup, queries: list[Any], topn: int, rows: slice) 
 
 
 def cosmul(lookup: Lookup, positive: Any, negative: Any, topn: int | None, rows: slice) -> Any:
-    positive, negative = _listed(positive), _listed(negative)
+    positive, negative = _listed(lookup, positive), _listed(lookup, negative)
     if not positive:
         raise ValueError("cannot compute similarity with no input")
     terms, count = positive + negative, len(positive)

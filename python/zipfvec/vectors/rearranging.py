@@ -11,9 +11,36 @@ from zipfvec.vectors.declared import KEYS, NODES, OUTPUTS, TABLES
 from zipfvec.vectors.deferred import Table, whole
 
 
+class _Room(np.ndarray[Any, Any]):
+    """Memory of which a table takes the first rows."""
+
+    used: int
+
+
+def with_room(shape: Sequence[int], dtype: Any = np.float32) -> Array:
+    """An unfilled table to which rows can be added without a copy. Unused rows cost no memory."""
+    room = _Room((shape[0] + shape[0] // 4 + 16, *shape[1:]), dtype)
+    room.used = shape[0]
+    return np.ndarray(shape, dtype, room)
+
+
+def _grown(array: Array, room: _Room, count: int, fill: Any) -> Array:
+    """Only the longest table in a room may take its further rows."""
+    shape = (count, *array.shape[1:])
+    if room.used == len(array) and count <= len(room):
+        room.used, found = count, np.ndarray(shape, array.dtype, room)
+    else:
+        (found := with_room(shape, array.dtype))[: len(array)] = array
+    found[len(array) :] = fill
+    return found
+
+
 def moved(table: Table, earlier: Array, fill: Any = 0) -> Array:
     """Row n of the result is row ``earlier[n]``, or ``fill`` where there is no such row."""
     array = np.asarray(whole(table))
+    room, more = array.base, max(len(earlier) - len(array), 1)
+    if isinstance(room, _Room) and np.array_equal(earlier, extended(len(array), more)):
+        return _grown(array, room, len(earlier), fill)
     _core.require_memory(array[:1].nbytes * len(earlier), f"{len(earlier):,} rows")
     if not len(array):
         return np.full((len(earlier), *array.shape[1:]), fill, array.dtype)

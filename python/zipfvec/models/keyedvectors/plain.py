@@ -200,9 +200,7 @@ class KeyedVectors(Saveable):
         return self.lookup.vectors(keys)
 
     def __getitem__(self, keys: Key | Iterable[Key]) -> Floats:
-        is_one = isinstance(keys, KEY_TYPES) or (
-            isinstance(keys, (tuple, frozenset, float)) and self.lookup.has_exactly(keys)
-        )
+        is_one = isinstance(keys, KEY_TYPES) or self.lookup.is_one_key(keys)
         return self.get_vector(keys) if is_one else self.vectors_of(keys)  # type: ignore[arg-type]
 
     def get_normed_vectors(self) -> Floats:
