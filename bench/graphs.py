@@ -1,6 +1,7 @@
 """Measure Node2Vec on the graphs in ZIPFVEC_DATA, and on generated ones.
 
 `peers` needs node2vec and PecanPy. They take NumPy 1, so name their venv's Python with --python.
+Compile both venvs' bytecode first, as pip does: start-up counts.
 """
 
 import argparse
@@ -8,6 +9,7 @@ import os
 import sys
 import time
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import patch
@@ -22,7 +24,7 @@ from zipfvec import Corpus, KeyedVectors, Node2Vec
 from zipfvec.io.figures import table
 
 _WORK = folder("", "graphs")
-_SEEDS = 1, 2, 3
+_MODEL, _SEEDS = _WORK / "model.zipfvec", (1, 2, 3)
 _GENERATED = {"generated": (8000, 38_000), "large": (1_000_000, 20_000_000)}
 
 
@@ -132,43 +134,51 @@ wv = walker.fit(window=10, min_count=0, epochs=1).wv
 from gensim.models import Word2Vec
 from pecanpy import pecanpy
 walker = (pecanpy.FirstOrderUnweighted if p == q == 1 else pecanpy.SparseOTF)(p, q, 2)
-walker.read_edg(path, False, False, " ")
+walker.read_edg(path, False, False, None)
 walks = walker.simulate_walks(10, 79)
 wv = Word2Vec(walks, vector_size=128, window=10, min_count=0, sg=1, workers=2, epochs=1).wv
 """,
 }
 
 
+def whole_process(package: str, python: str, name: str, q: float) -> list[float]:
+    """The seconds, peak MB and Micro-F1, from the file of edges to one of vectors."""
+    given, out = f"path, p, q = {str(graph(name).path)!r}, 1, {q}", _WORK / "vectors.bin"
+    code = f"{given}\n{_PEERS[package]}\nwv.save_word2vec_format({str(out)!r}, binary=True)"
+    figures = run_process([python, "-c", code])
+    return [*figures, graph(name).micro_f1(KeyedVectors.load_word2vec_format(out, binary=True))]
+
+
 def peers(arguments: argparse.Namespace) -> str:
-    """Whole processes in turn, from the file of edges to one of vectors, on two threads."""
-    rows, out = [], _WORK / "vectors.bin"
-    for name in arguments.graphs:
-        for p, q in (1, 1), (1, 0.5):
-            first, seconds = f"path, p, q = {str(graph(name).path)!r}, {p}, {q}", {}
-            for peer, script in _PEERS.items():
-                if (peer, name) == ("node2vec", "blogcatalog"):
-                    continue  # Its tables have 370 million entries.
-                code = f"{first}\n{script}\nwv.save_word2vec_format({str(out)!r}, binary=True)"
-                python = sys.executable if peer == "zipfvec" else arguments.python
-                seconds[peer], peak = run_process([python, "-c", code])
-                score = graph(name).micro_f1(KeyedVectors.load_word2vec_format(out, binary=True))
-                figures = seconds[peer], seconds[peer] / seconds["zipfvec"], peak, score
-                rows.append([name, q, peer, *(f"{figure:.1f}" for figure in figures)])
-                print(*rows[-1], file=sys.stderr)
-    return table(["graph", "q", "package", "seconds", "over ours", "MB", "Micro-F1"], rows)
+    """On two threads. zipfvec runs before and after each peer, and has its median."""
+    rows = []
+    for name, q in product(arguments.graphs, (1, 0.5)):
+        ours, found = [whole_process("zipfvec", sys.executable, name, q)], {}
+        # For blogcatalog, node2vec's tables would have 370 million entries.
+        for peer in ["node2vec"] * (name != "blogcatalog") + ["PecanPy"]:
+            found[peer] = whole_process(peer, arguments.python, name, q)
+            ours.append(whole_process("zipfvec", sys.executable, name, q))
+        for package, own in {"zipfvec": (median := np.median(ours, axis=0)), **found}.items():
+            rows.append([name, q, package, *(f"{x:.1f}" for x in (*own, own[0] / median[0]))])
+            print(*rows[-1], file=sys.stderr)
+    return table(["graph", "q", "package", "seconds", "MB", "Micro-F1", "time over ours"], rows)
 
 
 def trained_by_command(name: str, launcher: list[str], options: list[str]) -> list[str]:
     train = [find_program("zipfvec"), "train", str(graph(name).path), "--model", "node2vec"]
-    figures = run_process([*launcher, *train, "-o", str(out := _WORK / "model.zipfvec"), *options])
-    score = graph(name).micro_f1(KeyedVectors.load(out, mmap="r"))
-    out.unlink()
+    figures = run_process([*launcher, *train, "-o", str(_MODEL), *options])
+    score = graph(name).micro_f1(KeyedVectors.load(_MODEL, mmap="r"))
     return [f"{figure:.1f}" for figure in (*figures, score)]
 
 
 def scale(arguments: argparse.Namespace) -> str:
-    """A million nodes and 20 million edges."""
-    return table(["seconds", "MB", "Micro-F1"], [trained_by_command("large", [], ["--q", "0.5"])])
+    """A million nodes and 20 million edges. Then further edges, each with a new node."""
+    figures, model = trained_by_command("large", [], ["--q", "0.5"]), Node2Vec.load(_MODEL)
+    for count in 1, 1, 1000, 10_000:  # The first makes room in the loaded tables.
+        edges = [(len(model.wv) + n, n) for n in range(count)]
+        figures.append(f"{timed(model.update, edges)[1]:.2f}")
+    added = (f"CPU seconds for {edges}" for edges in ("a first edge", 1, 1000, 10_000))
+    return table(["seconds", "MB", "Micro-F1", *added], [figures])
 
 
 def ranks(arguments: argparse.Namespace) -> str:

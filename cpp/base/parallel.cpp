@@ -41,6 +41,7 @@ void ThreadPool::run(const std::function<void(const PoolThread&)>& task) const {
       });
       ++running;
     }
+    if (meanwhile) meanwhile();
     for (;; poll()) {
       std::unique_lock lock(mutex);
       if (ended.wait_for(lock, std::chrono::milliseconds(50), has_ended)) break;
@@ -56,7 +57,7 @@ void ThreadPool::for_each(std::size_t count,
   if (count == 0) return;
   alignas(kCacheLine) std::atomic<std::size_t> next{0};
   const ThreadPool needed{static_cast<int>(std::min(count, static_cast<std::size_t>(threads))),
-                          poll};
+                          poll, meanwhile};
   needed.run([&](const PoolThread& thread) {
     for (std::size_t item = next++; item < count; item = next++) {
       thread.throw_if_cancelled();

@@ -24,6 +24,8 @@ struct ThreadPool {
   int threads = 1;
   /// Called on the calling thread about every 50 ms. It cancels the work by throwing.
   std::function<void()> poll = [] {};
+  /// Called there once, if there are workers, when they have started.
+  std::function<void()> meanwhile = nullptr;
 
   /// Runs `task` once on each thread. When all have ended, rethrows the first exception.
   void run(const std::function<void(const PoolThread&)>& task) const;

@@ -9,6 +9,23 @@ using classify::Lines;
 using fasttext::Choice;
 using Choices = std::vector<Choice>;
 
+/// Room for a text's answer.
+template <class Names, class Number>
+struct Answer {
+  explicit Answer(std::size_t count) : names(count) {
+    // pybind11's own constructor would take as long as a short text does.
+    const auto& numpy = py::detail::npy_api::get();
+    const auto size = static_cast<Py_intptr_t>(count);
+    numbers = py::reinterpret_steal<py::object>(
+        numpy.PyArray_NewFromDescr_(numpy.PyArray_Type_, py::dtype::of<Number>().release().ptr(), 1,
+                                    &size, nullptr, nullptr, 0, nullptr));
+    if (!numbers) throw py::error_already_set();
+  }
+
+  Names names;
+  py::object numbers;
+};
+
 /// A Labeller, whose answers have the types of fastText's module.
 class FastTextLabeller {
  public:
@@ -17,33 +34,22 @@ class FastTextLabeller {
 
   /// `most` is -1 for all labels.
   std::vector<Choices> best(std::span<const classify::Text> texts, std::int64_t most,
-                            float threshold, int threads) const {
+                            float threshold, const ThreadPool& pool) const {
     const fasttext::Wanted wanted{
         most == -1 ? names_.size() : static_cast<std::size_t>(std::max<std::int64_t>(most, 0)),
         threshold};
-    return without_gil(
-        [&] { return labeller.best(texts, wanted, python_pool(texts.size() > 1 ? threads : 1)); });
+    return without_gil([&] { return labeller.best(texts, wanted, pool); });
   }
 
-  template <class Names>
-  Names names_of(const Choices& choices, const char* errors) {
-    Names names(choices.size());
-    PyObject** slot = PySequence_Fast_ITEMS(names.ptr());
-    for (const Choice choice : choices) *slot++ = name_of(choice.label, errors).release().ptr();
-    return names;
-  }
-
-  template <class Number>
-  py::array reported(const Choices& choices, const py::dtype& type) const {
-    // pybind11's own constructor would take as long as a short text does.
-    const auto& numpy = py::detail::npy_api::get();
-    const auto size = static_cast<Py_intptr_t>(choices.size());
-    auto array = py::reinterpret_steal<py::array>(numpy.PyArray_NewFromDescr_(
-        numpy.PyArray_Type_, type.inc_ref().ptr(), 1, &size, nullptr, nullptr, 0, nullptr));
-    if (!array) throw py::error_already_set();
-    std::ranges::transform(choices, static_cast<Number*>(array.mutable_data()),
-                           [&](Choice choice) { return choice.probability + labeller.floor(); });
-    return array;
+  template <class Names, class Number>
+  void fill(Answer<Names, Number>& answer, const Choices& choices, const char* errors) {
+    PyObject** slot = PySequence_Fast_ITEMS(answer.names.ptr());
+    auto* number =
+        static_cast<Number*>(py::reinterpret_borrow<py::array>(answer.numbers).mutable_data());
+    for (const Choice choice : choices) {
+      *slot++ = name_of(choice.label, errors).release().ptr();
+      *number++ = choice.probability + labeller.floor();
+    }
   }
 
   const fasttext::Labeller labeller;
@@ -62,23 +68,41 @@ class FastTextLabeller {
   std::vector<py::object> names_;
 };
 
+/// Counting the cores takes longer than one text does.
+ThreadPool pool_for(const py::tuple& strings, int threads) {
+  return python_pool(strings.size() > 1 ? threads : 1);
+}
+
 py::tuple answer_one(FastTextLabeller& own, py::handle string, Lines lines, std::int64_t most,
                      float threshold, const char* errors) {
   const classify::Text text = text_of(string, lines);
-  const Choices choices = std::move(own.best({&text, 1}, most, threshold, 1)[0]);
-  return py::make_tuple(own.names_of<py::tuple>(choices, errors),
-                        own.reported<double>(choices, py::dtype::of<double>()));
+  const Choices choices = std::move(own.best({&text, 1}, most, threshold, {})[0]);
+  Answer<py::tuple, double> answer(choices.size());
+  own.fill(answer, choices, errors);
+  return py::make_tuple(answer.names, answer.numbers);
 }
 
 py::tuple answer_many(FastTextLabeller& own, const py::tuple& strings, std::int64_t most,
                       float threshold, const char* errors, int threads) {
-  const std::vector<Choices> found =
-      own.best(texts_of(strings, Lines::kOne), most, threshold, threads);
-  const py::dtype type = py::dtype::of<float>();
+  const std::vector<classify::Text> texts = texts_of(strings, Lines::kOne);
+  std::vector<Answer<py::list, float>> answers;
+  answers.reserve(texts.size());
+  ThreadPool pool = pool_for(strings, threads);
+  // For short texts, Python's objects take a sixth of the time.
+  pool.meanwhile = [&] {
+    if (threads == 1 || most != 1) return;
+    with_gil([&] {
+      while (answers.size() < texts.size()) answers.emplace_back(1);
+    });
+  };
+  const std::vector<Choices> found = own.best(texts, most, threshold, pool);
   py::list names, numbers;
-  for (const Choices& choices : found) {
-    names.append(own.names_of<py::list>(choices, errors));
-    numbers.append(own.reported<float>(choices, type));
+  for (std::size_t at = 0; at < found.size(); ++at) {
+    if (at == answers.size()) answers.emplace_back(found[at].size());
+    if (answers[at].names.size() != found[at].size())
+      answers[at] = Answer<py::list, float>(found[at].size());
+    own.fill(answers[at], found[at], errors);
+    names.append(answers[at].names), numbers.append(answers[at].numbers);
   }
   return py::make_tuple(names, numbers);
 }
@@ -88,7 +112,8 @@ py::tuple answer_flat(const FastTextLabeller& own, const py::tuple& strings, std
   std::vector<WordId> labels;
   std::vector<float> probabilities;
   std::vector<std::int64_t> counts;
-  for (const Choices& choices : own.best(texts_of(strings), most, threshold, threads)) {
+  for (const Choices& choices :
+       own.best(texts_of(strings), most, threshold, pool_for(strings, threads))) {
     counts.push_back(std::ssize(choices));
     for (const Choice choice : choices)
       labels.push_back(choice.label), probabilities.push_back(choice.probability);

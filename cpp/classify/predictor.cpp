@@ -75,7 +75,8 @@ void Predictor::score(std::span<const Text> texts, const ThreadPool& pool, const
   ends.push_back(texts.size());
   // A thread keeps its desk, whose words are in its core's cache.
   std::vector<std::unique_ptr<Desk>> desks(static_cast<std::size_t>(pool.threads));
-  const ThreadPool needed{static_cast<int>(std::min(desks.size(), ends.size() / 2)), pool.poll};
+  const ThreadPool needed{static_cast<int>(std::min(desks.size(), ends.size() / 2)), pool.poll,
+                          pool.meanwhile};
   needed.for_each(ends.size(), [&](std::size_t task, const PoolThread& thread) {
     std::unique_ptr<Desk>& desk = desks[static_cast<std::size_t>(thread.index)];
     if (!desk) desk = take_desk();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/prefetch.h"
 #include "kernels/dispatch.h"
 #include "noise/unigram_table.h"
 
@@ -46,47 +47,61 @@ class Settler {
 
     // An output is noise for the others as often as the noise has it, not as the walks do.
     const std::array noise_weights{1.0, job_.noise[node] / std::max(job_.shares[node], 1e-30)};
-    for (std::size_t visit = 0; visit < visits; ++visit) {
-      const std::size_t reach = 1 + random.below(job_.window);
-      others_.clear();
-      for (const std::size_t walk : {visit, visits + visit}) {
-        const WordId* const first = &steps_[walk * length];
-        others_.insert(others_.end(), first + 1,
-                       first + std::min<std::size_t>(sizes_[walk], reach + 1));
-      }
-      const std::size_t near = others_.size();
-      const double done = static_cast<double>(before(round) + visit) / static_cast<double>(in_all);
-      others_.resize(near + job_.negative);
-      for (std::size_t side = 0; side < 2 && near > 0; ++side) {
-        rivals_[side].draw(random, std::span(others_).subspan(near));
-        step(moved[side].row(place), 1 - side, near,
-             static_cast<float>(noise_weights[side] * static_cast<double>(near)),
+    for (std::size_t side = 0; side < 2; ++side) {
+      gather(visits, 1 - side, random);
+      for (std::size_t visit = 0; visit < visits; ++visit) {
+        const double done =
+            static_cast<double>(before(round) + visit) / static_cast<double>(in_all);
+        step(moved[side].row(place), visit, static_cast<float>(noise_weights[side]),
              static_cast<float>(job_.rate * pace * (1 - done)));
       }
     }
   }
 
  private:
-  /// The first `near` of the others are the row's company, and the rest are noise that they share.
-  void step(float* row, std::size_t other_side, std::size_t near, float noise_weight, float rate) {
-    constexpr float kMostExponent = 30;
-    rows_.clear(), slopes_.clear();
+  /// The rows that each visit meets: its company, and then the noise that they share.
+  void gather(std::size_t visits, std::size_t side, Random& random) {
+    noise_.resize(visits * job_.negative);
+    rivals_[1 - side].draw(random, noise_);
+    others_.clear(), rows_.clear(), starts_.assign(1, 0);
+    for (std::size_t visit = 0; visit < visits; ++visit) {
+      const std::size_t reach = 1 + random.below(job_.window);
+      for (const std::size_t walk : {visit, visits + visit}) {
+        const WordId* const first = &steps_[walk * (job_.window + 1)];
+        others_.insert(others_.end(), first + 1,
+                       first + std::min<std::size_t>(sizes_[walk], reach + 1));
+      }
+      const WordId* const noise = &noise_[visit * job_.negative];
+      others_.insert(others_.end(), noise, noise + job_.negative);
+      starts_.push_back(others_.size());
+    }
     for (const WordId other : others_) {
       const WordId place = places_[other];
-      rows_.push_back(place > 0 ? earlier_[other_side].row(place - 1)
-                                : job_.tables[other_side].row(other));
+      rows_.push_back(place > 0 ? earlier_[side].row(place - 1) : job_.tables[side].row(other));
     }
+  }
+
+  void step(float* row, std::size_t visit, float noise_weight, float rate) {
+    constexpr float kMostExponent = 30;
+    constexpr std::size_t kRowsAhead = 6;
     // A step that would move the scores by more than this is cut, since it could overshoot.
     constexpr float kMostMove = 1;
+    const std::size_t first = starts_[visit], count = starts_[visit + 1] - first;
+    const std::size_t near = count - job_.negative;
     float move = 0;
-    for (float* const other : rows_) {
+    slopes_.clear();
+    for (std::size_t at = first; at < first + count; ++at) {
+      const float* const later = rows_[std::min(at + kRowsAhead, rows_.size() - 1)];
+      for (std::size_t column = 0; column < change_.size(); column += padded_width(1))
+        prefetch_line(later + column);
       float score = 0, square = 0;
-      kernels_.project({other, 1, change_.size(), 0, row, &score, &square});
+      kernels_.project({rows_[at], 1, change_.size(), 0, row, &score, &square});
       const float chance = 1 / (1 + std::exp(std::clamp(-score, -kMostExponent, kMostExponent)));
-      slopes_.push_back(slopes_.size() < near ? 1 - chance : -noise_weight * chance);
+      slopes_.push_back(slopes_.size() < near ? 1 - chance
+                                              : -noise_weight * static_cast<float>(near) * chance);
       move = std::max(move, rate * std::abs(slopes_.back()) * square);
     }
-    kernels_.sum_rows({rows_.data(), slopes_.data(), rows_.size(), change_.size()}, change_.data());
+    kernels_.sum_rows({&rows_[first], slopes_.data(), count, change_.size()}, change_.data());
     const float size = rate / std::max(1.0F, move / kMostMove);
     for (const float change : change_) *row++ += size * change;
   }
@@ -97,7 +112,8 @@ class Settler {
   std::span<const WordId> places_;
   const std::array<UnigramTable, 2>& rivals_;
   std::vector<Walker::Walk> walks_;
-  std::vector<WordId> steps_, others_;
+  std::vector<WordId> steps_, noise_, others_;
+  std::vector<std::size_t> starts_;
   std::vector<std::uint32_t> sizes_;
   std::vector<float*> rows_;
   std::vector<float> slopes_, change_;

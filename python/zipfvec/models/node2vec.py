@@ -76,7 +76,7 @@ class Node2Vec(Saveable):
         calls take the same columns, where their tables have them.
     bipartite : bool, optional
         Whether the two columns number their nodes apart. Keys then begin with ``left:`` and
-        ``right:``, as they do for a file that says so, or a matrix that is not square.
+        ``right:``, as they do for a file that says so, or a sparse matrix that is not square.
     separator, encoding
         As for `Corpus.from_text`.
     epochs : int
