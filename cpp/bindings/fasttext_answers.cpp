@@ -6,12 +6,11 @@ namespace zipfvec {
 namespace {
 
 using classify::Lines;
-using fasttext::Choice;
-using Choices = std::vector<Choice>;
+using Choices = std::vector<fasttext::Choice>;
 
 /// Room for a text's answer.
 template <class Names, class Number>
-struct Answer {
+struct Answer {  // NOLINT(bugprone-exception-escape): pybind11 checks the GIL in debug builds.
   explicit Answer(std::size_t count) : names(count) {
     // pybind11's own constructor would take as long as a short text does.
     const auto& numpy = py::detail::npy_api::get();
@@ -46,7 +45,7 @@ class FastTextLabeller {
     PyObject** slot = PySequence_Fast_ITEMS(answer.names.ptr());
     auto* number =
         static_cast<Number*>(py::reinterpret_borrow<py::array>(answer.numbers).mutable_data());
-    for (const Choice choice : choices) {
+    for (const auto choice : choices) {
       *slot++ = name_of(choice.label, errors).release().ptr();
       *number++ = choice.probability + labeller.floor();
     }
@@ -115,7 +114,7 @@ py::tuple answer_flat(const FastTextLabeller& own, const py::tuple& strings, std
   for (const Choices& choices :
        own.best(texts_of(strings), most, threshold, pool_for(strings, threads))) {
     counts.push_back(std::ssize(choices));
-    for (const Choice choice : choices)
+    for (const auto choice : choices)
       labels.push_back(choice.label), probabilities.push_back(choice.probability);
   }
   return py::make_tuple(array_of(labels), array_of(probabilities), array_of(counts));

@@ -114,7 +114,7 @@ class FileReader {
   std::shared_ptr<WordCounts> read_entries(std::size_t count) {
     constexpr std::size_t kTail = 1 + sizeof(std::int64_t) + 1;  // NUL, the count and the type.
     constexpr std::size_t kMostReserved = 1 << 23;
-    const auto entries = std::make_shared<WordCounts>(WordCounts{WordIndex(kLongestEntry), {}});
+    auto entries = std::make_shared<WordCounts>(WordCounts{WordIndex(kLongestEntry), {}});
     if (count <= (source_.size - at_) / kTail && count <= kMostReserved)
       entries->words.reserve(count), entries->counts.reserve(count);
     std::size_t room = 1 << 18;

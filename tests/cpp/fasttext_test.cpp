@@ -78,7 +78,7 @@ TEST_CASE("fuzz: fastText's classifiers") {
     const Matrix found(texts.size(), labels);
     labeller.probabilities(texts, found, {});
     const auto best = labeller.best(texts, {labels, -1}, {});
- for (const Choice choice : best[1])
+    for (const Choice choice : best[1])
       REQUIRE(choice.probability == doctest::Approx(found.row(1)[choice.label]));
     REQUIRE(labeller.pushes(texts[1], 0).size() <= 6);
     write_contents(model.contents, {}, [](std::string_view) {});

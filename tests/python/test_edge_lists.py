@@ -68,6 +68,9 @@ FILES = {
     "an id and a friend": ("id,friend_id,weight\n", "{a},{b},{w}", WEIGHTED),
     "times of a kind": ("user1,user2,start,end\n", "{a},{b},2001-01-01,2004-01-01", PLAIN),
     "NumPy's": ("", "{a:.18e} {b:.18e}", PLAIN),
+    "Neo4j": (":START_ID(P),:END_ID(P),weight:float,:TYPE\n", "{a},{b},{w},KNOWS", WEIGHTED),
+    "payments": ("date,from_address,to_address,value\n", "2001-01-01,{a},{b},{w}", WEIGHTED),
+    "KONECT with commas": ("% sym posweighted\n", "{a},{b},{w}", WEIGHTED),
     "a title": ("Who knows whom\n\nsource,target\n", "{a},{b}", PLAIN),
     "tabs and spaces": ("", "{a} {b}\t{w}", WEIGHTED),
     "aligned": ("", "  {a:4} {b:4}  ", PLAIN),
@@ -141,9 +144,21 @@ def test_a_header_above_names_with_digits(head):
 
 
 def test_rows_that_could_be_a_header_or_a_title():
-    for text in "u v\nv w\nw u\n", "node1 node2\nnode2 node3\nnode4 node5\n":
+    for text in (
+        "u v\nv w\nw u\n",
+        "node1 node2\nnode2 node3\nnode4 node5\n",
+        "BRCA1 BRCA2\nTP53 MDM2\nATM TP53\n",
+        "HLA-A HLA-B 0.9\nTP53 MDM2 0.1\nATM TP53 0.2\n",
+        '"","gene","partner"\n"1","a","b"\n"2","b","c"\n"3","c","d"\n',
+    ):
         Path("a").write_text(text)
-        assert tiny("a").edge_count == 3
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*taken for a header: ', gene")
+            assert tiny("a").edge_count == 3
+    Path("a").write_text("gene1 gene2\nATM TP53\n")
+    assert tiny([("gene1", "ATM"), ("gene2", "TP53")]).score_links("a").shape == (2,)
+    Path("a").write_text("#Row ID\tSymbol A\tSymbol B\n1\tATM\tTP53\n")
+    assert tiny("a", source="Symbol A", target="Symbol B").wv.index_to_key == ["ATM", "TP53"]
     rows = [f"{a} {b}\n" for a, b in nx.les_miserables_graph().edges]
     for name in "ab":
         Path(name).write_text("".join(["person friend\n", *rows]))
@@ -155,6 +170,13 @@ def test_rows_that_could_be_a_header_or_a_title():
             tiny("a")
     Path("a").write_text("Smith, J\tDoe, K\nDoe, K\tLee, M\n")
     assert tiny("a").wv.index_to_key == ["Doe, K", "Lee, M", "Smith, J"]
+
+
+def test_pandas_numbers_for_names_are_no_places():
+    for index in True, False:
+        pd.DataFrame(ROWS).to_csv("a.csv", index=index)
+        with pytest.warns(UserWarning, match="line 1 is taken for a header"):
+            assert edges_of(tiny("a.csv")) == both_ways(WEIGHTED, str)
 
 
 def test_gephis_undirected_rows_go_both_ways():
@@ -196,6 +218,9 @@ def test_later_calls_take_the_same_columns(head, row, options):
     model.update([(400, 1)])
     expected = edges_of(tiny("edges", directed=True, **options))
     assert edges_of(model) == expected | {("400", "1"): 1}
+    model.update([(400, 1, 0)])
+    model.update({(1, 32): 0})
+    assert edges_of(model).keys() == expected.keys() - {("1", "32")}
 
 
 def test_names_stay_as_they_are():
@@ -215,6 +240,8 @@ CONTAINERS = {
     "a named frame": lambda: pd.DataFrame(ROWS, columns=["src", "dst", "Weight"]).iloc[:, ::-1],
     "a grouped frame": lambda: pd.DataFrame(ROWS, columns=[*"uvw"]).groupby([*"uv"]).sum(),
     "a grouped column": lambda: pd.DataFrame(ROWS).groupby([0, 1])[2].sum(),
+    "a named index": lambda: pd.DataFrame(ROWS, columns=["user", "friend", "w"]).rename_axis("row"),
+    "four by four": lambda: np.c_[ROWS, [1e9] * 4],
     "a dict": lambda: WEIGHTED,
     "a multigraph's view": lambda: (
         nx.MultiDiGraph([(a, b, {"weight": w}) for a, b, w in ROWS]).edges
@@ -280,6 +307,7 @@ def test_a_bad_weight_is_refused_with_its_line(head, weight):
         (np.ones((30, 20)), "has 20 columns"),
         (np.ones((2, 99), int), "transpose an edge_index"),
         (pd.DataFrame({"id": [1], "friend": [2], "label": [1]}), "name the columns"),
+        (pd.DataFrame({"event": [1], "user": [2], "friend": [1]}), "name the columns"),
         (pd.DataFrame({"target": [1], "weight": [2]}), "name the columns"),
         (pd.DataFrame({"userId": [1, 2], "movieId": [2, 3]}), "both have 2.*--bipartite"),
         (pd.DataFrame({"u": [1], "v": [2], "tweets": [3], "cost": [1]}), "'tweets' of the table"),
@@ -293,7 +321,7 @@ def test_a_bad_weight_is_refused_with_its_line(head, weight):
         ({1: [2, 3]}, "has pairs of nodes for its keys"),
         (sparse.csr_array([[0, -1], [1, 0]]), r"the entry \(0, 1\) has the weight -1"),
         (pd.DataFrame({"u": [1, 2], "v": [2, None]}), "has one node"),
-        (pd.DataFrame([[1, 2, 3, 4]], columns=[*"wxyz"]).drop(columns="w"), "is not used"),
+        (pd.DataFrame([[1, 2, 3, 4]], columns=["time", "x", "y", "rating"]), "is not used"),
         (pd.DataFrame([["a", "likes", "b"]]), "three columns of names"),
     ],
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import product
+from itertools import product, zip_longest
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -27,9 +27,10 @@ _LIKELY_ENDS = _pairs("from to, start end, u v, parent child, left right")
 """These may also be times or traits, so they count only before the other columns."""
 _WEIGHTS = re.compile(r"(edge)?weights?|combinedscore|w|score|strength|count|value")
 _TIME = re.compile(r"(?:.* )?((?:date)?time|date|year|ts|timestamp|created|at|since)(?: \w{1,4})?")
-_ROW_NUMBER = re.compile(r"|index|edge|unnamed0")
+_ROW_NUMBER = re.compile(r"|index|edge|unnamed0|indexlevel0")
 _PEOPLE = re.compile(r"user|customer|visitor|client|author|student|actor")
 _THINGS = re.compile(r"item|movie|film|product|book|song|track|artist|article|paper|business|tag")
+_TRAITS = re.compile(r"rating|amount|cost|distance|length|price|n|freq\w*|label|type|sign")
 _MOST_UNNAMED, _MOST_CHECKED = 4, 8
 _NO_WEIGHTS = "weight=False or --unweighted"
 
@@ -74,7 +75,8 @@ class Roles(NamedTuple):
 
 
 def _words(name: Any) -> str:
-    last = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name).rpartition(".")[2])
+    last = re.sub(r"^.*\.|(?<=\w):[a-z]+$", "", str(name))  # Neo4j writes weight:float.
+    last = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", last)
     return re.sub(r"[\W_]+", " ", last.lower()).strip()
 
 
@@ -94,6 +96,13 @@ def _unexplained(header: Sequence[Any]) -> list[int]:
     return [at for at, name in enumerate(header) if not is_explained(name)]
 
 
+def _differ_in_role(one: Any, other: Any) -> bool:
+    """As from_address and to_address do."""
+    pairs = zip_longest(_words(one).split(), _words(other).split())
+    differing = [pair for pair in pairs if pair[0] != pair[1]]
+    return len(differing) == 1 and differing[0] in _SURE_ENDS | _LIKELY_ENDS
+
+
 def ends_in(header: Sequence[Any]) -> list[int]:
     """The places of two names such as source and target, or id_1 and id_2. Or else none."""
     names = list(map(_plain, header[:100]))
@@ -106,9 +115,14 @@ def ends_in(header: Sequence[Any]) -> list[int]:
         stem, counts = names[a][:-1], (names[a][-1:], names[b][-1:])
         is_counted = stem and stem == names[b][:-1] and counts in (("1", "2"), ("a", "b"))
         is_likely = (is_counted and f"{stem}0" not in names) or (names[a], names[b]) in _LIKELY_ENDS
-        if is_likely and min(a, b) in early:
+        if min(a, b) in early and (is_likely or _differ_in_role(header[a], header[b])):
             return [a, b]
     return []
+
+
+def has_ends(header: Sequence[Any]) -> bool:
+    """Whether two of the columns may have nodes."""
+    return len(_unexplained(header)) > 1
 
 
 def are_two_kinds(names: Sequence[Any]) -> bool:
@@ -129,8 +143,9 @@ def _ends_by_place(table: str, header: Sequence[Any], free: list[int]) -> list[i
             f"{table} has {len(header):,} columns, but an edge is a row with two nodes: name their "
             "columns with source and target, transpose an edge_index, or give a matrix as SciPy's"
         )
-    is_clear = len(free) == 2 or (len(free) == 3 and _plain(header[free[0]]) != "id")
-    if len(free) < 2 or not (is_clear or is_unnamed(header)):
+    names = [_plain(header[at]) for at in free]
+    has_traits = all(map(_TRAITS.fullmatch, names[2:])) and (len(free) < 3 or names[0] != "id")
+    if len(free) < 2 or not (has_traits or are_two_kinds(names[:2]) or is_unnamed(header)):
         raise ValueError(
             f"name the columns of nodes in {table}, as with source= or --source, among "
             f"{[*header]!r:.200}"
@@ -149,7 +164,7 @@ def roles_in(table: str, header: Sequence[Any], wanted: Wanted) -> Roles:
     ends, weights = (given[:2], given[2:]) if wanted.source is not None else ([], given)
     free = [at for at in _unexplained(header) if at not in weights]
     ends = ends or ends_in(header) or _ends_by_place(table, header, free)
-    others = [at for at in free if at not in ends and _plain(header[at]) != "id"]
+    others = [at for at in free if at not in ends and _words(header[at]).split()[-1] != "id"]
     if wanted.weight is not None:
         return Roles(ends, weights)
     if is_unnamed(header) and (len(others) == 1 or (others and others[0] > max(ends))):

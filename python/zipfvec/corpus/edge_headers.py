@@ -1,7 +1,7 @@
 """Whether a text's first row is a header, or already an edge."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import chain
 from typing import Any
 
@@ -14,6 +14,8 @@ from zipfvec.io.columns import Delimited
 from zipfvec.io.headers import matches, stem_of, words_among
 
 _NAME = re.compile(r"[^\W\d][\w .-]*")
+_COUNTED = re.compile(r".*[1aA]")
+_KINDS = re.compile(r"(?i)node|vertex|protein|gene|user|person|item|name|word|page|entity|^id|^v1")
 
 
 def names_roles(cells: Sequence[str], wanted: Wanted) -> bool:
@@ -21,30 +23,43 @@ def names_roles(cells: Sequence[str], wanted: Wanted) -> bool:
     return bool(ends_in(cells) or any(own and all(matches(w, cells) for w in own) for own in asked))
 
 
-def _is_edge(first: list[str], below: list[list[str]]) -> bool:
-    """Its nodes come again, or are numbered like those below."""
-    stems = [{stem_of(row[at]) for row in (first, *below) if row[at:]} for at in range(2)]
-    is_like_ids = bool(below) and all(len(own) == 1 and None not in own for own in stems)
-    ends = [first[at] for at in ends_in(first)]
-    return is_like_ids or (bool(ends) and {*ends} <= {*chain(*below)})
+def _are_numbers(cells: Sequence[str]) -> bool:
+    return bool(cells) and bool(np.isfinite(numbers_in(cells)).all())
 
 
-def _tops_numbers(first: list[str], below: list[list[str]]) -> bool:
-    """It has only names, and one of them stands above a column of numbers."""
-    columns = [[row[at] for row in below if row[at:]] for at in range(2, len(first))]
-    are_names = all(_NAME.fullmatch(cell.strip()) and cell not in NULLS for cell in first)
-    is_new = {*first}.isdisjoint(chain(*below))
-    return are_names and is_new and any(c and np.isfinite(numbers_in(c)).all() for c in columns)
-
-
-def settle_header(table: Delimited, wanted: Wanted, is_declared: bool) -> list[Any]:
-    """Overrules the table's own guess. Without a header, the columns' names are their places."""
+def _is_header(table: Delimited, wanted: Wanted, known: Container[str]) -> bool:
     first, *below = [cells for _, cells in table.top.rows[:30]]
     below = [row for row in below if row != first]
-    is_header = table.header or names_roles(first, wanted) or _tops_numbers(first, below)
-    is_asked = bool(words_among(wanted.names))
-    is_edge = is_declared or not (is_asked or (is_header and not _is_edge(first, below)))
-    table.header = None if is_edge else first
+    columns = [[row[at] for row in below if row[at:]] for at in range(len(first))]
+    if first[0] == "" or (first == ["0", "1", "2"] and table.dialect.separator == ","):
+        return bool(table.header) or _are_numbers(columns[0])  # As pandas and R write them.
+    ends = ends_in(first)
+    are_names = all(_NAME.fullmatch(cell.strip()) and cell not in NULLS for cell in first)
+    stems = [{*map(stem_of, [first[at], *columns[at]])} for at in range(min(len(first), 2))]
+    if (
+        any(_are_numbers([cell]) for cell in first)
+        or all(len(own) == 1 and None not in own for own in stems)
+        or all(first[at] in known for at in ends or range(len(stems)))
+        or (ends and {first[at] for at in ends} <= {*chain(*below)})
+    ):
+        return False
+    if are_names and {*first}.isdisjoint(chain(*below)) and any(map(_are_numbers, columns[2:])):
+        return True
+    if ends and _COUNTED.fullmatch(first[ends[0]]) and not _KINDS.search(first[ends[0]]):
+        return _are_numbers(columns[ends[0]])  # BRCA1 and BRCA2 are nodes.
+    return bool(table.header) or names_roles(first, wanted)
+
+
+def settle_header(
+    table: Delimited, wanted: Wanted, known: Container[str], is_declared: bool
+) -> list[Any]:
+    """Overrules the table's own guess. Without a header, the columns' names are their places.
+
+    ``known`` has a model's nodes.
+    """
+    first, *below = [cells for _, cells in table.top.rows[:30]]
+    is_header = words_among(wanted.names) or _is_header(table, wanted, known)
+    table.header = first if is_header and not is_declared else None
     if table.header:
         return table.aligned_header
     widths = {len(row) for row in (first, *below)}

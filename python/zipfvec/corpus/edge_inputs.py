@@ -2,7 +2,7 @@
 
 import numbers
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -11,8 +11,8 @@ import numpy as np
 from zipfvec import _core
 from zipfvec._extras import arrow
 from zipfvec._types import Array
-from zipfvec.corpus.amounts import weights_in
-from zipfvec.corpus.edge_columns import Wanted, are_two_kinds, check_third
+from zipfvec.corpus.amounts import numbers_in, weights_in
+from zipfvec.corpus.edge_columns import Wanted, are_two_kinds, check_third, ends_in, has_ends
 from zipfvec.corpus.edge_tables import TableEdges
 from zipfvec.corpus.edges import SIDES, Edges
 from zipfvec.io import frames
@@ -112,8 +112,10 @@ def _of_rows(rows: Iterable[Any], wanted: Wanted, nodes: Iterable[Any] = ()) -> 
         weights = weights_in(
             cells, lambda at: f"the edge at index {at}, from {keys[pairs[at, 0]]!r:.40},"
         )
-        if weight is None and not has_attributes:
+        if weight is None and not has_attributes and (weights.any() or not wanted.earlier):
             check_third("the edges", 2, weights, False)
+    elif weighted and wanted.weight is None and 0 in cells:  # A model without weights loses edges.
+        weights = (numbers_in(cells) != 0).astype(float)
     return Edges(keys, pairs[:, 0], pairs[:, 1], weights)
 
 
@@ -121,8 +123,8 @@ def _of_mapping(given: Mapping[Any, Any], wanted: Wanted) -> Edges:
     """From pairs to their weights or attributes. A multigraph's view has keys after the pairs."""
     if not all(isinstance(key, tuple) and len(key) > 1 for key in given):
         raise TypeError("a dict of edges has pairs of nodes for its keys")
-    pairs = given.items()
-    rows = ((*key[:2], own if isinstance(own, Mapping) else {"weight": own}) for key, own in pairs)
+    name = wanted.any_weight if isinstance(wanted.any_weight, str) else "weight"
+    rows = ((*k[:2], own if isinstance(own, Mapping) else {name: own}) for k, own in given.items())
     return _of_rows(rows, wanted).sorted()
 
 
@@ -131,27 +133,39 @@ def _of_table(table: frames.Typed, found: TableEdges) -> Edges:
     return found.finish().sorted()
 
 
+def _is_matrix(given: Array) -> bool:
+    """Four rows could also be edges, with weights and times."""
+    if given.dtype.kind not in "iuf" or not 4 <= len(given) == given.shape[1]:
+        return given.dtype == bool
+    return len(given) > 4 or not given.diagonal().any() or np.array_equal(given, given.T)
+
+
 def _of_array(given: Array, found: TableEdges, is_bipartite: bool) -> Edges:
-    rows, columns = given.shape
-    is_matrix = given.dtype == bool or (rows == columns > 3 and given.dtype.kind in "iuf")
-    if is_matrix and found.wanted.source is None:
+    if found.wanted.source is None and _is_matrix(given):
         entries = _entries(given, found.wanted)
         return _of_matrix(_numbered(given.shape, 0, int), entries, is_bipartite)
     column: Any = np.asarray if given.dtype == object else arrow.array
     pieces = lambda places: [[column(given[:, at]) for at in places]]  # noqa: E731
-    return _of_table(frames.Typed("the array", list(range(columns)), pieces), found)
+    return _of_table(frames.Typed("the array", list(range(given.shape[1])), pieces), found)
 
 
 def _of_pandas(given: Any, found: TableEdges, is_bipartite: bool) -> Edges:
     """Its index may have nodes: of a matrix's rows, or of edges that were grouped."""
-    if given.ndim == 2 and len(given) > 3 and (nodes := list(given.index)) == list(given.columns):
-        entries = _entries(given.to_numpy(), found.wanted)
-        return _of_matrix([[_node(key, 0) for key in nodes]] * 2, entries, is_bipartite)
-    has_places = any(str(name).isdecimal() for name in found.wanted.names)
-    if given.ndim == 1:
-        given = given.rename("weight").reset_index()
-    elif (given.index.nlevels > 1 or given.index.name) and not has_places:
-        given = given.reset_index(drop=not {*given.index.names}.isdisjoint(given.columns))
+    given = given.to_frame("weight") if given.ndim == 1 else given
+    wanted, columns, levels = found.wanted, list(given.columns), list(given.index.names)
+    if wanted.source is None and len(given) == len(columns) and {*given.index} == {*columns}:
+        values = given.loc[columns].to_numpy()
+        if columns != list(range(len(columns))) or _is_matrix(values):
+            nodes = [_node(key, 0) for key in columns]
+            return _of_matrix([nodes, nodes], _entries(values, wanted), is_bipartite)
+    is_needed = len(levels) > 1 or (
+        levels[0] and (ends_in(levels + columns) or not has_ends(columns))
+    )
+    if {*wanted.names} & {*levels} or (
+        is_needed and wanted.source is None and not ends_in(columns)
+    ):
+        are_apart = len({*levels, *columns}) == len(levels) + len(columns)
+        given = (given if are_apart else given.rename_axis([None] * len(levels))).reset_index()
     return _of_table(frames.of_frame(given), found)
 
 
@@ -201,11 +215,12 @@ def read_edges(
     layout: Layout = Layout(),
     is_bipartite: bool | None = None,
     progress: bool | None = False,
+    known: Container[str] = (),
 ) -> Edges:
     if wanted.weight is True:
         raise TypeError("weight is a column's name or place, or False for none")
     with progress_bar(None, " edges", progress, desc="Reading", delay=1) as bar:
-        edges = _of_any(given, TableEdges(wanted, bar), layout, bool(is_bipartite))
+        edges = _of_any(given, TableEdges(wanted, bar, known), layout, bool(is_bipartite))
     edges = replace(edges, columns=edges.columns._replace(weight=wanted.weight))
     if is_bipartite is None:
         _require_one_kind(edges)

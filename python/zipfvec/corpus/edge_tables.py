@@ -1,7 +1,7 @@
 """The edges of tables: files, folders, frames and arrays."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
@@ -45,6 +45,8 @@ class TableEdges:
 
     wanted: Wanted
     bar: Any
+    known: Container[str] = ()
+    """A model's nodes."""
     ids: Ids = field(default_factory=Ids)
     originals: dict[str, Any] = field(default_factory=dict)
     """By their texts, the nodes that are neither strings nor integers."""
@@ -68,14 +70,15 @@ class TableEdges:
             if not isinstance(table, Delimited):
                 self.add_table(table)
             elif table.top.rows:
-                header = settle_header(table, wanted, syntax.is_declared)
+                header = settle_header(table, wanted, self.known, syntax.is_declared)
                 if not table.header:
                     self.doubts[sum(self.sizes)] = f"{name}, line {table.first}"
                 if syntax.is_declared and not str(wanted.weight).isdecimal():
                     wanted = wanted._replace(
                         weight=2 if syntax.has_weights and weight is not False else False
                     )
-                self._add(table, header, wanted, names_roles(table.header or [], wanted))
+                is_sure = names_roles(table.header or [], wanted)
+                self._add(table, header, wanted, is_sure)
         return syntax
 
     def add_table(self, table: Table) -> None:
@@ -85,10 +88,11 @@ class TableEdges:
     def _add(self, table: Table, header: Sequence[Any], wanted: Wanted, by_name: bool) -> None:
         roles = edge_columns.roles_in(table.name, header, wanted := wanted.for_header(header))
         ends = [header[at] for at in roles.ends]
-        is_found = wanted.source is None and all(isinstance(name, str) for name in ends)
+        is_found = wanted.source is None and len(words_among(ends)) == 2
         self.columns = Wanted(*ends) if is_found else wanted
         of_gephi = [at for at in matches("Type", header)[:1] if at not in roles.ends]
         places = [*roles.ends, *roles.weights, *of_gephi]
+        by_name = by_name or len(words_among(header)) < len(header)  # A place would match "1".
         found = table.batches([header[at] for at in places] if by_name else places)
         batches = (batch for batch in found if len(batch.columns[0]))
         if (first := next(batches, None)) is None:
@@ -115,6 +119,7 @@ class TableEdges:
                 warn(
                     f"column {name!r} of {table} is not used: if it has the weights, give {option}"
                 )
+                break
         return False
 
     def _require_no_nodes(self, column: Column, table: str, header: Sequence[Any]) -> None:

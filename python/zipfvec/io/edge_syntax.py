@@ -85,7 +85,9 @@ class EdgeSyntax:
             return [*head, b"#\n", self._plain(b"".join(lines[start + 1 :]))]
         if konect:
             self.is_symmetric, self.is_bipartite = konect[1] == b"sym", konect[1] == b"bip"
-            self.has_weights = konect[2] != b"unweighted" and len(row.split()) > 2
+            self.has_weights = (
+                konect[2] != b"unweighted" and len(row.replace(b",", b" ").split()) > 2
+            )
         elif re.search(_ATTRIBUTES, row):
             self._has_attributes = self.has_weights = True
             if self._attribute and not any(map(self._weight.search, lines)):
@@ -93,8 +95,11 @@ class EdgeSyntax:
         else:
             gap = next((mark for mark in (b"\t", b",", b";") if mark in row), b" ")
             for at, line in enumerate(lines[max(start - 3, 0) : start], max(start - 3, 0)):
-                words = re.split(rb"[\s,;]+", line.strip(b"#% \t\r\n"))
-                is_even = len(words) == len(row.split(gap.strip(b" ") or None))
+                width, text = len(row.split(gap.strip(b" ") or None)), line.strip(b"#% \t\r\n")
+                words = (
+                    text.split(gap) if text.count(gap) == width - 1 else re.split(rb"[\s,;]+", text)
+                )
+                is_even = len(words) == width
                 if is_even and self._is_header([word.decode(errors="replace") for word in words]):
                     head[at] = gap.join(words) + b"\n"
                     head[at + 1 :] = [b"\n"] * (start - at - 1)

@@ -219,7 +219,8 @@ class Node2Vec(Saveable):
         return self.weights.cached("sides", are_left) if self.bipartite else None
 
     def _read(self, edges: Any, wanted: Wanted, layout: Layout) -> Edges:
-        return read_edges(edges, wanted._replace(earlier=self._columns), layout, self.bipartite)
+        wanted = wanted._replace(earlier=self._columns)
+        return read_edges(edges, wanted, layout, self.bipartite, known=self.weights.rows)
 
     @query
     def score_links(
