@@ -76,6 +76,21 @@ def test_ranks_share_a_graphs_walks(corpus):
     assert "not standard input" in run(*train(2, "-", "--model", "node2vec"), input="1 2").stderr
 
 
+def test_ranks_take_edges_in_any_container(corpus):
+    script = """
+import numpy, pandas, pathlib, scipy.sparse
+pairs = [(0, 1), (1, 2), (2, 3)]
+pathlib.Path(name := f"{comm.rank}.txt").write_text("0 1\\n1 2\\n2 3\\n")
+matrix = scipy.sparse.eye(4, k=1)
+for edges in pairs, iter(pairs), numpy.array(pairs), pandas.DataFrame(pairs), matrix, (name,):
+    model = zipfvec.Node2Vec(edges, walks=2, comm=comm)
+    assert model.edge_count == 3
+    assert len(set(comm.allgather(zlib.crc32(model.wv.vectors.tobytes())))) == 1
+"""
+    result = job(2, script)
+    assert result.returncode == 0, result.stderr
+
+
 def test_uneven_and_empty_shares(sentences, model):
     Path("a.gz").write_bytes(gzip.compress(as_text(sentences[:1400]).encode()))
     Path("b.gz").write_bytes(gzip.compress(as_text(sentences[1400:]).encode()))

@@ -10,7 +10,7 @@ import numpy as np
 
 from zipfvec import _core
 from zipfvec._extras import arrow
-from zipfvec._types import Array
+from zipfvec._types import Array, Location
 from zipfvec.corpus.amounts import numbers_in, weights_in
 from zipfvec.corpus.edge_columns import Wanted, are_two_kinds, check_third, ends_in, has_ends
 from zipfvec.corpus.edge_tables import TableEdges
@@ -169,10 +169,16 @@ def _of_pandas(given: Any, found: TableEdges, is_bipartite: bool) -> Edges:
     return _of_table(frames.of_frame(given), found)
 
 
+def locations_in(given: Any) -> list[Location]:
+    """Empty if the edges are in a container."""
+    items = given if isinstance(given, (list, tuple)) else [given]
+    return list(items) if all(map(is_location, items)) else []
+
+
 def _of_any(given: Any, found: TableEdges, layout: Layout, is_bipartite: bool) -> Edges:
-    wanted, is_list = found.wanted, isinstance(given, (list, tuple)) and len(given) > 0
-    if is_location(given) or (is_list and all(map(is_location, given))):
-        return _of_files(given, found, layout, is_bipartite)
+    wanted = found.wanted
+    if locations := locations_in(given):
+        return _of_files(locations, found, layout, is_bipartite)
     if hasattr(type(given), "iloc") and (given.ndim == 2 or given.index.nlevels == 2):
         return _of_pandas(given, found, is_bipartite)
     if frames.is_table(given):

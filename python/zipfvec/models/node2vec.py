@@ -8,7 +8,7 @@ import numpy as np
 
 from zipfvec._types import Floats, PathLike
 from zipfvec.corpus.edge_columns import Wanted
-from zipfvec.corpus.edge_inputs import read_edges
+from zipfvec.corpus.edge_inputs import locations_in, read_edges
 from zipfvec.corpus.edges import SIDES, Edges, new_graph
 from zipfvec.corpus.inputs import Reading
 from zipfvec.corpus.walks import WalkSettings
@@ -19,7 +19,7 @@ from zipfvec.graphs.training import Training, usual_walks, usual_window
 from zipfvec.io.columns import Layout
 from zipfvec.io.headers import Name
 from zipfvec.io.model_file import Stored
-from zipfvec.io.paths import listed
+from zipfvec.io.paths import is_standard_stream
 from zipfvec.io.saving import Live
 from zipfvec.models.base import Saveable
 from zipfvec.models.keyedvectors import KeyedVectors
@@ -151,7 +151,7 @@ class Node2Vec(Saveable):
         self.workers = ranks.workers if workers is None else workers
         if directed not in (None, False, True):
             raise ValueError(f"directed must be True, False or None, not {directed!r:.60}")
-        if ranks.size > 1 and isinstance(edges, (str, list)) and "-" in listed(edges):
+        if ranks.size > 1 and any(map(is_standard_stream, locations_in(edges))):
             raise ValueError("every rank needs all the edges: name a file, and not standard input")
         with ranks.together():
             self._training(ranks)  # Refuses a bad setting before anything is read.
