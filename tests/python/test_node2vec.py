@@ -169,6 +169,21 @@ def test_new_nodes_join_the_space_of_the_old(directed):
     assert np.mean(nearest // 50 == np.arange(30) // 5) > 0.9
 
 
+def test_a_new_nodes_own_rows_learn_to_predict_its_community():
+    is_late = (EDGES % 10 == 0).any(axis=1)
+    model = Node2Vec(EDGES[~is_late], **SMALL)
+    old = np.array(list(model.wv))
+    model.update(EDGES[is_late])
+    inputs, outputs = model.weights["node_inputs"], model.weights["node_outputs"]
+    are_near = old // 50 == np.arange(30)[:, None] // 5
+    for own, others in (inputs, outputs), (outputs, inputs):
+        scores, usual = own[270:] @ others[:270].T, own[:270] @ others[:270].T
+        are_old_near = old // 50 == old[:, None] // 50
+        gap = scores[are_near].mean() - scores[~are_near].mean()
+        usual_gap = usual[are_old_near].mean() - usual[~are_old_near].mean()
+        assert 1 < usual_gap / 2 < gap < 1.5 * usual_gap  # A new node has fewer walks.
+
+
 def test_an_update_replaces_weights_and_removes_edges():
     model = Node2Vec([*KNOWN.tolist(), (0, "x")], **SMALL)
     before = model.wv.vectors.copy()
