@@ -226,16 +226,21 @@ def test_a_copy_answers_and_goes_on_alike(copied):
     assert other.likely_links((9, 9)) == model.likely_links((9, 9))
 
 
-def test_the_first_files_open():
+def assert_is_the_first_model(model):
     expected = json.loads((FIXTURES / "node2vec-2.json").read_text())
-    for model in (
-        Node2Vec.load(FIXTURES / "node2vec-2.zipfvec", mmap="r"),
-        pickle.loads((FIXTURES / "node2vec.pickle").read_bytes()),
-    ):
-        assert dict(model.likely_links("Valjean", 3)) == pytest.approx(expected, abs=1e-4)
-        model.update([("Hugo", "Valjean")])
-        assert (model.q, model.edge_count) == (2, 255)
+    assert dict(model.likely_links("Valjean", 3)) == pytest.approx(expected, abs=1e-4)
+    model.update([("Hugo", "Valjean")])
+    assert (model.q, model.edge_count) == (2, 255)
+
+
+def test_the_first_file_opens():
+    assert_is_the_first_model(Node2Vec.load(FIXTURES / "node2vec-2.zipfvec", mmap="r"))
     assert len(KeyedVectors.load(FIXTURES / "node2vec-2.zipfvec")) == 77
+
+
+def test_the_first_pickle_opens():
+    pytest.importorskip("numpy._core", reason="NumPy 2 wrote the arrays in this pickle")
+    assert_is_the_first_model(pickle.loads((FIXTURES / "node2vec.pickle").read_bytes()))
 
 
 def test_commands():
