@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 
 namespace zipfvec {
 
@@ -10,6 +11,13 @@ __extension__ using Uint128 = unsigned __int128;
 inline std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
   const Uint128 product = static_cast<Uint128>(a) * b;
   return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+}
+
+/// About this share of `count`. Steps of that size, modulo `count`, meet each place once.
+inline std::uint64_t covering_stride(std::uint64_t count, double share) {
+  auto stride = static_cast<std::uint64_t>(static_cast<double>(count) * share);
+  while (std::gcd(stride, count) != 1) ++stride;
+  return stride;
 }
 
 /// A counter passed through one wide multiplication: a few cycles a draw.

@@ -74,7 +74,7 @@ class PlainWords {
 
   std::size_t add(std::span<const WordKey> tokens, RowSum& sum, Hashes& all_hashes) const {
     std::array<WordId, Splitter::kBatch> known, others;
-    std::size_t known_count = 0, other_count = 0;
+    std::size_t other_count = 0;
     const std::size_t first = all_hashes.size();
     all_hashes.resize(first + tokens.size());
     std::uint32_t* const hashes = all_hashes.data() + first;
@@ -84,7 +84,7 @@ class PlainWords {
       hashes[at] = slot.hash, known[at - other_count] = slot.id, others[other_count] = at;
       other_count += is_common ? 0 : 1;
     }
-    known_count = tokens.size() - other_count;
+    const std::size_t known_count = tokens.size() - other_count;
     const std::span rare = std::span(others).first(other_count);
     for (const WordId at : rare) dictionary_.entries().prefetch(tokens[at]);
     for (const WordId at : rare)

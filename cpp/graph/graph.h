@@ -36,8 +36,6 @@ struct Graph {
 
 /// A graph's own arrays.
 struct Adjacency {
-  [[nodiscard]] Graph view() const { return {starts, targets, weights}; }
-
   std::vector<std::uint64_t> starts{0};
   std::vector<WordId> targets;
   std::vector<float> weights;

@@ -46,9 +46,8 @@ void neighbours_means(Ways ways, std::span<const WordId> nodes, MatrixView rows,
       std::ranges::fill(mean, 0);
       for (std::size_t first = 0; first < own.size(); first += kAtOnce) {
         const std::size_t count = std::min(kAtOnce, own.size() - first);
-        for (const float* const row : std::span(own).subspan(first, count)) {
-          for (std::size_t at = 0; at < columns; at += padded_width(1)) prefetch_line(row + at);
-        }
+        for (const float* const row : std::span(own).subspan(first, count))
+          prefetch_row(row, columns);
         float shares = 0;
         for (std::size_t at = first; at < first + count; ++at) {
           float dot = 0, square = 0;

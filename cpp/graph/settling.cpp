@@ -91,9 +91,7 @@ class Settler {
     float move = 0;
     slopes_.clear();
     for (std::size_t at = first; at < first + count; ++at) {
-      const float* const later = rows_[std::min(at + kRowsAhead, rows_.size() - 1)];
-      for (std::size_t column = 0; column < change_.size(); column += padded_width(1))
-        prefetch_line(later + column);
+      prefetch_row(rows_[std::min(at + kRowsAhead, rows_.size() - 1)], change_.size());
       float score = 0, square = 0;
       kernels_.project({rows_[at], 1, change_.size(), 0, row, &score, &square});
       const float chance = 1 / (1 + std::exp(std::clamp(-score, -kMostExponent, kMostExponent)));

@@ -1,6 +1,5 @@
 #include "graph/walks.h"
 
-#include <numeric>
 #include <utility>
 
 #include "base/error.h"
@@ -15,8 +14,7 @@ Walks::Walks(const Walker& walker, WalkRange range, const ThreadPool& pool, cons
   if (nodes_ == 0 || range.length == 0 || range.end < range.first)
     throw Error("there are no walks to take");
   // Neighbours often have near numbers, so walks that follow each other start far apart.
-  auto stride = static_cast<std::uint64_t>(static_cast<double>(nodes_) * 0.6180339887);
-  while (std::gcd(stride, nodes_) != 1) ++stride;
+  const std::uint64_t stride = covering_stride(nodes_, 0.6180339887);
   const Random random(range.seed);
   const std::size_t in_block = 1 + kIdsInBlock / range.length;
   blocks_.resize((count_ + in_block - 1) / in_block);

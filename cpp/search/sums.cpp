@@ -22,8 +22,7 @@ void sum_rows(MatrixView vectors, std::span<const std::int64_t> rows,
     for (; at < std::min(static_cast<std::size_t>(ends[index]), rows.size()); ++at) {
       const float* const next =
           vectors.row(static_cast<std::size_t>(rows[std::min(at + kAhead, rows.size() - 1)]));
-      for (std::size_t column = 0; column < sums.columns; column += padded_width(1))
-        prefetch_line(next + column);
+      prefetch_row(next, sums.columns);
       const float* const row = vectors.row(static_cast<std::size_t>(rows[at]));
       const float weight = weights[at];
       for (std::size_t column = 0; column < sums.columns; ++column)

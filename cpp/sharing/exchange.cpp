@@ -14,8 +14,7 @@ constexpr float kTolerance = 0.01F;
 /// Fetches the row that follows a little after `place`.
 void prefetch_ahead(const Parcel& parcel, std::size_t place, const MatrixView& table) {
   if (place + 2 >= parcel.rows.size()) return;
-  const float* const row = table.row(parcel.rows[place + 2]);
-  for (std::size_t at = 0; at < table.stride; at += padded_width(1)) prefetch_line(row + at);
+  prefetch_row(table.row(parcel.rows[place + 2]), table.stride);
 }
 
 }  // namespace

@@ -9,10 +9,6 @@ namespace {
 
 constexpr std::size_t kRowsAhead = 6;
 
-void prefetch_row(const float* row, std::size_t stride) {
-  for (std::size_t at = 0; at < stride; at += padded_width(1)) prefetch_line(row + at);
-}
-
 }  // namespace
 
 Round::Round(const Table& matrix, std::size_t shards, std::size_t threads,

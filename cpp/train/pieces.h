@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/random.h"
 #include "corpus/corpus.h"
@@ -31,9 +30,7 @@ class Pieces {
         workers_(std::clamp<std::uint64_t>(count_ / cut.pieces_per_worker, 1,
                                            std::min(most_workers, cut.most_workers))),
         first_(random.below(chunks_)),
-        stride_(static_cast<std::uint64_t>(static_cast<double>(chunks_) * 0.3819660112501)) {
-    while (std::gcd(stride_, chunks_) != 1) ++stride_;
-  }
+        stride_(covering_stride(chunks_, 0.3819660112501)) {}
 
   [[nodiscard]] const Corpus& corpus() const { return corpus_; }
   [[nodiscard]] std::size_t chunk_length() const { return length_; }

@@ -81,6 +81,13 @@ def _node(cell: Any, at: int) -> Any:
     return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
 
 
+def _are_weighted_pairs(keys: list[Any], pairs: Array) -> bool:
+    return len(pairs) > 0 and all(
+        type(keys[source]) is tuple and type(keys[target]) in (int, float)
+        for source, target in pairs
+    )
+
+
 def _of_rows(rows: Iterable[Any], wanted: Wanted, nodes: Iterable[Any] = ()) -> Edges:
     """Of pairs. A third item is a weight, or networkx's attributes."""
     numbers_of = {_node(key, 0): at for at, key in enumerate(nodes)}
@@ -105,8 +112,7 @@ def _of_rows(rows: Iterable[Any], wanted: Wanted, nodes: Iterable[Any] = ()) -> 
     if isinstance(wanted.weight, str) and not weighted:
         raise ValueError(f"no edge has the attribute {name!r}")
     keys = list(numbers_of)
-    kinds = [{type(keys[node]) for node in np.unique(own).tolist()} for own in pairs.T]
-    if kinds[0] == {tuple} and kinds[1] <= {int, float} and not nodes and weight is not False:
+    if not nodes and weight is not False and _are_weighted_pairs(keys, pairs):
         raise TypeError("these look like pairs with their weights: give a dict of them, or triples")
     if weighted and weight is not False:
         weights = weights_in(

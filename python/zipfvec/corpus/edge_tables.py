@@ -3,7 +3,6 @@
 import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
-from datetime import date
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -17,7 +16,7 @@ from zipfvec.corpus import edge_columns
 from zipfvec.corpus.amounts import numbers_in, weights_in
 from zipfvec.corpus.edge_columns import Roles, Wanted
 from zipfvec.corpus.edge_headers import names_roles, settle_header
-from zipfvec.corpus.edges import Edges
+from zipfvec.corpus.edges import OTHER_NODE_TYPES, Edges
 from zipfvec.corpus.ids import Ids, spelt, text_of
 from zipfvec.io.batches import Batch, Column, cells_of
 from zipfvec.io.columns import Delimited, Layout, Table, open_table
@@ -28,8 +27,6 @@ from zipfvec.io.paths import ending_of, name_of
 _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}.*|\d\d?:\d\d.*")
 _SAVED_BY_NUMPY = re.compile(r"-?\d\.\d{18}e\+\d\d")
 _OF_NETWORKX = (".graphml", ".gml", ".gexf", ".dot", ".adjlist")
-_KEPT_TYPES = (tuple, frozenset, float, date)
-"""Those that a model's file can hold, beside strings and integers."""
 
 
 def _are_empty(texts: Column) -> Array:
@@ -144,7 +141,7 @@ class TableEdges:
         for column, (texts, are_numbers) in zip(batch.columns, ends, strict=False):
             self.ids.add(texts, are_numbers)
             if isinstance(are_numbers, np.ndarray):
-                odd = (cell for cell in cells_of(column) if type(cell) in _KEPT_TYPES)
+                odd = (cell for cell in cells_of(column) if type(cell) in OTHER_NODE_TYPES)
                 self.originals.update((text_of(cell), cell) for cell in odd)
         if has_types:
             kinds = [text_of(cell).lower() for cell in cells_of(batch.columns[-1])]

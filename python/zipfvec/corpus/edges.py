@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from zipfvec.corpus.edge_columns import Wanted
 
 SIDES = ("left:", "right:")
 """What the nodes of a bipartite graph's two columns begin with."""
+OTHER_NODE_TYPES = (tuple, frozenset, float, date)
+"""Those that a model's file can hold, beside strings and integers."""
 _LIGHTEST, _HEAVIEST = 1e-37, 1e37
 
 

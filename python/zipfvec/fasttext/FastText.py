@@ -132,11 +132,7 @@ class _FastText:
         barred = [[model.entry_of(word) for word in given]]
         found = nearest(self.f.units(), unit(query)[None], min(k, model.words), excluded=barred)
         pairs = zip(*(each[0].tolist() for each in found), strict=True)
-        return [
-            (cos, model.spellings(n, n + 1)[0].decode("utf-8", errors))
-            for n, cos in pairs
-            if n >= 0
-        ]
+        return [(cos, self._entries(n, 1, False, errors)[0]) for n, cos in pairs if n >= 0]
 
     def get_nearest_neighbors(
         self, word: str, k: int = 10, on_unicode_error: str = "strict"

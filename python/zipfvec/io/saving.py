@@ -3,7 +3,7 @@
 import io
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextvars import ContextVar
 from copy import deepcopy
 from typing import IO, Any
@@ -55,6 +55,17 @@ class Live(dict[str, Any]):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> dict[str, Any]:
         return {k: v if callable(v) else deepcopy(v, memo) for k, v in self.items()}
+
+
+def added_to(holder: object, own: Collection[str]) -> dict[str, Any]:
+    """The attributes that a user gave it."""
+    return {name: value for name, value in vars(holder).items() if name not in own}
+
+
+def added_and_live(holder: object, own: Collection[str], live: Collection[str]) -> dict[str, Any]:
+    """Those two parts of its state. The rest of it has the attributes that are its ``own``."""
+    held = Live({name: vars(holder)[name] for name in live})
+    return {"added": added_to(holder, {*own, *live}), "live": held}
 
 
 def flattened(stored: Stored) -> Stored:

@@ -22,7 +22,7 @@ from zipfvec.io.columns import Layout
 from zipfvec.io.headers import Name
 from zipfvec.io.model_file import Stored
 from zipfvec.io.paths import is_location
-from zipfvec.io.saving import Live
+from zipfvec.io.saving import added_and_live
 from zipfvec.models.base import Saveable
 from zipfvec.models.keyedvectors import KeyedVectors, load_vectors
 from zipfvec.training.mpi import ranks_of
@@ -271,13 +271,11 @@ class Classifier(Saveable):
     @copies
     def __getstate__(self) -> Stored:
         attributes, rate = vars(self), self.held_out
-        own = {*self._SETTINGS, *self._LOCAL, "weights", "held_out"}
         state = {
             "labels": self.labels,
             "settings": {name: attributes[name] for name in self._SETTINGS},
             "held_out": None if rate is None else [float(rate), rate.questions],
-            "added": {name: value for name, value in attributes.items() if name not in own},
-            "live": Live({name: attributes[name] for name in self._LOCAL}),
+            **added_and_live(self, (*self._SETTINGS, "weights", "held_out"), self._LOCAL),
         }
         return Stored(self.KIND, state, stored_tables.tensors_of(self.weights))
 

@@ -12,7 +12,7 @@ from zipfvec import _core
 from zipfvec._types import Array
 from zipfvec.io.fasttext_file import LABEL_PREFIX, as_bytes, of_bytes
 from zipfvec.io.model_file import Stored
-from zipfvec.io.saving import Live
+from zipfvec.io.saving import added_and_live
 from zipfvec.models.classifier import Classifier
 from zipfvec.vectors.weights import Weights
 
@@ -69,12 +69,8 @@ class FastTextClassifier(Classifier):
         raise ValueError("a fastText model cannot be compressed: train a Classifier, which can")
 
     def __getstate__(self) -> Stored:
-        own = {*self._LOCAL, "weights", "held_out", "_labeller"}
-        state = {
-            "fasttext": None,
-            "added": {name: value for name, value in vars(self).items() if name not in own},
-            "live": Live({name: vars(self)[name] for name in self._LOCAL}),
-        }
+        own = "weights", "held_out", "_labeller"
+        state = {"fasttext": None, **added_and_live(self, own, self._LOCAL)}
         return Stored(
             self.KIND, state, {"fasttext": np.frombuffer(as_bytes(self._labeller.model), "u1")}
         )

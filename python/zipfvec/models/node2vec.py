@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from zipfvec import _core
 from zipfvec._types import Floats, PathLike
 from zipfvec.corpus.edge_columns import Wanted
 from zipfvec.corpus.edge_inputs import locations_in, read_edges
@@ -20,7 +21,7 @@ from zipfvec.io.columns import Layout
 from zipfvec.io.headers import Name
 from zipfvec.io.model_file import Stored
 from zipfvec.io.paths import is_standard_stream
-from zipfvec.io.saving import Live
+from zipfvec.io.saving import added_and_live
 from zipfvec.models.base import Saveable
 from zipfvec.models.keyedvectors import KeyedVectors
 from zipfvec.training.mpi import ranks_of
@@ -205,9 +206,12 @@ class Node2Vec(Saveable):
     @query
     def edge_count(self) -> int:
         """An undirected edge counts once."""
-        graph, nodes = self._links().ways[0], np.arange(len(self.wv))
+        graph, nodes = self._graph(), np.arange(len(self.wv))
         loops = np.count_nonzero(graph.weights_of(nodes, nodes))
         return len(graph.targets) if self.directed else (len(graph.targets) + int(loops)) // 2
+
+    def _graph(self) -> _core.Graph:
+        return tables.ways(self.weights, bool(self.directed))[0]
 
     def _links(self) -> Links:
         return Links.of(self.weights, bool(self.directed))
@@ -290,28 +294,27 @@ class Node2Vec(Saveable):
 
         Without ``edges``, it hides a tenth of its own, and trains a trial model on the rest.
         """
-        is_directed, links = bool(self.directed), self._links()
+        is_directed = bool(self.directed)
         if edges is None:
-            known, hidden = trial.split(links.ways[0], is_directed, self.seed)
+            known, hidden = trial.split(self._graph(), is_directed, self.seed)
             wv = self._trained(known.keys, new_graph(known, is_directed, -1), Ranks())
             links = Links(wv.weights, is_directed)
         else:
             found = self._read(edges, Wanted(source, target, weight), Layout(encoding, separator))
             hidden, _ = updating.as_rows(found, self.weights)
+            links = self._links()
         return trial.judged(links, hidden, is_directed, self._sides(), self.seed)
 
     @copies
     def __getstate__(self) -> Stored:
-        attributes, own = vars(self), {*self._SETTINGS, *self._LOCAL, "wv", "_columns"}
         _, tensors = description.of_tables(self.weights, self.weights.names(self.KIND))
         state = {
             "wv": self.wv,
-            "settings": {name: attributes[name] for name in self._SETTINGS},
+            "settings": {name: vars(self)[name] for name in self._SETTINGS},
             "columns": list(self._columns[:3]),
-            "added": {name: value for name, value in attributes.items() if name not in own},
-            "live": Live({name: attributes[name] for name in self._LOCAL}),
+            **added_and_live(self, (*self._SETTINGS, "wv", "_columns"), self._LOCAL),
         }
-        return Stored(self.KIND, state, tensors | tables.of_graph(self._links().ways[0]))
+        return Stored(self.KIND, state, tensors | tables.of_graph(self._graph()))
 
     def _restore(self, stored: Stored) -> None:
         state = stored.state

@@ -28,6 +28,7 @@ from zipfvec.compat.phrases import (
 )
 from zipfvec.corpus import Corpus, Input, Reading
 from zipfvec.io.model_file import Stored, key_tensors
+from zipfvec.io.saving import added_to
 from zipfvec.models.base import Saveable
 from zipfvec.models.phrase_joining import PhraseJoining
 from zipfvec.vectors.lookup import key_list
@@ -133,8 +134,7 @@ class _Detector(PhraseJoining, Saveable):
     @_locked
     def __getstate__(self) -> Stored:
         state = {name: getattr(self, name) for name in self._SETTINGS}
-        own = (*self._SETTINGS, *self._PRIVATE)
-        state["added"] = {name: value for name, value in vars(self).items() if name not in own}
+        state["added"] = added_to(self, (*self._SETTINGS, *self._PRIVATE))
         state["connector_words"] = sorted(self.connector_words, key=utf8)
         return Stored(self.KIND, state, self._tensors())
 

@@ -14,6 +14,7 @@ from zipfvec.corpus import Corpus
 from zipfvec.evaluation.rates import Rate
 from zipfvec.evaluation.recommendations import NextItemResult, judged
 from zipfvec.io.model_file import Stored
+from zipfvec.io.saving import added_to
 from zipfvec.models.base import Saveable
 from zipfvec.models.keyedvectors import KeyedVectors
 from zipfvec.models.shop_training import ShopTraining
@@ -295,8 +296,7 @@ class Recommender(Saveable):
         state, tensors = description.of_tables(self.weights, self.weights.names(self.KIND))
         own["questions"] = {n: r.questions for n in _RATES for r in own[n].values()}
         own |= {n: {name: float(rate) for name, rate in own[n].items()} for n in _RATES}
-        added = {n: v for n, v in vars(self).items() if n not in (*self._OWN, "model")}
-        state |= {"recommender": own, "added": added}
+        state |= {"recommender": own, "added": added_to(self, (*self._OWN, "model"))}
         return Stored(self.KIND, stored.state | state, {**stored.tensors, **tensors})
 
     def _restore(self, stored: Stored) -> None:

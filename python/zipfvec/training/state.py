@@ -9,7 +9,7 @@ import numpy as np
 from zipfvec import _core, noise
 from zipfvec._types import Array, Key
 from zipfvec.io.model_file import Stored
-from zipfvec.io.saving import Live
+from zipfvec.io.saving import added_and_live
 from zipfvec.training.model import Model
 from zipfvec.vectors import composition, description
 from zipfvec.vectors.access import changes
@@ -89,7 +89,7 @@ def hand_over(old: Weights, new: Weights) -> None:
 def describe(model: Model, *private: str) -> Stored:
     """It holds ``wv`` itself. Any attribute but those known here or ``private`` is the user's."""
     weights, attributes = model.weights, vars(model)
-    own = {*model.SETTINGS, *model.HISTORY, *_LOCAL, "wv", "_release", *private}
+    own = {*model.SETTINGS, *model.HISTORY, "wv", "_release", *private}
     composition.inputs(weights)
     objects, tensors = description.of_tables(weights, weights.names(MODEL, model.KIND))
     if "inputs" in tensors and len(by_hand := composition.set_rows(weights)):
@@ -99,8 +99,7 @@ def describe(model: Model, *private: str) -> Stored:
         "settings": settings_of(model),
         "run": weights.run,
         "_context_added": weights.context_share,
-        "added": {name: value for name, value in attributes.items() if name not in own},
-        "live": Live({name: attributes[name] for name in ("noise", *_LOCAL)}),
+        **added_and_live(model, own, ("noise", *_LOCAL)),
     }
     spaces = {f"space.{name}": keys for name, keys in weights.spaces.items()}
     return Stored(model.KIND, state | objects | spaces, tensors)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
 from typing import Any
 
 import numpy as np
 
 from zipfvec._types import Array, Floats, Key
+from zipfvec.corpus.edges import OTHER_NODE_TYPES
 from zipfvec.corpus.ids import respelt
 from zipfvec.corpus.tokenizer import LostTokenizer, Tokenizer, keeping_whole
 from zipfvec.vectors.access import query
@@ -71,7 +71,7 @@ class Lookup:
 
     def is_one_key(self, given: object) -> bool:
         """And not several. A graph's node may be a pair, for one."""
-        if isinstance(given, (tuple, frozenset, float, date)):
+        if isinstance(given, OTHER_NODE_TYPES):
             with suppress(TypeError):
                 return given in self.weights.rows
         return isinstance(given, KEY_TYPES)
